@@ -8,11 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"golang.org/x/net/html/charset"
 )
 
 // The limits that sitemaps.org sets for one file.
@@ -39,12 +37,11 @@ type Sitemap struct {
 }
 
 // Parse reads body, which may be gzipped. For a file that is broken or past a
-// limit, it returns the whole URLs before that point along with the error.
+// limit, it returns the URLs that it could read along with the error. It never
+// returns a URL that was cut short.
 func Parse(body []byte) (Sitemap, error) {
 	body, cut := unpack(body)
-	// A BOM settles the encoding. Without one, the bytes pass unchanged. A bad
-	// byte becomes U+FFFD, so there is no error.
-	body, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), body)
+	body = toUTF8(body)
 
 	var s Sitemap
 	var err error
@@ -68,7 +65,7 @@ func unpack(body []byte) (content []byte, cut error) {
 		if len(body) > MaxBytes {
 			body, cut = body[:MaxBytes], errTooLarge
 		}
-		if !bytes.HasPrefix(body, []byte("\x1f\x8b")) {
+		if !isGzip(body) {
 			return body, cut
 		}
 		if layers == maxGzipLayers {
@@ -81,12 +78,46 @@ func unpack(body []byte) (content []byte, cut error) {
 	}
 }
 
+func isGzip(data []byte) bool { return bytes.HasPrefix(data, []byte("\x1f\x8b")) }
+
+// gunzip stops one byte past MaxBytes. Like the gzip command, it joins members
+// and lets stray bytes follow the last one.
 func gunzip(packed []byte) ([]byte, error) {
-	r, err := gzip.NewReader(bytes.NewReader(packed))
-	if err != nil {
-		return nil, err
+	in := bytes.NewBuffer(packed)
+	var out []byte
+	var r gzip.Reader
+	for isGzip(in.Bytes()) && len(out) <= MaxBytes {
+		if err := r.Reset(in); err != nil {
+			return out, err
+		}
+		r.Multistream(false)
+		member, err := io.ReadAll(io.LimitReader(&r, int64(MaxBytes+1-len(out))))
+		if out == nil {
+			out = member
+		} else {
+			out = append(out, member...)
+		}
+		if err != nil {
+			return out, err
+		}
 	}
-	return io.ReadAll(io.LimitReader(r, MaxBytes+1))
+	return out, nil
+}
+
+// toUTF8 decodes body by its BOM, or else by its XML declaration.
+func toUTF8(body []byte) []byte {
+	enc, name, hasBOM := charset.DetermineEncoding(body, "")
+	if !hasBOM {
+		enc, name = charset.Lookup(declaredEncoding(body))
+		// A declaration that could be read as ASCII is wrong to claim UTF-16.
+		if enc == nil || strings.HasPrefix(name, "utf-16") {
+			return body
+		}
+	}
+	if name != "utf-8" {
+		body, _ = enc.NewDecoder().Bytes(body) // never fails: a bad byte becomes U+FFFD
+	}
+	return bytes.TrimPrefix(body, []byte("\uFEFF"))
 }
 
 // add appends a URL to list, which is one of s's own.
@@ -98,21 +129,5 @@ func (s *Sitemap) add(list *[]string, address string) error {
 		return errTooMany
 	}
 	*list = append(*list, address)
-	return nil
-}
-
-// readText reads one absolute URL a line.
-func (s *Sitemap) readText(body []byte) error {
-	for line := range bytes.FieldsFuncSeq(body, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		line := strings.TrimSpace(string(line))
-		if u, err := url.Parse(line); err == nil && u.Host != "" {
-			if err := s.add(&s.Pages, line); err != nil {
-				return err
-			}
-		}
-	}
-	if len(s.Pages) == 0 {
-		return ErrNotSitemap
-	}
 	return nil
 }
