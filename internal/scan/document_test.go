@@ -176,7 +176,7 @@ func BenchmarkRead(b *testing.B) {
 func BenchmarkHostile(b *testing.B) {
 	for _, c := range []struct{ name, start, repeated string }{
 		{"brackets", "", "<"},
-		{"comment", "<!--", "->"},
+		{"comment", "<!--", " ->"},
 		{"script", "<script><!--", "<script </script "},
 		{"style", "<style>", "</styl"},
 		{"attributes", "<a ", "href=x "},

@@ -2,65 +2,6 @@ package scan
 
 import "bytes"
 
-// An element is a kind of tag that matters to a crawler.
-type element uint8
-
-const (
-	tagOther element = iota
-	tagA
-	tagArea
-	tagBase
-	tagBody
-	tagFrame
-	tagHead
-	tagIframe
-	tagImg
-	tagLink
-	tagMeta
-	tagPlaintext
-	tagRawText // matters only because it hides markup
-	tagScript
-	tagSVG
-	tagTitle
-)
-
-func elementOf(name []byte) element {
-	var buf [longestName]byte
-	switch string(lowerName(&buf, name)) {
-	case "a":
-		return tagA
-	case "area":
-		return tagArea
-	case "base":
-		return tagBase
-	case "body":
-		return tagBody
-	case "frame":
-		return tagFrame
-	case "head":
-		return tagHead
-	case "iframe":
-		return tagIframe
-	case "img":
-		return tagImg
-	case "link":
-		return tagLink
-	case "meta":
-		return tagMeta
-	case "plaintext":
-		return tagPlaintext
-	case "noembed", "noframes", "style", "textarea", "xmp":
-		return tagRawText
-	case "script":
-		return tagScript
-	case "svg":
-		return tagSVG
-	case "title":
-		return tagTitle
-	}
-	return tagOther
-}
-
 // attributes holds the undecoded values that a crawler reads from a tag.
 // An absent one is nil; an empty one is not.
 type attributes struct {
