@@ -1,0 +1,55 @@
+// Package lint finds the mistakes in a robots.txt, mends the plain ones, and compares files by meaning. It does no I/O.
+//
+// [Check] gives a file's findings, [Expect] holds it to a list of wishes, [Fix] mends it and [Diff] compares two.
+// All text in the results may quote the file, and so may hold any bytes.
+package lint
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Level is the weight of a finding.
+type Level string
+
+const (
+	// Error means that a file or site does not do what its owner plainly meant.
+	Error Level = "error"
+	// Warning means a probable mistake.
+	Warning Level = "warning"
+	// Note means something worth knowing.
+	Note Level = "note"
+)
+
+var levels = []Level{Note, Warning, Error}
+
+// ParseLevel returns the level of that name, in any letter case.
+func ParseLevel(name string) (Level, error) {
+	if level := Level(strings.ToLower(name)); slices.Contains(levels, level) {
+		return level, nil
+	}
+	return "", fmt.Errorf("%q is not a level: give error, warning or note", name)
+}
+
+// Compare returns a negative number if l weighs less than other, zero if the same, and a positive one if more.
+func (l Level) Compare(other Level) int {
+	return slices.Index(levels, l) - slices.Index(levels, other)
+}
+
+// A Finding is one mistake, or one thing worth knowing.
+type Finding struct {
+	// ID names the kind of finding, such as "no-leading-slash".
+	ID      string `json:"id"`
+	Level   Level  `json:"level"`
+	Message string `json:"message"`
+	// Fix says what to do. It may have several lines.
+	Fix string `json:"fix"`
+	// Line is the number of the line of robots.txt at fault, or 0, and Text is that line.
+	Line int    `json:"line,omitempty"`
+	Text string `json:"text,omitempty"`
+	// URLs are examples that show the effect. Those from this package are paths.
+	URLs []string `json:"urls,omitempty"`
+	// Agents are the bots affected. "*" is any bot that the file does not name.
+	Agents []string `json:"agents,omitempty"`
+}
