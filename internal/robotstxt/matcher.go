@@ -1,6 +1,7 @@
 package robotstxt
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -74,7 +75,21 @@ func (m *Matcher) Match(path string) *Pattern {
 	return m.matchCanonical(unsafe.String(unsafe.SliceData(*buffer), len(*buffer)))
 }
 
-func (m *Matcher) matchCanonical(path string) (best *Pattern) {
+// All yields every pattern that matches a canonical path.
+func (m *Matcher) All(path string) iter.Seq[*Pattern] {
+	return func(yield func(*Pattern) bool) {
+		for i := m.deepest(path); i >= 0; i = m.nodes[i].parent {
+			for _, p := range m.nodes[i].patterns {
+				if p.Matches(path) && !yield(p) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// deepest returns the longest node that is a prefix of path, or -1.
+func (m *Matcher) deepest(path string) int {
 	low, high := 0, len(m.nodes)
 	for low < high {
 		if middle := int(uint(low+high) >> 1); m.nodes[middle].prefix <= path {
@@ -83,7 +98,11 @@ func (m *Matcher) matchCanonical(path string) (best *Pattern) {
 			high = middle
 		}
 	}
-	for i := m.ancestor(low-1, path); i >= 0; i = m.nodes[i].parent {
+	return m.ancestor(low-1, path)
+}
+
+func (m *Matcher) matchCanonical(path string) (best *Pattern) {
+	for i := m.deepest(path); i >= 0; i = m.nodes[i].parent {
 		for _, p := range m.nodes[i].patterns {
 			if best != nil && !p.Beats(best) {
 				break
