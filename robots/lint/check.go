@@ -1,50 +1,135 @@
 package lint
 
 import (
-	"errors"
-	"regexp"
-	"time"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mannerbot/mannerbot/internal/robotstxt"
 )
 
-var fullURL = regexp.MustCompile(`(?i)^https?://`)
-
-// Check returns the findings of a robots.txt in the order of its lines. Name is the file's name, or "".
-func Check(name string, body []byte) []Finding { return nil }
-
-// Fix returns the file with its plain mistakes mended.
-func Fix(body []byte) []byte { return body }
-
-func quoteLines([]Finding, []byte) {}
-
-// ErrTooComplex means that a comparison ran past its budget.
-var ErrTooComplex = errors.New("the rules are too complex to compare")
-
-// A Change is a path whose verdict for an agent differs between two files.
-type Change struct {
-	Agent string `json:"agent"`
-	Path  string `json:"path"`
-	// Old and New are "allowed" or "blocked".
-	Old string `json:"old"`
-	New string `json:"new"`
-	// OldLine and NewLine are the lines that decide, or 0 where no rule does, and OldRule and NewRule their rules.
-	OldLine int    `json:"old_line,omitempty"`
-	OldRule string `json:"old_rule,omitempty"`
-	NewLine int    `json:"new_line,omitempty"`
-	NewRule string `json:"new_rule,omitempty"`
+// Check returns the findings of a robots.txt in the order of its lines. Name is the file's name or path, or "".
+func Check(name string, body []byte) []Finding {
+	findings := checkName(name)
+	text := robotstxt.Text(body, robotstxt.RFC)
+	switch {
+	case htmlStart.MatchString(text):
+		findings = append(findings, Finding{
+			ID: "html-not-robots", Level: Error, Line: 1,
+			Message: "This is an HTML page, not a robots.txt.",
+			Fix:     "Serve plain text at /robots.txt, or answer 404 if there is nothing to block.",
+		})
+	case isRTF(text):
+		findings = append(findings, badEncoding(1, "The file is saved as rich text (RTF), whose markup crawlers take for part of the rules."))
+	default:
+		f := fileOf(body)
+		if isUTF16(body) {
+			// The other checks judge the file as it will be once it is saved properly.
+			f = fileOf([]byte(text))
+		}
+		findings = slices.Concat(findings, onePerLine(slices.Concat(checkEncoding(body, text), checkSize(body, text), checkLines(text, f))), checkVerdicts(text, f))
+	}
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Line, b.Line) })
+	quoteLines(findings, body)
+	return findings
 }
 
-// A DelayChange is a different gap between requests for an agent.
-type DelayChange struct {
-	Agent    string
-	Old, New time.Duration
+// onePerLine keeps the first finding of each line.
+func onePerLine(findings []Finding) []Finding {
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Line, b.Line) })
+	return slices.CompactFunc(findings, func(a, b Finding) bool { return a.Line == b.Line })
 }
 
-// A Difference is all that changes between two files.
-type Difference struct {
-	Changes                        []Change
-	Delays                         []DelayChange
-	AddedSitemaps, RemovedSitemaps []string
+// longestQuote is how many bytes of a line a finding repeats.
+const longestQuote = 1000
+
+// quoteLines gives each finding the text of its line.
+func quoteLines(findings []Finding, body []byte) {
+	onLine := map[int][]*Finding{}
+	for i := range findings {
+		onLine[findings[i].Line] = append(onLine[findings[i].Line], &findings[i])
+	}
+	for number, line := range robotstxt.RawLines(decode(body)) {
+		for _, finding := range onLine[number] {
+			finding.Text = clip(line)
+		}
+	}
 }
 
-// Diff compares two files by meaning.
-func Diff(before, after []byte) (Difference, error) { return Difference{}, nil }
+func clip(text string) string {
+	if len(text) <= longestQuote {
+		return text
+	}
+	return strings.ToValidUTF8(text[:longestQuote], "") + "…"
+}
+
+func checkName(name string) []Finding {
+	name = name[strings.LastIndexAny(name, `/\`)+1:]
+	if name == "robots.txt" || !slices.Contains([]string{"robots.txt", "robot.txt", "robots.txt.txt"}, strings.ToLower(name)) {
+		return nil
+	}
+	return []Finding{{
+		ID: "robots-wrong-name", Level: Warning,
+		Message: fmt.Sprintf("The file is named %s, but crawlers ask only for /robots.txt.", name),
+		Fix:     "Rename it to robots.txt, in lower case, at the root of the site.",
+	}}
+}
+
+// checkEncoding reports a file once, however many of its lines suffer.
+func checkEncoding(body []byte, text string) []Finding {
+	if isUTF16(body) {
+		return []Finding{badEncoding(1, "The file is saved as UTF-16, in which Google finds no rules at all.")}
+	}
+	first, count := 0, 0
+	message := "This line is not valid UTF-8, so it does not match the URLs that it seems to."
+	for number, line := range robotstxt.RawLines(text) {
+		if !badBytes(line) {
+			continue
+		}
+		if count++; count == 1 {
+			if first = number; strings.Contains(line, "\x00") {
+				message = "This line holds a NUL byte, which hides the rest of it from crawlers."
+			}
+		}
+	}
+	if count == 0 {
+		return nil
+	}
+	if count > 1 {
+		message += fmt.Sprintf(" In all, %d lines have bad bytes.", count)
+	}
+	return []Finding{badEncoding(first, message)}
+}
+
+func badEncoding(line int, message string) Finding {
+	return Finding{ID: "bad-encoding", Level: Error, Line: line, Message: message, Fix: "Save the file as plain text in UTF-8."}
+}
+
+// checkSize takes the whole file, and the lines of it that count.
+func checkSize(body []byte, kept string) []Finding {
+	if len(body) <= robotstxt.MaxSize {
+		return nil
+	}
+	firstLost, rules := 1, 0
+	for range robotstxt.RawLines(kept) {
+		firstLost++
+	}
+	for number, raw := range robotstxt.RawLines(decode(body)) {
+		if key := robotstxt.ReadLine(number, raw, robotstxt.RFC).Key; number >= firstLost && (key == robotstxt.Allow || key == robotstxt.Disallow) {
+			rules++
+		}
+	}
+	return []Finding{{
+		ID: "over-size-limit", Level: Error, Line: firstLost,
+		Message: fmt.Sprintf("Crawlers read only the first 500 KiB. All from line %d on is lost, which is %s.", firstLost, plural(rules, "rule")),
+		Fix:     "Merge rules into prefixes or wildcards, and put the important ones first.",
+	}}
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

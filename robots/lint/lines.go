@@ -1,0 +1,298 @@
+package lint
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/mannerbot/mannerbot/internal/robotstxt"
+	"github.com/mannerbot/mannerbot/robots"
+)
+
+// A line is a directive and what the checks need to know of its place.
+type line struct {
+	directive
+	inGroup    bool // a User-agent line came before
+	googleOnly bool // the User-agent lines right above it all name Google's bots
+}
+
+// lineChecks go from cause to effect. A line gets the first finding only.
+var lineChecks = []func(line) *Finding{
+	invisibleCharacter, directivesOnOneLine, misspeltDirective, missingColon, unsupportedNoindex, unknownDirective,
+	ruleBeforeAgent, badAgentName, misspeltAgent, faultyPath, badCrawlDelay, relativeSitemap,
+}
+
+func checkLines(text string, f *file) []Finding {
+	var findings []Finding
+	googleOnly, inGroup := linesForGoogle(f), false
+	for number, raw := range robotstxt.RawLines(text) {
+		l := line{readDirective(raw), inGroup, googleOnly[number]}
+		// A User-agent line that needs mending is one fault, not one for each rule below it.
+		inGroup = inGroup || slices.ContainsFunc(mend(strings.ReplaceAll(raw, "\x00", "")), func(mended string) bool { return readDirective(mended).key == userAgent })
+		if l.code() == "" || badBytes(raw) {
+			continue
+		}
+		for _, check := range lineChecks {
+			if finding := check(l); finding != nil {
+				finding.Line = number
+				findings = append(findings, *finding)
+				break
+			}
+		}
+	}
+	return findings
+}
+
+func linesForGoogle(f *file) map[int]bool {
+	lines := map[int]bool{}
+	var run *robotstxt.Line
+	var onlyGoogle bool
+	for _, group := range f.readings[robotstxt.RFC].Groups {
+		for _, extra := range group.Extras {
+			if run != &extra.Under[0] {
+				run = &extra.Under[0]
+				onlyGoogle = !slices.ContainsFunc(extra.Under, func(l robotstxt.Line) bool {
+					agent, _ := agentOf(l)
+					return agent.Operator != "Google"
+				})
+			}
+			lines[extra.Number] = onlyGoogle
+		}
+	}
+	return lines
+}
+
+func found(id string, level Level, message, fix string) *Finding {
+	return &Finding{ID: id, Level: level, Message: message, Fix: fix}
+}
+
+// rewrite offers the line as [Fix] would mend it.
+func (l line) rewrite() string { return offer("Write", mend(l.code())) }
+
+// mostOffered is how many lines a fix spells out.
+const mostOffered = 20
+
+// offer shows lines to type: one on the same line as the advice, and several below it.
+func offer(advice string, lines []string) string {
+	if len(lines) == 1 {
+		return advice + ": " + clip(strings.TrimSpace(lines[0]))
+	}
+	advice += ":"
+	for i, text := range lines {
+		if i == mostOffered {
+			return advice + fmt.Sprintf("\nand %d more", len(lines)-i)
+		}
+		advice += "\n" + clip(strings.TrimSpace(text))
+	}
+	return advice
+}
+
+func invisibleCharacter(l line) *Finding {
+	code := l.indent + l.code()
+	for i, r := range code {
+		if name, _ := lookalike(r); name != "" {
+			fix := l.rewrite()
+			if strings.TrimSpace(retype(code)) == "" {
+				fix = "Delete it."
+			}
+			return found("invisible-character", Warning,
+				fmt.Sprintf("Column %d holds %s (%U), which crawlers take literally.", utf8.RuneCountInString(code[:i])+1, name, r), fix)
+		}
+	}
+	return nil
+}
+
+func directivesOnOneLine(l line) *Finding {
+	if len(l.split()) == 1 {
+		return nil
+	}
+	return found("directives-on-one-line", Error, "Crawlers read one directive a line, so they take the rest of this one for the value of the first.", l.rewrite())
+}
+
+// googleReads reports whether Google's parser takes the line as it was meant.
+func (l line) googleReads() bool {
+	read := robotstxt.ReadLine(0, l.code(), robotstxt.Google)
+	return slices.Contains([]string{userAgent, disallow, allow, sitemap}, l.key) && read.Key == robotstxt.KeyOf(l.key) && read.Value == l.value
+}
+
+func misspeltDirective(l line) *Finding {
+	if !l.misspelt() {
+		return nil
+	}
+	effect := "Google does not forgive this typo, and skips the line."
+	if l.googleReads() {
+		effect = "Google forgives this typo, but other crawlers may skip the line."
+	}
+	return found("misspelt-directive", Warning, fmt.Sprintf(`"%s" is a misspelling of %s. %s`, clip(l.name), l.key, effect), l.rewrite())
+}
+
+func missingColon(l line) *Finding {
+	if l.key == "" || l.hasColon() {
+		return nil
+	}
+	effect := "Crawlers skip or misread the line."
+	if l.googleReads() {
+		effect = "Google accepts that, but strict crawlers skip the line."
+	}
+	return found("missing-colon", Warning, fmt.Sprintf("There is no colon after %s. %s", l.name, effect), l.rewrite())
+}
+
+func unsupportedNoindex(l line) *Finding {
+	if l.key != noindex && l.key != nofollow {
+		return nil
+	}
+	word := strings.ToLower(l.key)
+	return found("unsupported-noindex", Warning, l.key+" is no part of robots.txt, and Google has ignored it since 2019.",
+		fmt.Sprintf(`Put <meta name="robots" content="%s"> in the pages, or send X-Robots-Tag: %[1]s, and leave them open to crawlers.`, word))
+}
+
+func unknownDirective(l line) *Finding {
+	if l.key != "" {
+		return nil
+	}
+	return found("unknown-directive", Note, "This line is no directive that crawlers are known to read.", "Delete it, or start it with # to make it a comment.")
+}
+
+func ruleBeforeAgent(l line) *Finding {
+	if !l.isRule() || l.inGroup {
+		return nil
+	}
+	return found("rule-before-agent", Error, "This rule comes before any User-agent line, so it binds nobody.", "Put this line above it: User-agent: *")
+}
+
+func badAgentName(l line) *Finding {
+	token := robotstxt.Token(l.value, robotstxt.RFC)
+	if l.key != userAgent || token != "" && token == l.value {
+		return nil
+	}
+	const id, oneToken = "bad-agent-name", "Give one bare name a line, such as User-agent: Googlebot, or * for all."
+	effect := fmt.Sprintf(`Google and most others read only "%s".`, clip(token))
+	if token == "" {
+		effect = "It names no crawler."
+	}
+	switch {
+	case l.value == "":
+		return found(id, Warning, "The name is empty, so the line names no crawler.", oneToken)
+	case strings.EqualFold(token, "Mozilla") && strings.Contains(l.value, "/") || strings.Contains(l.value, "("):
+		return found(id, Warning, "This is a whole User-Agent header, not a bot's name. "+effect, oneToken)
+	case strings.Contains(l.value, ","):
+		var lines []string
+		for name := range strings.SplitSeq(l.value, ",") {
+			if name = strings.TrimSpace(name); name != "" {
+				lines = append(lines, "User-agent: "+name)
+			}
+		}
+		return found(id, Warning, "A User-agent line takes one name, not a list. "+effect, offer("Give one name a line", lines))
+	case strings.Contains(l.value, "*"):
+		return found(id, Warning, "A * is a wildcard here only when it stands alone. "+effect, oneToken)
+	case token == "":
+		return found(id, Warning, "A name is made of letters, hyphens and underscores. "+effect, oneToken)
+	}
+	return found(id, Note, "A name ends at a space, a version or a sign. "+effect, oneToken)
+}
+
+// wellKnown returns the names that the known bots answer to.
+var wellKnown = sync.OnceValue(func() (names []string) {
+	for _, agent := range robots.Agents() {
+		names = append(append(names, agent.Name), agent.Tokens...)
+	}
+	return names
+})
+
+func misspeltAgent(l line) *Finding {
+	if l.key != userAgent || slices.ContainsFunc(wellKnown(), func(name string) bool { return strings.EqualFold(name, l.value) }) {
+		return nil
+	}
+	bare := bareName(l.value)
+	for _, name := range wellKnown() {
+		if gap := len(l.value) - len(name); gap < -2 || gap > 2 {
+			continue
+		}
+		if bare == bareName(name) || levenshtein.ComputeDistance(strings.ToLower(l.value), strings.ToLower(name)) == 1 {
+			return found("misspelt-agent", Note, fmt.Sprintf("%s is not a bot that mannerbot knows, but %s is.", l.value, name), "If you meant that one, write: User-agent: "+name)
+		}
+	}
+	return nil
+}
+
+var (
+	spaceThenSlash = regexp.MustCompile(`[ \t]/`)
+	regexSyntax    = regexp.MustCompile(`\\|\[\^?(?:\d-\d|[a-z]-[a-z]|[A-Z]-[A-Z])+[_.-]*\]|[(\[][^|]*\|.*[)\]]`)
+)
+
+func faultyPath(l line) *Finding {
+	if !l.isRule() || l.value == "" {
+		return nil
+	}
+	const plainPattern = "Use only * for any text and a final $ for the end, with one rule for each alternative."
+	switch {
+	case fullURL.MatchString(l.value):
+		return found("full-url-in-rule", Error, "A rule is compared with a URL's path, so one that starts with a scheme and host matches nothing.",
+			offer("Another host needs its own robots.txt. For this one, write", mend(l.code())))
+	case !isPath(l.value):
+		fix := l.rewrite()
+		if mendPath(l.value) == "/"+l.value {
+			fix = fmt.Sprintf("Write %s: /%s, or %[1]s: /*%[2]s to match it in any folder.", l.key, clip(l.value))
+		}
+		return found("no-leading-slash", Error, "Every path starts with a slash and this rule does not, so it matches nothing.", fix)
+	case spaceThenSlash.MatchString(l.value):
+		fix := l.rewrite()
+		if len(splitPaths(l.value)) == 1 {
+			fix = "Give each path a rule of its own, or remove the space."
+		}
+		return found("several-paths-in-rule", Warning, "A rule takes one path, so crawlers read this as a single path with a space in it.", fix)
+	case strings.HasPrefix(l.tail, "#"):
+		return found("fragment-in-rule", Warning, fmt.Sprintf(`A # starts a comment, so crawlers read this as "%s: %s".`, l.key, clip(l.value)),
+			"Remove the rule, since a fragment never reaches the server. If this is a comment, put a space before the #.")
+	case regexSyntax.MatchString(l.value):
+		return found("regex-in-rule", Warning, "Rules are not regular expressions: backslashes, brackets and bars match only themselves.", plainPattern)
+	case strings.Contains(strings.TrimSuffix(l.value, "$"), "$"):
+		return found("regex-in-rule", Note, "A $ means the end of the URL only at the end of a rule. This one matches a dollar sign.", plainPattern)
+	}
+	return nil
+}
+
+var (
+	plainNumber = regexp.MustCompile(`^\+?(?:\d+\.?\d*|\.\d+)$`)
+	absoluteURL = regexp.MustCompile(`^(?i)[a-z][a-z0-9+.-]*://[^/?\s]`)
+)
+
+func badCrawlDelay(l line) *Finding {
+	if l.key != crawlDelay {
+		return nil
+	}
+	const id, fewSeconds = "bad-crawl-delay", "Give a small number of seconds, such as Crawl-delay: 5"
+	seconds, _ := strconv.ParseFloat(l.value, 64)
+	switch {
+	case !plainNumber.MatchString(l.value):
+		return found(id, Warning, "The delay is not a number of seconds, zero or more, so crawlers may ignore it.", fewSeconds)
+	case l.googleOnly:
+		return found(id, Note, "This delay is only for Google, which ignores Crawl-delay.", "Remove it. To slow Google down, answer 429 or 503 for a while.")
+	case seconds > 30:
+		return found(id, Note, fmt.Sprintf("A crawler that keeps this delay can fetch at most %s a day.", plural(max(1, int(24*60*60/seconds)), "page")), fewSeconds)
+	}
+	return nil
+}
+
+func relativeSitemap(l line) *Finding {
+	const id = "relative-sitemap"
+	switch {
+	case l.key != sitemap || absoluteURL.MatchString(l.value):
+		return nil
+	case l.value == "":
+		return found(id, Note, "This line names no sitemap.", "Give the sitemap's full URL, or delete the line.")
+	}
+	example := "https://example.com/sitemap.xml"
+	if host, _, hasPath := strings.Cut(strings.TrimPrefix(l.value, "//"), "/"); hasPath && strings.Contains(strings.Trim(host, "."), ".") {
+		example = "https://" + clip(strings.TrimPrefix(l.value, "//"))
+	} else if !strings.Contains(l.value, ":") {
+		example = "https://example.com" + clip(mendPath(l.value))
+	}
+	return found(id, Error, "A sitemap must be given as a full URL, with scheme and host. Crawlers may skip this one.", "Give its full URL, in the form Sitemap: "+example)
+}
