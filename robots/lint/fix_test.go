@@ -1,0 +1,80 @@
+package lint
+
+import (
+	"bytes"
+	"slices"
+	"testing"
+
+	"github.com/mannerbot/mannerbot/robots"
+)
+
+func TestFix(t *testing.T) {
+	for body, want := range map[string]string{
+		inUTF16(all + "Disallow: /é\r\n"):             all + "Disallow: /é\r\n",
+		inUTF16("Disallow: /a\n")[2:]:                 "Disallow: /a\n",
+		"Disallow:\xa0/caf\xe9 # caf\xe9":             "Disallow: /café # caf\xe9",
+		"\ufeffDisallow：\u00a0“/a\u200b” # “a”":       "\ufeffDisallow: /a # “a”",
+		"Disallow: /it’s/می\u200cشود":                 "Disallow: /it%E2%80%99s/می%E2%80%8Cشود",
+		" user-agent:* Disallow: a  Allow:/b # c\r\n": " user-agent:*\r\n Disallow: /a\r\n Allow:/b # c\r\n",
+		"#\rUser-agent * Disallow: Disallow: /a":      "#\rUser-agent: *\rDisallow:\rDisallow: /a",
+		"\tDissalow :\t/a \nDallow: /b":               "\tDisallow :\t/a \nDisallow: /b",
+		"user agent *\nDisallow\t/a:b\nallow/c":       "User-agent: *\nDisallow: /a:b\nallow: /c",
+		"Sitemap https://example.com/s.xml":           "Sitemap: https://example.com/s.xml",
+		"Allow: http://example.com:81?a":              "Allow: /?a",
+		"Disallow: a, /b https://example.com/c # d\n": "Disallow: /a\nDisallow: /b\nDisallow: /c # d\n",
+		"Disallow: ./a\nDisallow: \"/b\"":             "Disallow: /a\nDisallow: /b",
+	} {
+		if got := string(Fix([]byte(body))); got != want {
+			t.Errorf("%q: got %q, want %q", body, got, want)
+		}
+	}
+}
+
+func TestFixLeavesTheRestAlone(t *testing.T) {
+	bodies := []string{"<html>\nDisallow: a", "{\\rtf1\nDisallow: a\\\n}", all + "Disallow: /my files /\nNoindex: a\nPlease do not allow: this\n\n\r"}
+	for _, c := range cases {
+		bodies = append(bodies, c.silent...)
+	}
+	for _, body := range bodies {
+		if got := string(Fix([]byte(body))); got != body {
+			t.Errorf("%.200q became %.200q", body, got)
+		}
+	}
+}
+
+var mendable = []string{"invisible-character", "directives-on-one-line", "misspelt-directive", "missing-colon", "full-url-in-rule", "no-leading-slash"}
+
+func FuzzCheckAndFix(f *testing.F) {
+	for _, c := range cases {
+		for _, firing := range c.fires {
+			if len(firing.body) < 1000 {
+				f.Add([]byte(firing.body))
+			}
+		}
+	}
+	f.Fuzz(func(t *testing.T, body []byte) {
+		findings := Check("", body)
+		for _, finding := range findings {
+			if finding.Message == "" || finding.Fix == "" || slices.Contains(finding.URLs, "") {
+				t.Errorf("incomplete: %+v", finding)
+			}
+		}
+		mended := Fix(body)
+		if findings == nil && !bytes.Equal(mended, body) {
+			t.Errorf("a file with no findings became %q", mended)
+		}
+		for _, finding := range Check("", mended) {
+			if slices.Contains(mendable, finding.ID) && !bytes.Equal(mended, body) {
+				t.Errorf("%q still has %+v", mended, finding)
+			}
+		}
+		diff, err := Diff(body, mended)
+		if err != nil {
+			return
+		}
+		from, to := robots.Parse(body), robots.Parse(mended)
+		for _, change := range diff.Changes {
+			confirm(t, from, to, change)
+		}
+	})
+}
