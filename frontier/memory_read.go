@@ -1,0 +1,82 @@
+package frontier
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"time"
+)
+
+// Job implements [Store].
+func (m *Memory) Job(_ context.Context, from int) ([][]byte, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.job[min(from, len(m.job)):]), nil
+}
+
+// Note implements [Store].
+func (m *Memory) Note(_ context.Context, key string) ([]byte, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.notes[key], nil
+}
+
+func (m *Memory) records() (records []*Record) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, r := range m.rows {
+		if r.Previous != nil {
+			records = append(records, r.Previous)
+		}
+	}
+	return records
+}
+
+// Records implements [Store].
+func (m *Memory) Records(_ context.Context, filter Filter) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		for _, stored := range m.records() {
+			record := *stored
+			if !filter.Facts {
+				record.Facts = nil
+			}
+			if !filter.Bodies {
+				record.Body = nil
+			}
+			if (record.Open || !filter.OnlyOpen) && !yield(record, nil) {
+				return
+			}
+		}
+	}
+}
+
+// Count implements [Store].
+func (m *Memory) Count(context.Context) (map[string]int, error) {
+	counts := map[string]int{}
+	for _, record := range m.records() {
+		counts[record.Outcome]++
+	}
+	delete(counts, "")
+	return counts, nil
+}
+
+// Queues implements [Store].
+func (m *Memory) Queues(context.Context) iter.Seq2[Queue, error] {
+	return func(yield func(Queue, error) bool) {
+		var queues []Queue
+		m.mu.Lock()
+		for _, h := range slices.Concat(m.waiting, m.parked) {
+			queue := Queue{Host: h.Host, Entries: len(h.queue)}
+			if queue.Host.State = nil; time.Now().Before(h.expires) {
+				queue.Holder = h.holder
+			}
+			queues = append(queues, queue)
+		}
+		m.mu.Unlock()
+		for _, queue := range queues {
+			if !yield(queue, nil) {
+				return
+			}
+		}
+	}
+}

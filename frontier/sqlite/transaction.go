@@ -1,0 +1,103 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"time"
+)
+
+// A transaction keeps its first error and does nothing after it.
+//
+// No statement takes a context: each is short, and the driver would start a goroutine to watch it.
+type transaction struct {
+	store *Store
+	err   error
+}
+
+func (s *Store) write(work func(*transaction)) error { return s.transact("BEGIN IMMEDIATE", work) }
+func (s *Store) read(work func(*transaction)) error  { return s.transact("BEGIN", work) }
+
+func (s *Store) transact(begin string, work func(*transaction)) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t := &transaction{store: s}
+	if t.exec(begin); t.err == nil {
+		work(t)
+	}
+	if t.exec("COMMIT"); t.err != nil {
+		_ = s.script("ROLLBACK") // SQLite may have done so already.
+		return fmt.Errorf("the state %s: %w", s.path, t.err)
+	}
+	return nil
+}
+
+func (t *transaction) prepare(query string) *sql.Stmt {
+	statement := t.store.statements[query]
+	if t.err == nil && statement == nil {
+		if statement, t.err = t.store.conn.PrepareContext(context.Background(), query); t.err == nil {
+			t.store.statements[query] = statement
+		}
+	}
+	return statement
+}
+
+// exec reports whether the statement changed a row.
+func (t *transaction) exec(query string, args ...any) bool {
+	statement := t.prepare(query)
+	if t.err != nil {
+		return false
+	}
+	result, err := statement.Exec(args...)
+	if t.err = err; err != nil {
+		return false
+	}
+	changed, _ := result.RowsAffected() // The driver always knows.
+	return changed > 0
+}
+
+// each scans one row after another into the destinations, for as long as more returns true.
+func (t *transaction) each(query string, args, into []any, more func() bool) {
+	statement := t.prepare(query)
+	if t.err != nil {
+		return
+	}
+	rows, err := statement.Query(args...)
+	if t.err = err; err != nil {
+		return
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if t.err = rows.Scan(into...); t.err != nil || !more() {
+			return
+		}
+	}
+	t.err = rows.Err()
+}
+
+// one scans the first row, and reports whether there was one.
+func (t *transaction) one(query string, args []any, into ...any) (found bool) {
+	t.each(query, args, into, func() bool {
+		found = true
+		return false
+	})
+	return found
+}
+
+func nanoseconds(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixNano()
+}
+
+// An instant scans what nanoseconds wrote.
+type instant time.Time
+
+func (i *instant) Scan(value any) error {
+	*i = instant{}
+	if n, _ := value.(int64); n != 0 {
+		*i = instant(time.Unix(0, n))
+	}
+	return nil
+}
