@@ -13,9 +13,9 @@ const budget = 1_000_000_000
 // What other work costs, in steps.
 const (
 	ruleCost   = 2000 // to compile a rule and keep it, which bounds memory too
-	changeCost = 500  // to keep a change
+	changeCost = 1000 // to keep a change
 	pathCost   = 100  // to judge a path, besides its length
-	walkCost   = 5    // to add a byte to a path
+	walkCost   = 15   // to add a byte to a path
 )
 
 // fillers can stand in any URL, and are no part of an escape or of "/robots.txt".
