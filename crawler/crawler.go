@@ -1,0 +1,146 @@
+// Package crawler crawls sites politely, and says what became of every URL.
+//
+// A [Crawler] with a name and an OnPage callback is a whole bot. It reads robots.txt before any page, keeps each
+// host's pace, and honours noindex and nofollow. No setting turns any of that off.
+package crawler
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"regexp"
+	"time"
+
+	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/robots"
+)
+
+// A Scope says which hosts a crawl may go to.
+type Scope string
+
+const (
+	// ScopeHost is the seeds' hosts, with or without "www.", and where a seed has moved.
+	ScopeHost Scope = "host"
+	// ScopeDomain is all hosts under the same registrable domains.
+	ScopeDomain Scope = "domain"
+	// ScopeAny is the whole web.
+	ScopeAny Scope = "any"
+)
+
+var (
+	// ErrStop, returned by OnPage or OnRecord, ends the run as closing [Crawler.Stop] does. The page counts as done.
+	ErrStop = errors.New("stop the crawl")
+	// ErrSettings matches every error for which Run refuses to start: a bad setting or seed, or a state of another crawl.
+	ErrSettings = errors.New("bad settings")
+	// ErrNothingFetched is the error for a crawl that ended without one page, because every seed was blocked or out of reach.
+	ErrNothingFetched = errors.New("no page was fetched")
+)
+
+// A Crawler holds the settings of a crawl. The zero value works, and is polite.
+//
+// The fields marked "kept" are stored with the crawl: a later run on the same Store inherits those that it leaves zero.
+type Crawler struct {
+	// Agent is the bot's name, which picks its group in robots.txt. Empty means "mannerbot". Kept, and fixed.
+	// The name of a known bot brings that bot's User-Agent, and is for auditing one's own site.
+	Agent string
+	// UserAgent is the header that a bot of your own sends. Empty means one made of Agent and Contact. Kept.
+	UserAgent string
+	// Contact is an e-mail address or a web page at which a site's owner can reach you. Kept.
+	Contact string
+	// Header is sent to the seeds' own origins and their https twins only, and is never stored or logged.
+	Header http.Header
+
+	// Delay is the least time from one reply to the next request to that host. Zero means one second.
+	// A negative delay leaves the pace to the site's Crawl-delay, Request-rate and Retry-After. Kept.
+	Delay time.Duration
+	// PerHost is how many requests to one host may overlap if neither side wants a delay. Zero means one.
+	PerHost int
+	// PaceByDomain paces all hosts of a registrable domain as one. Kept, and fixed.
+	PaceByDomain bool
+	// Workers is how many URLs are handled at once. Zero means 128.
+	Workers int
+	// Rate caps this process's requests a second. Zero means no cap.
+	Rate float64
+	// MaxWait is the longest wait for a host; one that asks for more is parked. Zero means ten minutes.
+	MaxWait time.Duration
+
+	// Timeout, MaxBytes, Proxy and Transport are as in [fetch.Gate]. MaxBytes bounds pages, not sitemaps or robots.txt.
+	Timeout   time.Duration
+	MaxBytes  int64
+	Proxy     *url.URL
+	Transport http.RoundTripper
+
+	// Scope says which hosts links may lead to. Empty means [ScopeHost]. Kept.
+	Scope Scope
+	// Include and Exclude narrow the scope: a URL must match one of Include, if there are any, and none of Exclude.
+	// Seeds and sitemaps are exempt. Kept.
+	Include, Exclude []*regexp.Regexp
+	// MaxDepth is how many links away from a seed the crawl goes. Zero means no limit, and a negative one seeds only. Kept.
+	MaxDepth int
+	// Sitemaps adds the pages of the sitemaps that robots.txt names, or else of /sitemap.xml. Kept.
+	Sitemaps bool
+	// Purpose withholds the content of pages that refuse this use, as noindex does. Kept.
+	Purpose robots.Purpose
+
+	// MaxPages ends this run after that many fetched pages, and MaxTime after that long. Zero means no limit.
+	MaxPages int
+	MaxTime  time.Duration
+	// Stop, once closed, ends the run as soon as the requests under way are finished and saved.
+	Stop <-chan struct{}
+
+	// Store holds the crawl's state. Nil means a new one in memory.
+	Store frontier.Store
+	// Lease is how long a host stays with a process that has died or stalled. Zero means 30 seconds.
+	Lease time.Duration
+	// Refresh visits every URL of a finished crawl again, and sets [Record.Change].
+	Refresh bool
+	// KeepBodies stores each reply with its record. Kept.
+	KeepBodies bool
+
+	// Inspect stores each page's links, tags and resources for package audit, and looks for /ads.txt. Kept.
+	Inspect bool
+	// OtherAgents fetch what Agent may not or is refused, each in turn, and a small sample besides. Kept, and fixed.
+	OtherAgents []string
+
+	// Follow decides whether a link in scope is followed. It may be asked about a URL many times.
+	// It is called concurrently. An error ends the run.
+	Follow func(ctx context.Context, link Link) (bool, error)
+	// OnPage gets each fetched page whose content may be used. It is called concurrently, by up to Workers goroutines,
+	// and a worker waits for it. A page may be delivered again after a crash.
+	// An error ends the run and leaves the page queued; a panic costs that page only.
+	OnPage func(ctx context.Context, page *Page) error
+	// OnRecord hears once what became of each URL, fetched or not, after that is stored. An error ends the run.
+	// It, OnRecap and OnProgress are called one at a time, on Run's goroutine.
+	OnRecord func(ctx context.Context, record Record) error
+	// OnRecap hears first of the records that stand from earlier runs. With OnRecord's, they name each URL once.
+	OnRecap func(ctx context.Context, record Record) error
+	// OnProgress is called when the crawl starts, about four times a second, and when it ends.
+	OnProgress func(ctx context.Context, progress Progress) error
+
+	// Logger gets a debug line for each URL, and warnings about hosts. Nil means no log.
+	Logger *slog.Logger
+}
+
+// A Link is a URL that was found on a page or in a sitemap.
+type Link struct {
+	URL, From string
+	// Depth is the depth that the URL would have.
+	Depth int
+}
+
+// Run crawls from the seeds, and goes on with whatever the Store holds, until nothing is left or a limit is reached.
+// A seed such as "example.com" means "https://example.com/".
+//
+// Ending ctx abandons the requests under way, saves the rest and returns the context's error.
+// However a run ends, another on the same Store goes on where it stopped.
+// The summary is nil only if the crawl did not start.
+func (c *Crawler) Run(ctx context.Context, seeds ...string) (*Summary, error) {
+	r, err := newRun(ctx, *c, seeds)
+	if err != nil {
+		return nil, err
+	}
+	defer r.gate.CloseIdleConnections()
+	return r.crawl(ctx)
+}

@@ -1,0 +1,87 @@
+package crawler
+
+import (
+	"hash/maphash"
+	"sync/atomic"
+)
+
+const (
+	seenWays = 8 // slots in a set, which fill one cache line
+	// The number of sets is at least 256, because a slot's place tells the low byte of its hash.
+	seenMinSets, seenMaxSets = 1 << 10, 1 << 18
+	deepest                  = 0xff
+)
+
+// A seenCache remembers keys that the store is known to hold, so that most links never reach it.
+// It may forget any key, and takes 16 MiB at most. Anyone may read it; only the loop's goroutine adds to it.
+//
+// A slot holds a key's hash, with the key's depth in place of the low byte.
+type seenCache struct {
+	seed  maphash.Seed
+	table atomic.Pointer[seenTable]
+	added int
+}
+
+type seenTable [][seenWays]atomic.Uint64
+
+func newSeenCache() *seenCache {
+	c := &seenCache{seed: maphash.MakeSeed()}
+	c.table.Store(new(make(seenTable, seenMinSets)))
+	return c
+}
+
+func (t seenTable) set(hash uint64) *[seenWays]atomic.Uint64 { return &t[hash&uint64(len(t)-1)] }
+
+// has reports whether the store holds a key at this depth or a smaller one.
+func (c *seenCache) has(key string, depth int) bool {
+	return c.hasHash(maphash.String(c.seed, key), depth)
+}
+
+func (c *seenCache) hasBytes(key []byte, depth int) bool {
+	return c.hasHash(maphash.Bytes(c.seed, key), depth)
+}
+
+func (c *seenCache) hasHash(hash uint64, depth int) bool {
+	set := c.table.Load().set(hash)
+	for i := range set {
+		if slot := set[i].Load(); slot^hash <= deepest {
+			return int(slot&deepest) <= depth
+		}
+	}
+	return false
+}
+
+func (c *seenCache) add(key string, depth int) {
+	table := *c.table.Load()
+	if c.added++; c.added > len(table)*seenWays/2 && len(table) < seenMaxSets {
+		table = table.doubled()
+		c.table.Store(&table)
+	}
+	table.put(maphash.String(c.seed, key), uint64(min(depth, deepest)))
+}
+
+func (t seenTable) put(hash, depth uint64) {
+	set := t.set(hash)
+	way := int(hash >> 61) // the one to forget if the set is full
+	for i := range set {
+		if slot := set[i].Load(); slot == 0 || slot^hash <= deepest {
+			if way = i; slot != 0 {
+				depth = min(depth, slot&deepest)
+			}
+			break
+		}
+	}
+	set[way].Store(hash&^deepest | depth)
+}
+
+func (t seenTable) doubled() seenTable {
+	larger := make(seenTable, 2*len(t))
+	for place := range t {
+		for i := range t[place] {
+			if slot := t[place][i].Load(); slot != 0 {
+				larger.put(slot&^deepest|uint64(place)&deepest, slot&deepest)
+			}
+		}
+	}
+	return larger
+}

@@ -1,0 +1,35 @@
+package stored
+
+import (
+	"context"
+	"time"
+
+	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/robots"
+)
+
+// Robots is the note about one origin's robots.txt, as one agent was served it.
+type Robots struct {
+	robots.Download
+	// Answered is the time of the last answer or failure.
+	Answered time.Time `json:"answered,omitzero"`
+	// Lasting is set if the last fault is one that waiting does not mend.
+	Lasting bool `json:"lasting,omitempty"`
+	// Delegated is when the next hop was queued on another host. While it is set, only that host's holder writes the note.
+	Delegated time.Time `json:"delegated,omitzero"`
+	// TDMRep is the download of /.well-known/tdmrep.json while it is under way.
+	TDMRep *robots.Download `json:"tdmrep,omitempty"`
+}
+
+// RobotsKey returns the key of a note.
+func RobotsKey(agent, origin string) string { return "robots " + agent + " " + origin }
+
+// ReadRobots returns a note, which is that of a download not yet begun if the store has none.
+func ReadRobots(ctx context.Context, store frontier.Store, agent, origin string) (*Robots, error) {
+	data, err := store.Note(ctx, RobotsKey(agent, origin))
+	if err != nil {
+		return nil, err
+	}
+	note := &Robots{Download: robots.Download{Origin: origin}}
+	return note, Decode(data, note)
+}

@@ -1,0 +1,62 @@
+package stored
+
+import "time"
+
+// A Kind says what an entry is for.
+type Kind string
+
+// The kinds of entry.
+const (
+	Page    Kind = ""
+	Sitemap Kind = "sitemap"
+	// Guess is a sitemap that no robots.txt names. It leaves no record if it is not there.
+	Guess Kind = "guess"
+	// Hop is a step of another host's robots.txt download.
+	Hop Kind = "hop"
+	// Probe asks for a URL only to see its status. It leaves facts, but no record.
+	Probe Kind = "probe"
+)
+
+// A Task is an entry's data.
+type Task struct {
+	Kind Kind `json:"kind,omitempty"`
+	// From is the page, redirect or sitemap that led here. For a hop it is the origin that the hop answers for.
+	From string `json:"from,omitempty"`
+	// Seed is set on a seed and along its redirects.
+	Seed bool `json:"seed,omitempty"`
+	// Added is set if a callback asked for the URL.
+	Added bool `json:"added,omitempty"`
+	// Sample is set if every agent of an audit should try the URL.
+	Sample bool `json:"sample,omitempty"`
+	// Nesting counts the sitemap indexes above a sitemap.
+	Nesting int `json:"nesting,omitempty"`
+	// Agent is the index of the only agent that may fetch the entry, plus one. Zero means the first that is allowed.
+	Agent int `json:"agent,omitempty"`
+
+	// Chain holds the keys of the redirects that led here, and Cookie is set if one of them set a cookie.
+	Chain  []string `json:"chain,omitempty"`
+	Cookie bool     `json:"cookie,omitempty"`
+
+	Attempt Attempt `json:"attempt,omitzero"`
+}
+
+// An Attempt is how far fetching an entry has got. It is cleared when the entry is finished.
+type Attempt struct {
+	// Tries counts the faults that were the entry's own, and After is when the next try is due.
+	Tries int       `json:"tries,omitempty"`
+	After time.Time `json:"after,omitzero"`
+	// Streak numbers the run of faults on its host in which the entry first failed, from one.
+	Streak int `json:"streak,omitempty"`
+	// Refused are the agents that were answered with 401 or 403.
+	Refused []Answer `json:"refused,omitempty"`
+	// Return is set if a redirect led back here, so that the earlier record does not stand.
+	Return bool `json:"return,omitempty"`
+	// URL is the spelling to request, if a redirect has asked for another of the same key.
+	URL string `json:"url,omitempty"`
+}
+
+// An Answer is the status that an agent got.
+type Answer struct {
+	Agent  string `json:"agent"`
+	Status int    `json:"status"`
+}
