@@ -1,0 +1,211 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mannerbot/mannerbot/fetch"
+	"github.com/mannerbot/mannerbot/internal/plain"
+	"github.com/mannerbot/mannerbot/internal/ticket"
+	"github.com/mannerbot/mannerbot/internal/weburl"
+	"github.com/mannerbot/mannerbot/robots"
+)
+
+// A checker holds the check command's flags, and the rules of the origin that it last looked at.
+type checker struct {
+	file, dialect, format string
+	names                 []string
+	gate                  *fetch.Gate
+
+	agents []robots.Agent
+	copy   *robots.Copy
+	rules  []*robots.Rules // one for each agent
+}
+
+type checkRow struct {
+	URL     string       `json:"url"`
+	Agent   string       `json:"agent"`
+	Allowed bool         `json:"allowed"`
+	Reason  string       `json:"reason"`
+	Group   string       `json:"group,omitempty"`
+	Rule    string       `json:"rule,omitempty"`
+	Line    int          `json:"line,omitempty"`
+	Usage   robots.Usage `json:"usage,omitempty"`
+	// Unknown is set if robots.txt could not be read.
+	Unknown bool `json:"unknown,omitempty"`
+}
+
+func newCheckCommand() *cobra.Command {
+	var c checker
+	cmd := &cobra.Command{
+		Use:   "check URL...",
+		Short: "Say whether a bot may fetch a URL, and why",
+		Long: `Say whether a bot may fetch each URL, and which line of robots.txt decides. "-" reads URLs from standard input.
+It requests robots.txt and nothing else; with --robots it uses no network, and a bare /path will do.
+
+Exit status: 0 all allowed, 1 something is blocked, 3 a robots.txt could not be read.`,
+		Example: `  mannerbot check https://example.com/archive/ --agent Googlebot
+  mannerbot check /archive/ /ads.txt --robots robots.txt --agent all
+  mannerbot check - --robots robots.txt --agent GPTBot --format jsonl < urls.txt`,
+		RunE: c.run,
+	}
+	cmd.Flags().StringArrayVar(&c.names, "agent", nil, "bot's `name`; repeat it, or give all for every known bot, or * for any that the file does not name (default mannerbot)")
+	complete(cmd, "agent", func() []string { return append(agentNames(), "all") })
+	cmd.Flags().StringVar(&c.file, "robots", "", "judge by this `file` instead of the live one")
+	addChoice(cmd, &c.dialect, "dialect", "how to read the file (default: as each bot does)", string(robots.Google), string(robots.RFC))
+	addFormat(cmd, &c.format)
+	c.gate = addLiveFlags(cmd)
+	return cmd
+}
+
+func (c *checker) run(cmd *cobra.Command, args []string) error {
+	urls, err := c.prepare(cmd, args)
+	if err != nil {
+		return err
+	}
+	defer c.gate.CloseIdleConnections()
+	var status exitStatus
+	out, painter := bufio.NewWriter(cmd.OutOrStdout()), newPainter(cmd.OutOrStdout())
+	encoder := newJSONL(out)
+	for _, url := range urls {
+		for _, row := range c.judge(cmd, url) {
+			if row.Unknown {
+				status = exitIncomplete
+			} else if !row.Allowed {
+				status = max(status, exitFindings)
+			}
+			if c.format == "jsonl" {
+				_ = encoder.Encode(row) // Flush reports it.
+			} else {
+				fmt.Fprintln(out, row.sentence(painter))
+			}
+		}
+	}
+	if err := out.Flush(); err != nil || status == 0 {
+		return err
+	}
+	return status
+}
+
+func (c *checker) prepare(cmd *cobra.Command, args []string) ([]string, error) {
+	if err := c.readAgents(cmd); err != nil {
+		return nil, err
+	}
+	urls, err := readURLs(cmd, args, func(url string) error {
+		if !strings.HasPrefix(url, "/") {
+			return checkTyped(url)
+		} else if c.file == "" {
+			return fmt.Errorf("%q names no site: give a whole URL, or a file with --robots", url)
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case urls == nil:
+		return nil, errors.New("there is nothing to check: give a URL, as in \"mannerbot check https://example.com/page\"")
+	case c.file != "":
+		body, err := readRobotsFile(c.file)
+		c.use(robots.Parse(body).For)
+		return urls, err
+	}
+	// A server may have a file for each bot, so one bot alone asks under its own name.
+	if _, err := ticket.NewIdentity(c.agents[0].Name, "", ""); err == nil && len(c.agents) == 1 {
+		c.gate.Agent = c.agents[0].Name
+	}
+	return urls, nil
+}
+
+func (c *checker) readAgents(cmd *cobra.Command) error {
+	if c.names == nil {
+		c.names = []string{ticket.DefaultAgent}
+	}
+	for _, name := range c.names {
+		if strings.EqualFold(name, "all") {
+			c.agents = append(c.agents, robots.Agents()...)
+			continue
+		}
+		agent, err := namedAgent(cmd, name)
+		if err != nil {
+			return err
+		}
+		c.agents = append(c.agents, agent)
+	}
+	for i := range c.agents {
+		if c.dialect != "" {
+			c.agents[i].Dialect = robots.Dialect(c.dialect)
+		}
+	}
+	return nil
+}
+
+func (c *checker) use(rulesFor func(robots.Agent) *robots.Rules) {
+	c.rules = nil
+	for _, agent := range c.agents {
+		c.rules = append(c.rules, rulesFor(agent))
+	}
+}
+
+func (c *checker) judge(cmd *cobra.Command, url string) (rows []checkRow) {
+	if c.file == "" {
+		file, err := c.gate.Robots(cmd.Context(), url)
+		if err != nil {
+			for _, agent := range c.agents {
+				rows = append(rows, checkRow{URL: url, Agent: agent.Name, Reason: err.Error(), Unknown: true})
+			}
+			return rows
+		}
+		if file != c.copy {
+			c.copy = file
+			c.use(file.For)
+		}
+	}
+	target := asJudged(url)
+	for _, rules := range c.rules {
+		v := rules.Check(target)
+		rows = append(rows, checkRow{
+			URL: url, Agent: v.Agent(), Allowed: v.Allowed, Reason: v.Reason(), Group: v.Group(), Rule: v.Rule(), Line: v.Line,
+			Usage: rules.Usage(target, nil),
+		})
+	}
+	return rows
+}
+
+var dotSegment = regexp.MustCompile(`(?i)/(\.|%2e){1,2}($|[/?#])`)
+
+// asJudged keeps a URL's own spelling, on which Google's verdict depends, unless no client would send it so.
+func asJudged(url string) string {
+	if strings.HasPrefix(url, "/") || !dotSegment.MatchString(url) {
+		return url
+	}
+	sent, _ := weburl.Typed(url) // It has been checked.
+	return string(sent)
+}
+
+func checkTyped(url string) error {
+	_, err := weburl.Typed(url)
+	return err
+}
+
+func (r checkRow) sentence(p painter) string {
+	word := p.paint(green, "allowed")
+	if !r.Allowed {
+		word = p.paint(red, "blocked")
+	}
+	if r.Unknown {
+		word += " for now"
+	}
+	if r.Agent == "*" {
+		r.Agent = "any bot that the file does not name"
+	}
+	rest := fmt.Sprintf("for %s, because %s.", r.Agent, r.Reason)
+	if len(r.Usage) > 0 {
+		rest += fmt.Sprintf(" On its use the site says: %s.", r.Usage)
+	}
+	return plain.Text(r.URL) + " is " + word + " " + plain.Text(rest)
+}

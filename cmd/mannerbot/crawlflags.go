@@ -1,0 +1,132 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/fetch"
+	"github.com/mannerbot/mannerbot/robots"
+)
+
+// crawlFlags are the flags of every command that crawls. One that is not given leaves its field zero,
+// so that a resumed crawl keeps the setting it had.
+type crawlFlags struct {
+	commandLine []string
+	crawler     crawler.Crawler
+	live        *fetch.Gate
+	state       stateFlags
+
+	agents, headers, include, exclude []string
+	scope, purpose, paceBy, logFormat string
+	depth                             int
+	quiet, verbose                    bool
+}
+
+func (f *crawlFlags) register(cmd *cobra.Command, agentUsage string) {
+	flags, c := cmd.Flags(), &f.crawler
+	flags.SortFlags = false
+	flags.StringArrayVar(&f.agents, "agent", nil, agentUsage)
+	complete(cmd, "agent", agentNames)
+	flags.StringVar(&c.UserAgent, "user-agent", "", "User-Agent `header` of a bot of your own")
+	flags.StringArrayVar(&f.headers, "header", nil, "`\"Name: value\"` to send to the sites that you typed, and to no other; repeatable")
+	f.live = addLiveFlags(cmd)
+
+	addDuration(cmd, &c.Delay, "delay", "least time between requests to a host; 0s leaves it to the site (default 1s)")
+	flags.IntVar(&c.PerHost, "per-host", 0, "requests to one host that may overlap when there is no delay (default 1)")
+	addChoice(cmd, &f.paceBy, "pace-by", "what counts as one host for the pace (default host)", "host", "domain")
+	flags.IntVar(&c.Workers, "workers", 0, "URLs handled at once (default 128)")
+	flags.Float64Var(&c.Rate, "rate", 0, "most requests a second from this process (default: no cap)")
+	addDuration(cmd, &c.MaxWait, "max-wait", "park a host that asks for a longer wait (default 10m)")
+
+	addChoice(cmd, &f.scope, "scope", "where links may lead (default host)", "host", "domain", "any")
+	flags.StringArrayVar(&f.include, "include", nil, "follow only URLs that match this `regexp`; repeatable")
+	flags.StringArrayVar(&f.exclude, "exclude", nil, "follow no URL that matches this `regexp`; repeatable")
+	flags.IntVar(&f.depth, "depth", 0, "most links from a seed; 0 is the seeds alone, -1 no limit (default: no limit)")
+	flags.BoolVar(&c.Sitemaps, "sitemaps", false, "add the pages that the site's sitemaps list")
+	addChoice(cmd, &f.purpose, "purpose", "withhold the content of pages that refuse this use",
+		string(robots.Search), string(robots.AIInput), string(robots.AITraining))
+	flags.IntVar(&c.MaxPages, "max-pages", 0, "stop after this many pages in this run")
+	addDuration(cmd, &c.MaxTime, "max-time", "stop after this long")
+	flags.Var((*size)(&c.MaxBytes), "max-bytes", "skip a page that is larger after decompression (default 10MiB)")
+
+	f.state.register(cmd, "`file` or postgres:// URL that keeps the crawl, so that it can be resumed (default: a temporary file)")
+	addDuration(cmd, &c.Lease, "lease", "how long a host stays with a process that has died (default 30s)")
+	flags.BoolVar(&c.Refresh, "refresh", false, "revisit a finished crawl, and mark each record new, changed, unchanged or gone")
+	flags.BoolVar(&c.KeepBodies, "keep-bodies", false, "keep the pages in the state, for a later export as WARC or Markdown")
+
+	addChoice(cmd, &f.logFormat, "log-format", "how to write progress and messages (default text)", "text", "json")
+	flags.BoolVarP(&f.quiet, "quiet", "q", false, "show no progress, and a summary only of what went wrong")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "log each URL")
+}
+
+// prepare turns the flags and arguments into a crawl that is ready to run. It opens nothing.
+func (f *crawlFlags) prepare(cmd *cobra.Command, args []string) (*crawlJob, error) {
+	c := f.crawler
+	c.Timeout, c.Proxy, c.Contact = f.live.Timeout, f.live.Proxy, f.live.Contact
+	c.Scope, c.Purpose, c.PaceByDomain = crawler.Scope(f.scope), robots.Purpose(f.purpose), f.paceBy == "domain"
+	if cmd.Flags().Changed("delay") && c.Delay == 0 {
+		c.Delay = -1
+	}
+	switch c.MaxDepth = f.depth; {
+	case f.depth < 0:
+		c.MaxDepth = math.MaxInt32
+	case f.depth == 0 && cmd.Flags().Changed("depth"):
+		c.MaxDepth = -1
+	}
+	for i, name := range f.agents {
+		if _, err := namedAgent(cmd, name); err != nil {
+			return nil, err
+		}
+		if i == 0 {
+			c.Agent = name
+		} else {
+			c.OtherAgents = append(c.OtherAgents, name)
+		}
+	}
+	var problems [4]error
+	var seeds []string
+	c.Header, problems[0] = parseHeaders(f.headers)
+	c.Include, problems[1] = parsePatterns("include", f.include)
+	c.Exclude, problems[2] = parsePatterns("exclude", f.exclude)
+	seeds, problems[3] = readURLs(cmd, args, checkTyped)
+	if err := errors.Join(problems[:]...); err != nil {
+		return nil, err
+	}
+	if c.Refresh && f.state.name == "" {
+		return nil, errors.New("--refresh revisits a stored crawl: name it with --state")
+	}
+	screen := newScreen(cmd.ErrOrStderr(), f.logFormat == "json", f.quiet, f.verbose)
+	c.Logger = screen.logger
+	return &crawlJob{crawler: &c, seeds: seeds, screen: screen, commandLine: f.commandLine}, nil
+}
+
+func parseHeaders(lines []string) (http.Header, error) {
+	header := http.Header{}
+	for _, line := range lines {
+		name, value, ok := strings.Cut(line, ":")
+		if !ok {
+			// The line may be a secret, so it is not repeated.
+			return nil, errors.New("a --header has no colon: write it as \"Name: value\"")
+		}
+		header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
+	}
+	return header, nil
+}
+
+func parsePatterns(flag string, texts []string) (patterns []*regexp.Regexp, err error) {
+	for _, text := range texts {
+		pattern, err := regexp.Compile(text)
+		if err != nil {
+			return nil, fmt.Errorf("--%s takes a regular expression, such as '\\.pdf$' or '/blog/': %w", flag, err)
+		}
+		patterns = append(patterns, pattern)
+	}
+	return patterns, nil
+}

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/mannerbot/mannerbot/crawler"
+)
+
+// A crawlJob is a crawl as a person runs it: with progress, Ctrl-C, a summary and an exit status.
+type crawlJob struct {
+	crawler     *crawler.Crawler
+	seeds       []string
+	screen      *screen
+	commandLine []string
+}
+
+// run crawls into the state. The summary is nil if the crawl did not start; the error carries the exit status.
+func (j *crawlJob) run(ctx context.Context, state *state) (*crawler.Summary, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	interrupted, unwatch := j.watchSignals(ctx, cancel)
+	defer unwatch()
+
+	c := j.crawler
+	c.Store = state.Store
+	own := c.OnProgress
+	c.OnProgress = func(ctx context.Context, progress crawler.Progress) (err error) {
+		if own != nil {
+			err = own(ctx, progress)
+		}
+		j.screen.progress(progress)
+		return err
+	}
+	summary, err := c.Run(ctx, j.seeds...)
+	if summary == nil {
+		if state.abandon(); interrupted.Load() {
+			return nil, exitInterrupted
+		}
+		return nil, err
+	}
+	j.screen.summary(summary)
+
+	broke := err != nil && !errors.Is(err, crawler.ErrNothingFetched)
+	state.keep = broke || interrupted.Load() && summary.Queued > 0
+	if state.keep || summary.Queued > 0 && !state.temporary {
+		j.screen.notice("To go on, run: " + j.resumeCommand(state))
+	} else if summary.Queued > 0 && !j.screen.quiet {
+		j.screen.notice("With --state FILE, a later run goes on from here.")
+	}
+	switch {
+	case interrupted.Load():
+		return summary, exitInterrupted
+	case broke:
+		return summary, withStatus(exitIncomplete, err)
+	}
+	return summary, statusOf(summary)
+}
+
+func statusOf(s *crawler.Summary) error {
+	reached := s.Fetched > 0
+	for _, seed := range s.Missed {
+		reached = reached || seed.Outcome != crawler.Failed || seed.Status/100 == 3 || seed.Status/100 == 4
+	}
+	switch {
+	case s.Parked != nil || s.Missed != nil && !reached:
+		return exitIncomplete
+	case s.Missed != nil:
+		return exitFindings
+	}
+	return nil
+}
+
+// watchSignals lets the first Ctrl-C finish the requests under way, and the second abandon them.
+func (j *crawlJob) watchSignals(ctx context.Context, abandon func()) (interrupted *atomic.Bool, unwatch func()) {
+	signals, stop := make(chan os.Signal, 2), make(chan struct{})
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	j.crawler.Stop, interrupted = stop, new(atomic.Bool)
+	go func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-signals:
+			}
+			if interrupted.Swap(true) {
+				abandon()
+				return
+			}
+			j.screen.notice("Finishing the requests under way. Press Ctrl-C again to stop at once.")
+			close(stop)
+		}
+	}()
+	return interrupted, func() { signal.Stop(signals) }
+}
+
+var (
+	passwordInURL   = regexp.MustCompile(`((?:://)?[^:/@]*:)[^/\\].*@`)
+	passwordInQuery = regexp.MustCompile(`(password=)[^&]+`)
+	safeInShell     = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+)
+
+// resumeCommand returns the command line again, without its secrets.
+func (j *crawlJob) resumeCommand(state *state) string {
+	words := []string{"mannerbot"}
+	for i, word := range j.commandLine {
+		previous := j.commandLine[max(i-1, 0)]
+		isValueOf := func(flag string) bool { return previous == flag || strings.HasPrefix(word, flag+"=") }
+		switch {
+		case word == "-" && previous != "--out" && previous != "-o":
+			continue // The state has the seeds.
+		case isValueOf("--header"):
+			name, _, _ := strings.Cut(word, ":")
+			word = name + ": VALUE"
+		case isValueOf("--state") || isValueOf("--proxy"):
+			word = passwordInQuery.ReplaceAllString(passwordInURL.ReplaceAllString(word, "${1}PASSWORD@"), "${1}PASSWORD")
+		}
+		words = append(words, word)
+	}
+	if state.temporary {
+		words = append(words, "--state", state.file)
+	}
+	for i, word := range words {
+		if !safeInShell.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/mannerbot/mannerbot/robots"
+)
+
+// A choice is a flag that takes one of a few words, in any letter case.
+type choice struct {
+	value   *string
+	options []string
+}
+
+func (c choice) String() string { return *c.value }
+func (c choice) Type() string   { return strings.Join(c.options, "|") }
+
+func (c choice) Set(word string) error {
+	if word = strings.ToLower(word); !slices.Contains(c.options, word) {
+		return errors.New("choose one of " + strings.Join(c.options, ", "))
+	}
+	*c.value = word
+	return nil
+}
+
+// addChoice adds a flag whose default is what value holds.
+func addChoice(cmd *cobra.Command, value *string, name, usage string, options ...string) {
+	cmd.Flags().Var(choice{value, options}, name, usage)
+	complete(cmd, name, func() []string { return options })
+}
+
+// addFormat adds --format to a command that writes text for people or JSON Lines.
+func addFormat(cmd *cobra.Command, format *string) {
+	*format = "text"
+	addChoice(cmd, format, "format", "how to write the result", "text", "jsonl")
+}
+
+func complete(cmd *cobra.Command, flag string, words func() []string) {
+	// This fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc(flag, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		return slices.DeleteFunc(slices.Clone(words()), func(word string) bool {
+			return !strings.HasPrefix(strings.ToLower(word), strings.ToLower(typed))
+		}), cobra.ShellCompDirectiveNoFileComp
+	})
+}
+
+func agentNames() (names []string) {
+	for _, agent := range robots.Agents() {
+		names = append(names, agent.Name)
+	}
+	return names
+}
+
+// A duration is a flag that says how to write one.
+type duration time.Duration
+
+func (d *duration) Type() string { return "duration" }
+
+func (d *duration) String() string {
+	if *d == 0 {
+		return "0"
+	}
+	return time.Duration(*d).String()
+}
+
+func (d *duration) Set(text string) error {
+	value, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+	if err != nil || value < 0 {
+		return errors.New("give a time of zero or more with its unit, such as 500ms, 2s or 1h")
+	}
+	*d = duration(value)
+	return nil
+}
+
+func addDuration(cmd *cobra.Command, value *time.Duration, name, usage string) {
+	cmd.Flags().Var((*duration)(value), name, usage)
+}
+
+// A size is a flag for a number of bytes.
+type size int64
+
+func (s *size) Type() string   { return "size" }
+func (s *size) String() string { return fmt.Sprint(int64(*s)) }
+
+func (s *size) Set(text string) error {
+	value, err := humanize.ParseBytes(text)
+	if err != nil || value == 0 || value > 512<<20 {
+		return errors.New("give a size of at most 512MiB, such as 500kB or 10MiB")
+	}
+	*s = size(value)
+	return nil
+}
+
+// A proxyFlag is a flag for a proxy's URL.
+type proxyFlag struct{ url **url.URL }
+
+func (p proxyFlag) Type() string   { return "URL" }
+func (p proxyFlag) String() string { return "" }
+
+func (p proxyFlag) Set(text string) error {
+	if !strings.Contains(text, "://") {
+		text = "http://" + text
+	}
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" || !slices.Contains([]string{"http", "https", "socks5", "socks5h"}, u.Scheme) {
+		return errors.New("give a proxy such as http://proxy.example:3128 or socks5://proxy.example:1080")
+	}
+	*p.url = u
+	return nil
+}

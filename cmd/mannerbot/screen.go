@@ -1,0 +1,137 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+
+	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/plain"
+)
+
+const (
+	// Without a terminal, progress is a line this often, and a wait is mentioned if it is at least longWait.
+	progressEvery = 30 * time.Second
+	longWait      = 3 * time.Second
+	// The bar has barSteps steps and, with its margins, takes barColumns columns.
+	barSteps, barColumns = 1000, 20
+)
+
+// A screen is standard error during a crawl: a live line on a terminal, plain lines elsewhere, or JSON.
+type screen struct {
+	stderr      io.Writer
+	logger      *slog.Logger
+	json, quiet bool
+
+	// mu keeps other writes to the terminal out of the live line.
+	mu  sync.Mutex
+	bar *progressbar.ProgressBar // nil if there is no live line
+
+	// These belong to the goroutine that reports progress.
+	began, printed time.Time
+	doneBefore     int
+	mentioned      string
+}
+
+func newScreen(stderr io.Writer, json, quiet, verbose bool) *screen {
+	s := &screen{stderr: stderr, json: json, quiet: quiet}
+	if !json && !quiet && terminalWidth(stderr) > 0 {
+		s.bar = progressbar.NewOptions(barSteps, progressbar.OptionSetWriter(stderr), progressbar.OptionSetWidth(10),
+			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionShowDescriptionAtLineEnd())
+	}
+	options := &slog.HandlerOptions{Level: slog.LevelWarn}
+	switch {
+	case verbose:
+		options.Level = slog.LevelDebug
+	case json && !quiet:
+		options.Level = slog.LevelInfo
+	}
+	if s.logger = slog.New(slog.NewTextHandler(s.above(stderr), options)); json {
+		s.logger = slog.New(slog.NewJSONHandler(stderr, options))
+	}
+	return s
+}
+
+// above returns a writer that clears the live line before it writes to a terminal.
+func (s *screen) above(w io.Writer) io.Writer {
+	if s.bar == nil || terminalWidth(w) == 0 {
+		return w
+	}
+	return clearing{s, w}
+}
+
+type clearing struct {
+	screen *screen
+	w      io.Writer
+}
+
+func (c clearing) Write(p []byte) (int, error) {
+	c.screen.mu.Lock()
+	defer c.screen.mu.Unlock()
+	_ = c.screen.bar.Clear() // The write reports a terminal that is gone.
+	return c.w.Write(p)
+}
+
+func (s *screen) notice(message string) {
+	if s.json {
+		s.logger.Warn(message)
+	} else {
+		say(s.above(s.stderr), "%s", message)
+	}
+}
+
+func (s *screen) progress(p crawler.Progress) {
+	if s.began.IsZero() {
+		s.began, s.printed, s.doneBefore = time.Now(), time.Now(), p.Done()
+	}
+	if s.quiet {
+		return
+	}
+	if w := p.Waiting; w != nil && time.Until(w.Until) >= longWait && s.mentioned != w.Host+w.Why {
+		s.mentioned = w.Host + w.Why
+		s.notice("Waiting for " + w.Host + ": " + w.Why + ".")
+	}
+	switch {
+	case s.bar != nil:
+		s.draw(p)
+	case time.Since(s.printed) < progressEvery:
+	case s.json:
+		s.printed = time.Now()
+		s.logger.Info("progress", totalsAttributes(p.Totals)...)
+	default:
+		s.printed = time.Now()
+		s.notice(s.describe(p))
+	}
+}
+
+func (s *screen) draw(p crawler.Progress) {
+	text := s.describe(p)
+	if w := p.Waiting; w != nil && time.Until(w.Until) > 0 {
+		text += fmt.Sprintf("; waiting %.0fs: %s", time.Until(w.Until).Seconds(), w.Why)
+	}
+	line := []rune(plain.Text(text))
+	line = line[:min(len(line), max(terminalWidth(s.stderr)-barColumns, 0))]
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.bar.Describe(string(line))
+	// A full bar would finish, and draw no more.
+	_ = s.bar.Set((barSteps - 1) * p.Done() / max(p.Done()+p.Queued, 1))
+}
+
+func (s *screen) describe(p crawler.Progress) string {
+	parts := []string{fmt.Sprintf("%d done, %d queued, %d blocked, %d failed", p.Done(), p.Queued, p.Blocked, p.Failed)}
+	if rate := float64(p.Done()-s.doneBefore) / time.Since(s.began).Seconds(); rate > 0 {
+		left := time.Duration(float64(p.Queued)/rate) * time.Second
+		parts = append(parts, fmt.Sprintf("%.1f/s, %s left", rate, left))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func totalsAttributes(t crawler.Totals) []any {
+	return []any{"fetched", t.Fetched, "redirect", t.Redirects, "blocked", t.Blocked, "skipped", t.Skipped, "failed", t.Failed, "queued", t.Queued}
+}

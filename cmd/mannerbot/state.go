@@ -1,0 +1,85 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/frontier/sqlite"
+)
+
+// stateFlags name a crawl's state.
+type stateFlags struct{ name, job string }
+
+func (f *stateFlags) register(cmd *cobra.Command, usage string) {
+	cmd.Flags().StringVar(&f.name, "state", "", usage)
+	cmd.Flags().StringVar(&f.job, "job", "", "`name` of the crawl in a PostgreSQL state that holds several (default \"default\")")
+}
+
+// A state is an open store.
+type state struct {
+	frontier.Store
+	close func() error
+	// file is the state's file, if it has one. created is set if this command made it.
+	file    string
+	created bool
+	// temporary is set if the user named no state. Close then removes it, unless keep is set.
+	temporary, keep bool
+}
+
+// open opens the state for a crawl. Without --state that is a temporary file, so that memory stays bounded.
+func (f *stateFlags) open(_ context.Context) (*state, error) {
+	s := &state{file: f.name, temporary: f.name == ""}
+	if f.job != "" {
+		return nil, errors.New("a state file holds one crawl: drop --job, or give --state a postgres:// URL")
+	}
+	if s.temporary {
+		folder, err := os.MkdirTemp("", "mannerbot-")
+		if err != nil {
+			return nil, fmt.Errorf("cannot make a temporary state, so name one with --state: %w", err)
+		}
+		s.file = filepath.Join(folder, "state.db")
+	}
+	_, err := os.Stat(s.file)
+	s.created = errors.Is(err, fs.ErrNotExist)
+	store, err := sqlite.Open(s.file)
+	if err != nil {
+		return nil, err
+	}
+	s.Store, s.close = store, store.Close
+	return s, nil
+}
+
+// read opens an existing state for reading, even while a crawl is using it.
+func (f *stateFlags) read(_ context.Context) (*state, error) {
+	if f.name == "" {
+		return nil, errors.New("name the crawl's state with --state")
+	}
+	store, err := sqlite.OpenReadOnly(f.name)
+	if err != nil {
+		return nil, err
+	}
+	return &state{Store: store, close: store.Close, file: f.name}, nil
+}
+
+func (s *state) Close() error {
+	err := s.close()
+	if s.temporary && !s.keep {
+		return os.RemoveAll(filepath.Dir(s.file))
+	}
+	return err
+}
+
+// abandon leaves no new state behind when a crawl did not start.
+func (s *state) abandon() {
+	if s.created {
+		closeStore := s.close
+		s.close = func() error { return errors.Join(closeStore(), os.Remove(s.file)) }
+	}
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/mannerbot/mannerbot/internal/robotstxt"
+)
+
+// heading matches the first row of a list that was saved from a spreadsheet. No public host is named so.
+var heading = regexp.MustCompile(`(?i)^(urls?|links?|address(es)?|pages?|paths?|seeds?|sites?|websites?|domains?|loc)$`)
+
+// readURLs returns the URLs of the arguments, in which "-" stands for the lines of standard input, or else those of the config.
+// Each has passed check.
+func readURLs(cmd *cobra.Command, args []string, check func(string) error) (urls []string, err error) {
+	if node := configSection(cmd, "urls"); len(args) == 0 && node != nil {
+		if args, err = scalars(node); err != nil {
+			return nil, fmt.Errorf("line %d of the config: urls: %w", node.Line, err)
+		}
+	}
+	for _, arg := range args {
+		more := []string{arg}
+		if arg == "-" {
+			more, err = readList(cmd.InOrStdin(), check)
+		} else {
+			err = check(arg)
+		}
+		if err != nil {
+			return nil, err
+		}
+		urls = append(urls, more...)
+	}
+	return urls, nil
+}
+
+func readList(in io.Reader, check func(string) error) (urls []string, err error) {
+	text, err := io.ReadAll(transform.NewReader(bufio.NewReader(in), unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read standard input: %w", err)
+	}
+	for number, line := range robotstxt.RawLines(string(text)) {
+		line = strings.TrimSpace(line)
+		if len(line) > 1 && line[0] == '"' && line[len(line)-1] == '"' {
+			line = line[1 : len(line)-1]
+		}
+		if line == "" || line[0] == '#' || urls == nil && heading.MatchString(line) {
+			continue
+		}
+		if err := check(line); err != nil {
+			return nil, fmt.Errorf("line %d of standard input: %w", number, err)
+		}
+		urls = append(urls, line)
+	}
+	return urls, nil
+}
