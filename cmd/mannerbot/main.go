@@ -84,6 +84,9 @@ Exit status: 0 done, allowed or clean; 1 blocked, findings or differences; 2 bad
 	root.AddCommand(
 		newCrawlCommand(args),
 		newCheckCommand(),
+		newLintCommand(),
+		newDiffCommand(),
+		newLogsCommand(),
 		newAgentsCommand(),
 		newDemoCommand(),
 	)

@@ -120,9 +120,14 @@ func checkSize(body []byte, kept string) []Finding {
 			rules++
 		}
 	}
+	lost := plural(rules, "rule")
+	if len(body) == robotstxt.MaxSize+1 {
+		// A download stops here, so the rest is not at hand.
+		lost = "every rule there"
+	}
 	return []Finding{{
 		ID: "over-size-limit", Level: Error, Line: firstLost,
-		Message: fmt.Sprintf("Crawlers read only the first 500 KiB. All from line %d on is lost, which is %s.", firstLost, plural(rules, "rule")),
+		Message: fmt.Sprintf("Crawlers read only the first 500 KiB. All from line %d on is lost, and with it %s.", firstLost, lost),
 		Fix:     "Merge rules into prefixes or wildcards, and put the important ones first.",
 	}}
 }

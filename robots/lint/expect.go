@@ -21,10 +21,10 @@ type Expectation struct {
 func Expect(body []byte, want []Expectation) ([]Finding, error) {
 	var findings []Finding
 	file := robots.Parse(body)
-	for i, e := range want {
+	for _, e := range want {
 		agent, err := e.agent()
 		if err != nil {
-			return nil, fmt.Errorf("expectation %d: %w", i+1, err)
+			return nil, err
 		}
 		rules := file.For(agent)
 		for _, path := range e.Allowed {
