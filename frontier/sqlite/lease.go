@@ -18,6 +18,10 @@ func hostFields(h *frontier.Host) []any {
 // Lease implements [frontier.Store].
 func (s *Store) Lease(_ context.Context, ask frontier.Ask) (offer frontier.Offer, err error) {
 	err = s.write(func(t *transaction) {
+		if ask.Holder != "" && time.Until(s.aliveUntil) < ask.TTL/4*3 {
+			s.aliveUntil = time.Now().Add(ask.TTL)
+			t.exec("INSERT OR REPLACE INTO holders VALUES (?, ?)", ask.Holder, nanoseconds(s.aliveUntil))
+		}
 		t.one("SELECT coalesce(max(id), 0) FROM job", nil, &offer.JobLength)
 		if offer.Next = t.nextHost(); offer.Next == nil {
 			return

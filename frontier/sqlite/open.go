@@ -43,6 +43,8 @@ type Store struct {
 	mu         sync.Mutex
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
+	// aliveUntil is what the table of holders says of this process, or zero.
+	aliveUntil time.Time
 }
 
 // Open opens a state for a crawl, and makes it if the file is absent or empty. It locks the state until
@@ -97,6 +99,7 @@ func (s *Store) openForWriting() error {
 		if empty {
 			t.err = s.script(fmt.Sprintf("%s PRAGMA application_id = %d; PRAGMA user_version = %d", schema, applicationID, formatVersion))
 		}
+		t.exec("DELETE FROM holders")
 		// The last holder may have sent a request just now.
 		t.exec(`UPDATE hosts SET token = 0, expires = 0, not_before = max(not_before, ?1 + delay), due = max(not_before, ?1 + delay)
 			WHERE token != 0`, time.Now().UnixNano())
@@ -161,6 +164,9 @@ func (s *Store) script(text string) error {
 func (s *Store) Close() (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if !s.aliveUntil.IsZero() {
+		s.aliveUntil, err = time.Time{}, s.script("DELETE FROM holders")
+	}
 	for _, statement := range s.statements {
 		err = errors.Join(err, statement.Close())
 	}

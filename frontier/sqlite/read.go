@@ -46,6 +46,18 @@ func (s *Store) Count(context.Context) (map[string]int, error) {
 	return counts, err
 }
 
+// Holders returns the name of the process at work, if there is one: it has asked for leases within the TTL
+// that it asked for, and has not closed the store.
+func (s *Store) Holders(context.Context) (names []string, err error) {
+	err = s.read(func(t *transaction) {
+		var name string
+		if t.one("SELECT name FROM holders WHERE alive_until > ?", []any{time.Now().UnixNano()}, &name) {
+			names = []string{name}
+		}
+	})
+	return names, err
+}
+
 // Records implements [frontier.Store].
 func (s *Store) Records(ctx context.Context, filter frontier.Filter) iter.Seq2[frontier.Record, error] {
 	return paged(ctx, s, `SELECT id, outcome, open, retry, record, iif(?2, facts, NULL), iif(?3, body, NULL) FROM entries

@@ -38,5 +38,8 @@ CREATE TABLE notes (key TEXT PRIMARY KEY, value BLOB NOT NULL);
 
 CREATE TABLE job (id INTEGER PRIMARY KEY, amendment BLOB NOT NULL);
 
+-- The process that has the state open, and when it counts as dead.
+CREATE TABLE holders (name TEXT PRIMARY KEY, alive_until INTEGER NOT NULL);
+
 -- For people who query a state: one JSON object for each URL.
 CREATE VIEW records AS SELECT CAST(record AS TEXT) AS json FROM entries WHERE record IS NOT NULL;
