@@ -126,6 +126,6 @@ func (s *Store) Reopen(_ context.Context, how frontier.Reopening) error {
 		if t.exec("UPDATE entries SET queued = 1, open = open OR retry OR ? WHERE outcome IS NOT NULL AND (retry OR ?)", how.Open, how.All) {
 			t.exec("UPDATE hosts SET queued = (SELECT count(*) FROM entries WHERE entries.queued AND host = hosts.id)")
 		}
-		t.exec("UPDATE hosts SET due = not_before, parked = parked AND not_before > ? WHERE token = 0", time.Now().Add(how.Near).UnixNano())
+		t.exec("UPDATE hosts SET due = not_before, parked = parked AND not_before > ? WHERE token = 0", nanoseconds(time.Now().Add(how.Near)))
 	})
 }

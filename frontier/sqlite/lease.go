@@ -61,10 +61,11 @@ func (t *transaction) lend(ask frontier.Ask, parked bool, most int) (leases []fr
 			leases, ids = append(leases, frontier.Lease{Host: host, Token: rand.Int64() | 1}), append(ids, id)
 			return len(leases) < most
 		})
+	expires := now.Add(ask.TTL)
 	for i := range leases {
 		lease := &leases[i]
-		t.exec("UPDATE hosts SET token = ?1, holder = ?2, expires = ?3, delay = ?4, due = ?3 + ?4 WHERE id = ?5",
-			lease.Token, ask.Holder, now.Add(ask.TTL).UnixNano(), int64(lease.Host.Delay), ids[i])
+		t.exec("UPDATE hosts SET token = ?1, holder = ?2, expires = ?3, delay = ?4, due = ?5 WHERE id = ?6",
+			lease.Token, ask.Holder, nanoseconds(expires), int64(lease.Host.Delay), nanoseconds(expires.Add(lease.Host.Delay)), ids[i])
 		lease.Entries = t.head(lease.Host, ids[i])
 	}
 	return leases

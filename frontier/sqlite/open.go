@@ -101,8 +101,9 @@ func (s *Store) openForWriting() error {
 		}
 		t.exec("DELETE FROM holders")
 		// The last holder may have sent a request just now.
-		t.exec(`UPDATE hosts SET token = 0, expires = 0, not_before = max(not_before, ?1 + delay), due = max(not_before, ?1 + delay)
-			WHERE token != 0`, time.Now().UnixNano())
+		// The cast keeps a sum that overflows at the largest time.
+		const due = "max(not_before, CAST(?1 + delay AS INTEGER))"
+		t.exec("UPDATE hosts SET token = 0, expires = 0, not_before = "+due+", due = "+due+" WHERE token != 0", time.Now().UnixNano())
 	})
 }
 

@@ -34,9 +34,9 @@ CREATE TABLE entries (
 );
 CREATE INDEX entries_queue ON entries (host, priority DESC, depth) WHERE queued;
 
-CREATE TABLE notes (key TEXT PRIMARY KEY, value BLOB NOT NULL);
+CREATE TABLE notes (key TEXT PRIMARY KEY, value BLOB);
 
-CREATE TABLE job (id INTEGER PRIMARY KEY, amendment BLOB NOT NULL);
+CREATE TABLE job (id INTEGER PRIMARY KEY, amendment BLOB);
 
 -- The process that has the state open, and when it counts as dead.
 CREATE TABLE holders (name TEXT PRIMARY KEY, alive_until INTEGER NOT NULL);

@@ -84,11 +84,12 @@ func (t *transaction) one(query string, args []any, into ...any) (found bool) {
 	return found
 }
 
+// nanoseconds stops at the year 2262, where UnixNano would wrap around into the past.
 func nanoseconds(t time.Time) int64 {
 	if t.IsZero() {
 		return 0
 	}
-	return t.UnixNano()
+	return int64(t.Sub(time.Unix(0, 0)))
 }
 
 // An instant scans what nanoseconds wrote.
