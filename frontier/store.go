@@ -15,6 +15,7 @@ import (
 )
 
 // A Store holds the whole state of a crawl. It must be safe for concurrent use. Each call is atomic.
+// Bytes come back as they were given, nil or empty, and a time never comes back sooner than it was.
 type Store interface {
 	// Lease lends out hosts that are due and have entries, longest due first.
 	// A parked host is lent only while some host that is not parked has entries, and after those that are due.
@@ -41,6 +42,7 @@ type Store interface {
 // An entry stays queued while it is lent, so a crash loses nothing.
 type Entry struct {
 	// Key is the entry's identity, and Host names its queue. Both are valid UTF-8 without NUL, as is URL.
+	// A key always comes with the same host.
 	Key, Host string
 	URL       string
 	// Depth and Priority fit in 32 bits.
