@@ -40,10 +40,12 @@ lease: 30s
 refresh: false
 keep-bodies: false
 #out: pages.jsonl
-#format: jsonl
+#format: jsonl              # or text, csv, warc, markdown
+#extract: ['price=.price', 'image=meta[property="og:image"]@content']
 
 # What is shown.
 log-format: text            # or json
+#metrics: 9090              # Prometheus, on loopback; 0.0.0.0:9090 for other machines too
 quiet: false
 verbose: false
 

@@ -85,6 +85,9 @@ func (r *run) readJob(ctx context.Context) (stored.Job, error) {
 	for _, host := range job.Moved {
 		r.scope.add(host)
 	}
+	if job.Extraction != nil {
+		r.extraction.Store(job.Extraction)
+	}
 	r.guard.Permit(job.Ranges)
 	return job, nil
 }

@@ -30,10 +30,13 @@ func (v *visit) replay(ctx context.Context) error {
 // conditions returns the headers with which an unchanged page needs no body, or nil if the stored one would not do.
 func (v *visit) conditions() http.Header {
 	before, facts, job := v.before, &v.beforeFacts, &v.run.job
+	extraction := v.run.extraction.Load()
 	switch {
 	case before == nil || before.Outcome != Fetched || facts.ETag+facts.Modified == "":
 		return nil
 	case job.KeepBodies && before.Header == nil && !before.Withheld, job.Inspect && !facts.Inspected:
+		return nil
+	case extraction != nil && before.Time.Before(extraction.Since):
 		return nil
 	case before.Withheld && !before.NoIndex && !v.rules.Usage(v.url.Path(), facts.Tags).Refuses(robots.Purpose(job.Purpose)):
 		return nil

@@ -49,6 +49,8 @@ type run struct {
 
 	// jobLength is how much of the stored job has been read. Only the loop's goroutine uses it.
 	jobLength int
+	// extraction is the job's, if it has one.
+	extraction atomic.Pointer[stored.Extraction]
 	// slots has an element for each entry that is being handled.
 	slots chan struct{}
 	// claimed counts the pages fetched and those under way, and fetched the former alone.

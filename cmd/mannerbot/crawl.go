@@ -4,15 +4,19 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/stored"
 )
 
 type crawlCommand struct {
 	flags   crawlFlags
 	records recordFlags
+	extract []string
 }
 
 func newCrawlCommand(commandLine []string) *cobra.Command {
@@ -30,6 +34,8 @@ With --state, the same command goes on where it stopped.`,
 	}
 	c.flags.register(cmd, "bot's `name`: your own, or one of \"mannerbot agents\" for a site of yours (default mannerbot)")
 	c.records.register(cmd)
+	cmd.Flags().StringArrayVar(&c.extract, "extract", nil,
+		"add the field `NAME=SELECTOR` to each page's record: the first match's text, or with SELECTOR@attr its attribute; NAME[] lists all; repeatable")
 	return cmd
 }
 
@@ -41,7 +47,10 @@ func (c *crawlCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	records, err := c.records.open(cmd, job.screen.above(cmd.OutOrStdout()), c.flags.state.name, nil)
+	if _, err := newExtractor(c.extract); err != nil {
+		return err
+	}
+	records, err := c.records.open(cmd, job.screen.above(cmd.OutOrStdout()), c.flags.state.name, job.screen.notice)
 	if err != nil {
 		return err
 	}
@@ -52,9 +61,43 @@ func (c *crawlCommand) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	defer func() { err = cmp.Or(err, state.Close()) }()
 
-	job.crawler.KeepBodies = job.crawler.KeepBodies || records.format.Bodies
-	job.crawler.OnRecap, job.crawler.OnRecord = records.write, records.write
-	job.crawler.OnProgress = func(context.Context, crawler.Progress) error { return records.flush() }
+	if err := c.connect(cmd.Context(), job.crawler, state, records); err != nil {
+		return err
+	}
 	_, err = job.run(cmd.Context(), state)
 	return err
+}
+
+// connect has the crawler extract fields and write records, in step with what earlier runs left in the store.
+func (c *crawlCommand) connect(ctx context.Context, bot *crawler.Crawler, store frontier.Store, records *recordWriter) error {
+	job, err := stored.ReadJob(ctx, store, 0)
+	if err != nil {
+		return err
+	}
+	before := cmp.Or(job.Settings, &stored.Settings{KeepBodies: true})
+	if records.format.Bodies && !before.KeepBodies && !bot.Refresh {
+		return errNoBodies(records.format, "add --refresh to fetch them again, or use a new --state")
+	}
+	unsaved := c.extract != nil && !slices.Equal(c.extract, keptExtraction(job))
+	if !unsaved {
+		c.extract = keptExtraction(job)
+	}
+	fields, err := newExtractor(c.extract)
+	if err != nil {
+		return err
+	}
+	records.purposes = []string{cmp.Or(string(bot.Purpose), before.Purpose)}
+	bot.KeepBodies = bot.KeepBodies || records.format.Bodies
+	bot.OnPage, bot.OnRecap, bot.OnRecord = fields.onPage(bot.Logger), records.write, records.write
+	bot.OnProgress = func(ctx context.Context, _ crawler.Progress) error {
+		// The first call comes when the crawl has been accepted, and before any request.
+		if unsaved {
+			if err := keepExtraction(ctx, store, c.extract); err != nil {
+				return err
+			}
+			unsaved = false
+		}
+		return records.flush()
+	}
+	return records.findColumns(ctx, store, fields.names())
 }

@@ -83,6 +83,8 @@ Exit status: 0 done, allowed or clean; 1 blocked, findings or differences; 2 bad
 	root.PersistentFlags().String("config", "", "YAML `file` in which every flag is a key; flags win")
 	root.AddCommand(
 		newCrawlCommand(args),
+		newExportCommand(),
+		newStatusCommand(),
 		newCheckCommand(),
 		newLintCommand(),
 		newDiffCommand(),

@@ -3,6 +3,7 @@ package output
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 
@@ -17,7 +18,10 @@ type Format struct {
 	Extensions []string
 	// Bodies is set if the format needs the replies.
 	Bodies bool
+	// Columns is set if the format needs [Options.Fields].
+	Columns bool
 	// New returns the function that writes one record to w. It may write a heading first.
+	// After a [*PageError] the function has written nothing, and can go on.
 	New func(w io.Writer, options Options) (func(crawler.Record) error, error)
 }
 
@@ -31,8 +35,22 @@ type Options struct {
 
 // Formats are all the formats. The first is for people, and the second is the default for programs.
 var Formats = []Format{
-	{Name: "text", Extensions: []string{".txt"}, New: newText},
+	{Name: "text", Extensions: []string{".txt"}, Columns: true, New: newText},
 	{Name: "jsonl", Extensions: []string{".jsonl", ".ndjson", ".json"}, New: newJSONL},
+	{Name: "csv", Extensions: []string{".csv"}, Columns: true, New: newCSV},
+	{Name: "warc", Extensions: []string{".warc", ".warc.gz"}, Bodies: true, New: newWARC},
+	{Name: "markdown", Extensions: []string{".md", ".markdown"}, Bodies: true, New: newMarkdown},
+}
+
+// A PageError says why one page is left out of the output.
+type PageError struct{ error }
+
+// missingBody returns the error for a page that should have a body and has none, and otherwise nil.
+func missingBody(r *crawler.Record) error {
+	if r.Outcome == crawler.Fetched && !r.Withheld && r.Header == nil {
+		return &PageError{errors.New("it was fetched before the crawl kept bodies, and --refresh fetches it again")}
+	}
+	return nil
 }
 
 func newJSONL(w io.Writer, _ Options) (func(crawler.Record) error, error) {
@@ -59,7 +77,7 @@ func newText(w io.Writer, options Options) (func(crawler.Record) error, error) {
 		}
 		for _, name := range options.Fields {
 			if value, ok := r.Fields[name]; ok {
-				line += fmt.Sprintf("  %s=%v", name, value)
+				line += fmt.Sprintf("  %s=%s", name, fieldText(value))
 			}
 		}
 		_, err := fmt.Fprintln(w, plain.Text(line))

@@ -20,8 +20,16 @@ type Job struct {
 	// Moved are the hosts that seeds have moved to.
 	Moved  []string     `json:"moved,omitempty"`
 	Ranges guard.Ranges `json:"ranges,omitempty"`
+	// Extraction is the latest one that a run was given.
+	Extraction *Extraction `json:"extraction,omitempty"`
 	// Length is the number of amendments that were read.
 	Length int `json:"-"`
+}
+
+// An Extraction is the command's --extract flags, and since when they have been in force.
+type Extraction struct {
+	Fields []string  `json:"fields"`
+	Since  time.Time `json:"since"`
 }
 
 // Settings are those of the crawler's fields that a later run inherits.
@@ -62,6 +70,9 @@ func ReadJob(ctx context.Context, store frontier.Store, from int) (Job, error) {
 				next.Settings.Agents, next.Settings.PaceByDomain = job.Settings.Agents, job.Settings.PaceByDomain
 			}
 			job.Settings = next.Settings
+		}
+		if next.Extraction != nil {
+			job.Extraction = next.Extraction
 		}
 		job.Seeds, job.Moved, job.Ranges = append(job.Seeds, next.Seeds...), append(job.Moved, next.Moved...), job.Ranges|next.Ranges
 	}
