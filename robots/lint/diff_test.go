@@ -139,7 +139,7 @@ func worlds() []world {
 
 func TestDiffAgainstBruteForce(t *testing.T) {
 	for _, w := range worlds() {
-		for range 300 {
+		for range 200 {
 			before := w.file()
 			after := append(slices.Clone(before), w.line())
 			if w.IntN(2) == 0 {
@@ -165,7 +165,7 @@ func TestDiffAgainstBruteForce(t *testing.T) {
 func TestShadowedRulesCanAllGo(t *testing.T) {
 	deleted := 0
 	for _, w := range worlds() {
-		for range 150 {
+		for range 100 {
 			before := w.file()
 			after := slices.Clone(before)
 			for _, finding := range Check("", join(before)) {

@@ -25,6 +25,10 @@ func parseLine(line string) (request, bool) {
 	if strings.HasPrefix(line, "{") {
 		return parseJSON(line)
 	}
+	// Servers escape a carriage return, so a bare one joins several lines, of which only the first would count.
+	if strings.Contains(line, "\r") {
+		return request{}, false
+	}
 	return parseCombined(line)
 }
 

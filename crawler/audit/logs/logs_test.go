@@ -85,9 +85,9 @@ func TestUnreadableLinesAreCounted(t *testing.T) {
 	good := visit("/", googlebot)
 	log := "\ufeff" + strings.TrimSpace(good) + "\r\n\n" + good[:70] + "\n" + strings.Repeat("x", 3*longestLine) + good +
 		`{"level":"info","msg":"started"}` + "\n" + `203.0.113.9 - - [03/Mar/2026:08:00:01 +0100] "GET / HTTP/1.1" 200 5` + "\n" +
-		`203.0.113.9 - - [03/Mar/2026:08:00:01 +0100] "\x16\x03" 400 0 "-" "-"` + "\n" + strings.TrimSpace(good)
+		`203.0.113.9 - - [03/Mar/2026:08:00:01 +0100] "\x16\x03" 400 0 "-" "-"` + "\n" + strings.TrimSpace(good) + "\r" + good + strings.TrimSpace(good)
 	lines, err := New(nil, nil).Read(t.Context(), strings.NewReader(log))
-	if want := (Lines{Read: 3, Unreadable: 4, FirstUnreadable: 3}); err != nil || lines != want {
+	if want := (Lines{Read: 3, Unreadable: 5, FirstUnreadable: 3}); err != nil || lines != want {
 		t.Errorf("got %+v, %v, want %+v", lines, err, want)
 	}
 }
