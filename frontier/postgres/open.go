@@ -1,0 +1,184 @@
+// Package postgres keeps a crawl's state in PostgreSQL, where any number of processes can share it.
+//
+// All times are kept by the database's clock, so the processes' clocks need not agree. A time that has passed through
+// the store may come back later by the length of the trips, but never sooner.
+//
+// Once a store is open, its calls wait for a database that is away until their context ends.
+package postgres
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+const (
+	formatVersion  = 1
+	maxJobBytes    = 200
+	connectTimeout = 5 * time.Second
+	closeTimeout   = time.Second
+)
+
+var (
+	//go:embed schema.sql
+	schema string
+	//go:embed functions.sql
+	functions string
+)
+
+var errReadOnly = errors.New("the state is open for reading only")
+
+// A Store is a [frontier.Store] for one job in a database.
+type Store struct {
+	// Logger hears when the database goes away and comes back. Nil means no log. Set it before the first call.
+	Logger *slog.Logger
+
+	pool *pgxpool.Pool
+	// place names the database for people, without the password.
+	place string
+	job   int32
+	// process is this store's row in the table of that name, or zero if it is read-only.
+	process int64
+	// committing has an element during a commit, and guards serial, which counts them.
+	committing chan struct{}
+	serial     int64
+}
+
+// Open opens a job for a crawl, and makes the job and the schema "mannerbot" if they are absent.
+// The URL is one that psql would take, and the PG* variables and ~/.pgpass fill in what it leaves out.
+// A database that cannot be reached is an error at once. No error holds the password.
+func Open(ctx context.Context, url, job string) (*Store, error) {
+	return open(ctx, url, job, (*Store).join)
+}
+
+// OpenReadOnly opens an existing job for reading, even while a fleet is writing it. It writes nothing.
+func OpenReadOnly(ctx context.Context, url, job string) (*Store, error) {
+	return open(ctx, url, job, (*Store).find)
+}
+
+func open(ctx context.Context, url, job string, enter func(*Store, context.Context, *pgx.Conn, string) error) (*Store, error) {
+	if job == "" || len(job) > maxJobBytes || !utf8.ValidString(job) || strings.ContainsFunc(job, unicode.IsControl) {
+		return nil, fmt.Errorf("a job's name must be one line of text, of 1 to %d bytes", maxJobBytes)
+	}
+	config, err := parseURL(url)
+	if err != nil {
+		return nil, err
+	}
+	target := config.ConnConfig
+	s := &Store{
+		place:      "postgres://" + net.JoinHostPort(target.Host, strconv.Itoa(int(target.Port))) + "/" + target.Database,
+		committing: make(chan struct{}, 1),
+	}
+	conn, err := pgx.ConnectConfig(ctx, target)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the state %s: check the URL, the password and that the server is running: %w", s.place, err)
+	}
+	defer conn.Close(ctx)
+	if err := enter(s, ctx, conn, job); err != nil {
+		return nil, fmt.Errorf("cannot open the state %s: %w", s.place, err)
+	}
+	if s.process != 0 {
+		config.AfterConnect = registerTypes
+	}
+	if s.pool, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config); err != nil {
+		return nil, fmt.Errorf("cannot open the state %s: %w", s.place, err)
+	}
+	return s, nil
+}
+
+func parseURL(url string) (*pgxpool.Config, error) {
+	// A password with a bare delimiter would be read as a host or database, and be shown as one.
+	_, rest, _ := strings.Cut(url, "://")
+	ambiguous := strings.ContainsAny(rest[:max(strings.LastIndex(rest, "@"), 0)], "@/?#")
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil || ambiguous {
+		// The parser's own error may quote the password.
+		return nil, errors.New("the state's URL is not valid: write postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
+			"percent-encode any of @ / ? # % inside a part, and check its options and the files that they name")
+	}
+	target := config.ConnConfig
+	target.ConnectTimeout = cmp.Or(target.ConnectTimeout, connectTimeout)
+	target.RuntimeParams["application_name"] = cmp.Or(target.RuntimeParams["application_name"], "mannerbot")
+	return config, nil
+}
+
+func (s *Store) join(ctx context.Context, conn *pgx.Conn, job string) error {
+	if err := makeSchema(ctx, conn); err != nil {
+		return err
+	}
+	return conn.QueryRow(ctx, `
+		WITH job AS (INSERT INTO mannerbot.jobs (name) VALUES ($1) ON CONFLICT (name) DO UPDATE SET name = $1 RETURNING id)
+		INSERT INTO mannerbot.processes (job) SELECT id FROM job RETURNING job, id`, job).Scan(&s.job, &s.process)
+}
+
+func (s *Store) find(ctx context.Context, conn *pgx.Conn, job string) error {
+	if made, err := hasSchema(ctx, conn); err != nil {
+		return err
+	} else if !made {
+		return errors.New("it holds no crawl yet")
+	}
+	var some []string
+	err := conn.QueryRow(ctx, `SELECT coalesce((SELECT id FROM mannerbot.jobs WHERE name = $1), 0),
+		ARRAY(SELECT name FROM mannerbot.jobs ORDER BY id DESC LIMIT 20)`, job).Scan(&s.job, &some)
+	if err == nil && s.job == 0 {
+		err = fmt.Errorf("it holds no job named %q: its latest jobs are %q", job, some)
+	}
+	return err
+}
+
+func makeSchema(ctx context.Context, conn *pgx.Conn) error {
+	if made, err := hasSchema(ctx, conn); made || err != nil {
+		return err
+	}
+	// SQL_ASCII stores any bytes as they are.
+	if encoding := conn.PgConn().ParameterStatus("server_encoding"); encoding != "UTF8" && encoding != "SQL_ASCII" {
+		return fmt.Errorf("its encoding is %s, which cannot hold every URL: make a database with ENCODING 'UTF8'", encoding)
+	}
+	// One message is one transaction, so the schema is there whole or not at all.
+	if _, failure := conn.Exec(ctx, schema+functions); failure != nil {
+		// Another process may have been first.
+		if made, err := hasSchema(ctx, conn); made || err != nil {
+			return err
+		}
+		return fmt.Errorf(`cannot make the tables in the schema "mannerbot": %w`, failure)
+	}
+	return nil
+}
+
+func hasSchema(ctx context.Context, conn *pgx.Conn) (made bool, err error) {
+	if err := conn.QueryRow(ctx, "SELECT to_regclass('mannerbot.format') IS NOT NULL").Scan(&made); err != nil || !made {
+		return false, err
+	}
+	var version int
+	if err := conn.QueryRow(ctx, "SELECT version FROM mannerbot.format").Scan(&version); err != nil {
+		return false, err
+	}
+	if version > formatVersion {
+		return false, fmt.Errorf("it has format %d and this release reads up to %d: use a newer mannerbot", version, formatVersion)
+	}
+	return true, nil
+}
+
+// Close takes this process off the list of live ones, if the database is there, and closes the connections.
+func (s *Store) Close() error {
+	if s.process != 0 {
+		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+		defer cancel()
+		// If this fails, the row runs out by itself.
+		_, _ = s.pool.Exec(ctx, "UPDATE mannerbot.processes SET alive_until = now() WHERE id = $1", s.process)
+	}
+	s.pool.Close()
+	return nil
+}
