@@ -25,6 +25,7 @@ type crawlFlags struct {
 
 	agents, headers, include, exclude []string
 	scope, purpose, paceBy, logFormat string
+	metrics                           string
 	depth                             int
 	quiet, verbose                    bool
 }
@@ -62,6 +63,7 @@ func (f *crawlFlags) register(cmd *cobra.Command, agentUsage string) {
 	flags.BoolVar(&c.KeepBodies, "keep-bodies", false, "keep the pages in the state, for a later export as WARC or Markdown")
 
 	addChoice(cmd, &f.logFormat, "log-format", "how to write progress and messages (default text)", "text", "json")
+	flags.StringVar(&f.metrics, "metrics", "", "serve Prometheus metrics at this `address`; a port alone means loopback")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "show no progress, and a summary only of what went wrong")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "log each URL")
 }
@@ -104,7 +106,7 @@ func (f *crawlFlags) prepare(cmd *cobra.Command, args []string) (*crawlJob, erro
 	}
 	screen := newScreen(cmd.ErrOrStderr(), f.logFormat == "json", f.quiet, f.verbose)
 	c.Logger = screen.logger
-	return &crawlJob{crawler: &c, seeds: seeds, screen: screen, commandLine: f.commandLine}, nil
+	return &crawlJob{crawler: &c, seeds: seeds, screen: screen, commandLine: f.commandLine, metrics: f.metrics}, nil
 }
 
 func parseHeaders(lines []string) (http.Header, error) {

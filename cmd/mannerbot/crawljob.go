@@ -19,6 +19,7 @@ type crawlJob struct {
 	seeds       []string
 	screen      *screen
 	commandLine []string
+	metrics     string
 }
 
 // run crawls into the state. The summary is nil if the crawl did not start; the error carries the exit status.
@@ -30,6 +31,13 @@ func (j *crawlJob) run(ctx context.Context, state *state) (*crawler.Summary, err
 
 	c := j.crawler
 	c.Store = state.Store
+	state.logTo(c.Logger)
+	stopMetrics, err := serveMetrics(j.metrics, c)
+	if err != nil {
+		state.abandon()
+		return nil, err
+	}
+	defer stopMetrics()
 	own := c.OnProgress
 	c.OnProgress = func(ctx context.Context, progress crawler.Progress) (err error) {
 		if own != nil {

@@ -1,16 +1,20 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/frontier/postgres"
 	"github.com/mannerbot/mannerbot/frontier/sqlite"
 )
 
@@ -25,7 +29,8 @@ func (f *stateFlags) register(cmd *cobra.Command, usage string) {
 // A state is an open store.
 type state struct {
 	frontier.Store
-	close func() error
+	close   func() error
+	holders func(context.Context) ([]string, error)
 	// file is the state's file, if it has one. created is set if this command made it.
 	file    string
 	created bool
@@ -34,11 +39,11 @@ type state struct {
 }
 
 // open opens the state for a crawl. Without --state that is a temporary file, so that memory stays bounded.
-func (f *stateFlags) open(_ context.Context) (*state, error) {
-	s := &state{file: f.name, temporary: f.name == ""}
-	if f.job != "" {
-		return nil, errors.New("a state file holds one crawl: drop --job, or give --state a postgres:// URL")
+func (f *stateFlags) open(ctx context.Context) (*state, error) {
+	if !f.isFile() {
+		return f.openDatabase(ctx, postgres.Open)
 	}
+	s := &state{file: f.name, temporary: f.name == ""}
 	if s.temporary {
 		folder, err := os.MkdirTemp("", "mannerbot-")
 		if err != nil {
@@ -52,20 +57,53 @@ func (f *stateFlags) open(_ context.Context) (*state, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Store, s.close = store, store.Close
+	s.Store, s.close, s.holders = store, store.Close, store.Holders
 	return s, nil
 }
 
 // read opens an existing state for reading, even while a crawl is using it.
-func (f *stateFlags) read(_ context.Context) (*state, error) {
+func (f *stateFlags) read(ctx context.Context) (*state, error) {
 	if f.name == "" {
 		return nil, errors.New("name the crawl's state with --state")
+	}
+	if !f.isFile() {
+		return f.openDatabase(ctx, postgres.OpenReadOnly)
 	}
 	store, err := sqlite.OpenReadOnly(f.name)
 	if err != nil {
 		return nil, err
 	}
-	return &state{Store: store, close: store.Close, file: f.name}, nil
+	return &state{Store: store, close: store.Close, holders: store.Holders, file: f.name}, nil
+}
+
+// isFile is false for anything that is meant for a database, so that a mistyped URL's password cannot become a file's name.
+func (f *stateFlags) isFile() bool {
+	name := strings.ToLower(f.name)
+	return f.job == "" && !strings.Contains(name, "://") && !strings.Contains(name, "password=") &&
+		!strings.HasPrefix(name, "postgres:") && !strings.HasPrefix(name, "postgresql:")
+}
+
+func (f *stateFlags) openDatabase(ctx context.Context, open func(ctx context.Context, url, job string) (*postgres.Store, error)) (*state, error) {
+	scheme, rest, isURL := strings.Cut(f.name, "://")
+	switch scheme = strings.ToLower(scheme); {
+	case isURL && (scheme == "postgres" || scheme == "postgresql"):
+	case f.job != "":
+		return nil, errors.New("a state file holds one crawl: drop --job, or give --state a postgres:// URL")
+	default:
+		return nil, errors.New("--state takes a file, or a URL such as postgres://USER@HOST/DATABASE")
+	}
+	store, err := open(ctx, "postgres://"+rest, cmp.Or(f.job, "default"))
+	if err != nil {
+		return nil, err
+	}
+	return &state{Store: store, close: store.Close, holders: store.Holders}, nil
+}
+
+// logTo has a database's absence logged.
+func (s *state) logTo(logger *slog.Logger) {
+	if store, ok := s.Store.(*postgres.Store); ok {
+		store.Logger = logger
+	}
 }
 
 func (s *state) Close() error {
