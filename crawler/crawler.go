@@ -112,6 +112,7 @@ type Crawler struct {
 	// An error ends the run and leaves the page queued; a panic costs that page only.
 	OnPage func(ctx context.Context, page *Page) error
 	// OnRecord hears once what became of each URL, fetched or not, after that is stored. An error ends the run.
+	// In a fleet it may hear of a passing failure again, because a process that joins retries those.
 	// It, OnRecap and OnProgress are called one at a time, on Run's goroutine.
 	OnRecord func(ctx context.Context, record Record) error
 	// OnRecap hears first of the records that stand from earlier runs. With OnRecord's, they name each URL once.

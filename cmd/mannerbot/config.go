@@ -73,10 +73,9 @@ func configKeys(root *cobra.Command) []string {
 }
 
 func nearest(word string, known []string) string {
-	for _, other := range known {
-		if levenshtein.ComputeDistance(word, other) <= min(2, len(other)/3) {
-			return fmt.Sprintf(": did you mean %q?", other)
-		}
+	distance := func(other string) int { return levenshtein.ComputeDistance(word, other) }
+	if other := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) }); distance(other) <= min(2, len(other)/2) {
+		return fmt.Sprintf(": did you mean %q?", other)
 	}
 	return ": the keys are the long names of the flags"
 }
