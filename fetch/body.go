@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"strings"
 
@@ -37,8 +38,9 @@ func readBody(response *http.Response, t *ticket.Ticket) error {
 		return fmt.Errorf("the body is not in the encoding that it names: %w", err)
 	}
 	buffer := bytes.NewBuffer(t.Body)
-	buffer.Grow(int(min(max(response.ContentLength, 0), t.Limit)) + bytes.MinRead)
-	size, err := buffer.ReadFrom(io.LimitReader(body, t.Limit+1))
+	// A length that is only claimed gets no more than the default limit.
+	buffer.Grow(int(min(max(response.ContentLength, 0), t.Limit, DefaultMaxBytes)) + bytes.MinRead)
+	size, err := buffer.ReadFrom(io.LimitReader(body, min(t.Limit, math.MaxInt64-1)+1))
 	t.Body = buffer.Bytes()[:min(size, t.Limit)]
 	if size > t.Limit && !truncate {
 		return tooLarge(t.Limit)

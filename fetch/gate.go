@@ -1,10 +1,11 @@
 // Package fetch makes requests that a site has permitted, at the pace that it asks for.
 //
-// [Gate] is the only way to the network, for the crawler and for any [net/http.Client].
+// [Gate] is the only way to the network, for the crawler, for any [net/http.Client] and, through [NewCollector], for a colly bot.
 package fetch
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -76,8 +77,21 @@ type Gate struct {
 }
 
 func (g *Gate) init() error {
+	g.initAs("")
+	return g.err
+}
+
+// initAs lets the first user of a Gate that has no name give it a User-Agent.
+func (g *Gate) initAs(offered string) {
 	g.once.Do(func() {
-		g.identity, g.err = ticket.NewIdentity(g.Agent, g.UserAgent, g.Contact)
+		name, userAgent := g.Agent, g.UserAgent
+		if name == "" && userAgent == "" && offered != "" {
+			name, userAgent = identify(offered)
+		}
+		g.identity, g.err = ticket.NewIdentity(name, userAgent, g.Contact)
+		if g.Timeout < 0 || g.MaxBytes < 0 {
+			g.err = errors.New("the Gate's Timeout or MaxBytes is negative: leave it at zero for the default")
+		}
 		g.policy = pace.NewPolicy(g.Delay, g.PerHost, g.MaxWait)
 		if g.Rate > 0 {
 			g.limiter = rate.NewLimiter(rate.Limit(g.Rate), 1)
@@ -86,20 +100,21 @@ func (g *Gate) init() error {
 			g.transport = g.newTransport()
 		}
 	})
-	return g.err
 }
 
 // RoundTrip sends a request if robots.txt permits it, once its host is due.
 // A forbidden request fails with a [*Refusal].
 func (g *Gate) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := g.roundTrip(request)
-	if err != nil && request.Body != nil {
-		_ = request.Body.Close()
-	}
-	return response, err
+	return g.roundTrip(request, ticket.Ticket{Limit: cmp.Or(g.MaxBytes, DefaultMaxBytes)})
 }
 
-func (g *Gate) roundTrip(request *http.Request) (*http.Response, error) {
+// roundTrip takes the ticket to begin with if the request carries none.
+func (g *Gate) roundTrip(request *http.Request, blank ticket.Ticket) (_ *http.Response, err error) {
+	defer func() {
+		if err != nil {
+			closeBody(request)
+		}
+	}()
 	if err := g.init(); err != nil {
 		return nil, err
 	}
@@ -112,7 +127,13 @@ func (g *Gate) roundTrip(request *http.Request) (*http.Response, error) {
 		}
 		return g.send(request, t)
 	}
-	return g.roundTripAlone(request)
+	return g.roundTripAlone(request, blank)
+}
+
+func closeBody(request *http.Request) {
+	if request.Body != nil {
+		_ = request.Body.Close()
+	}
 }
 
 // judge holds the very form that will be sent against the rules and the address guard.
@@ -129,8 +150,8 @@ func (g *Gate) withinRate(t *ticket.Ticket) bool {
 	return g.limiter == nil || sleep(t.Waiting, g.limiter.Reserve().Delay()) == nil
 }
 
-// roundTripAlone makes its own ticket, as no crawler keeps rules and pace for it.
-func (g *Gate) roundTripAlone(request *http.Request) (*http.Response, error) {
+// roundTripAlone fills in the ticket itself, as no crawler keeps rules and pace for it.
+func (g *Gate) roundTripAlone(request *http.Request, t ticket.Ticket) (*http.Response, error) {
 	target, err := weburl.Parse(request.URL.String())
 	if err != nil {
 		return nil, fmt.Errorf("cannot fetch %s: %w", request.URL.Redacted(), err)
@@ -140,15 +161,20 @@ func (g *Gate) roundTripAlone(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	request = request.WithContext(request.Context())
-	request.URL = normal
+	judged := request.WithContext(request.Context())
+	judged.URL = normal
 	// The caller chose the first address of a redirect chain, and a site chose the others.
-	seed := request.Response == nil
-	origin, err := g.readRobots(request.Context(), target, seed)
+	t.Seed = request.Response == nil
+	origin, err := g.readRobots(request.Context(), target, t.Seed)
 	if err != nil {
 		return nil, err
 	}
-	return g.sendWhenDue(request, target, &ticket.Ticket{Rules: origin.rules, Seed: seed, Limit: cmp.Or(g.MaxBytes, DefaultMaxBytes)})
+	t.Rules = origin.rules
+	response, err := g.sendWhenDue(judged, target, &t)
+	if err == nil {
+		response.Request = request
+	}
+	return response, err
 }
 
 // CloseIdleConnections closes the connections that no request is using.

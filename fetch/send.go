@@ -15,6 +15,9 @@ import (
 	"github.com/mannerbot/mannerbot/internal/ticket"
 )
 
+// timeoutKey carries a collector's timeout, which takes the place of the Gate's.
+type timeoutKey struct{}
+
 // send makes a request that has been judged and whose host has been claimed. It gives the host back.
 func (g *Gate) send(request *http.Request, t *ticket.Ticket) (response *http.Response, err error) {
 	start := time.Now()
@@ -28,7 +31,8 @@ func (g *Gate) send(request *http.Request, t *ticket.Ticket) (response *http.Res
 		return nil, ticket.ErrNotDue
 	}
 
-	timeout := cmp.Or(g.Timeout, DefaultTimeout)
+	timeout, _ := request.Context().Value(timeoutKey{}).(time.Duration)
+	timeout = cmp.Or(timeout, g.Timeout, DefaultTimeout)
 	ctx, cancel := context.WithCancelCause(request.Context())
 	defer cancel(nil)
 	timer := time.AfterFunc(timeout, func() {

@@ -35,7 +35,9 @@ func newWARC(w io.Writer, options Options) (func(crawler.Record) error, error) {
 
 func newWARCRecord(kind gowarc.RecordType, contentType string, date time.Time) gowarc.WarcRecordBuilder {
 	// The body is in memory already, so the builder needs no temporary file.
-	record := gowarc.NewRecordBuilder(kind, gowarc.WithVersion(gowarc.V1_1), gowarc.WithAddMissingDigest(true), gowarc.WithBufferMaxMemBytes(math.MaxInt32))
+	record := gowarc.NewRecordBuilder(kind, gowarc.WithVersion(gowarc.V1_1), gowarc.WithBufferMaxMemBytes(math.MaxInt32),
+		// Archives find duplicates by this form of digest.
+		gowarc.WithAddMissingDigest(true), gowarc.WithDefaultDigestAlgorithm("sha1"), gowarc.WithDefaultDigestEncoding(gowarc.Base32))
 	record.AddWarcHeaderTime(gowarc.WarcDate, date.UTC())
 	record.AddWarcHeader(gowarc.ContentType, contentType)
 	return record

@@ -1,0 +1,180 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"sync"
+	"time"
+
+	"github.com/gocolly/colly/v2"
+	"github.com/gocolly/colly/v2/debug"
+	"golang.org/x/net/publicsuffix"
+
+	"github.com/mannerbot/mannerbot/internal/ticket"
+	"github.com/mannerbot/mannerbot/internal/weburl"
+)
+
+// ErrTransportReplaced fails the requests of a collector on which SetProxy, SetProxyFunc or WithTransport was called.
+var ErrTransportReplaced = errors.New("SetProxy and WithTransport would drop robots.txt and the pace, so nothing was sent: " +
+	"use (&fetch.Gate{Proxy: proxy}).NewCollector() or (&fetch.Gate{Transport: transport}).NewCollector() instead")
+
+// NewCollector is [colly.NewCollector] with manners. It is [Gate.NewCollector] on a new Gate,
+// which leaves at least one second between requests to a host.
+func NewCollector(options ...colly.CollectorOption) *colly.Collector {
+	return new(Gate).NewCollector(options...)
+}
+
+// NewCollector returns a colly collector whose requests, and those of its clones, all pass the Gate.
+// Its callbacks get only the links of a noindex page, and a nofollow page without its links.
+//
+// A Gate that has no Agent or UserAgent and has made no request takes both from the collector's UserAgent,
+// as that is at the first request. SetRequestTimeout bounds each hop, but not the wait before it.
+// A refusal also matches [colly.ErrRobotsTxtBlocked].
+//
+// After SetProxy or WithTransport every request fails with [ErrTransportReplaced].
+// SetClient cannot be noticed, and removes all of this.
+func (g *Gate) NewCollector(options ...colly.CollectorOption) *colly.Collector {
+	m := &manners{gate: g}
+	var initial, chosen string
+	// Ours goes first, so that the other options and the COLLY_ variables act on our client.
+	c := colly.NewCollector(func(c *colly.Collector) {
+		initial = c.UserAgent
+		m.install(c)
+		for _, option := range options {
+			option(c)
+		}
+		chosen = c.UserAgent
+	})
+	if chosen != initial {
+		// COLLY_USER_AGENT must not take a bot out of its group in robots.txt.
+		c.UserAgent = chosen
+	}
+	return c
+}
+
+// manners is the transport of a collector and its clones, which share one client.
+type manners struct {
+	gate      *Gate
+	collector *colly.Collector
+	// unnamed is the User-Agent of a collector that was given none.
+	unnamed string
+
+	// mu guards timeout and our writes to the client. A request passes it before the client is read.
+	mu      sync.Mutex
+	client  http.Client
+	timeout time.Duration
+}
+
+// install hooks in at three places, since each alone can be lost: a clone has none of its parent's
+// callbacks, and the user may set another debugger or cookie jar.
+func (m *manners) install(c *colly.Collector) {
+	jar, _ := cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // It never fails.
+	m.collector, m.unnamed = c, c.UserAgent
+	m.client = http.Client{Transport: m, Jar: watchingJar{jar, m}}
+	c.SetClient(&m.client)
+	// This gives the new client colly's own redirect checks, such as AllowedDomains.
+	c.SetRedirectHandler(nil)
+	c.SetDebugger(watchingDebugger{m})
+	c.OnRequestHeaders(func(*colly.Request) { m.reclaim() })
+}
+
+// reclaim undoes what colly's setters did to the client, and returns the timeout that the user has set, if any.
+func (m *manners) reclaim() time.Duration {
+	m.checkTransport()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.client.Timeout != 0 {
+		m.timeout, m.client.Timeout = m.client.Timeout, 0
+	}
+	return m.timeout
+}
+
+// checkTransport puts a transport that fails in the place of a foreign one, as no hook can return an error.
+func (m *manners) checkTransport() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.client.Transport != m && m.client.Transport != (replaced{}) {
+		m.client.Transport = replaced{}
+	}
+}
+
+func (m *manners) RoundTrip(request *http.Request) (*http.Response, error) {
+	ctx, timeout := request.Context(), m.reclaim()
+	if ctx.Value(colly.CheckRevisitKey) == nil {
+		// Only colly's own look at robots.txt lacks this key. It is shown no file, because the Gate judges.
+		return &http.Response{StatusCode: http.StatusNotFound, Body: http.NoBody, Request: request}, nil
+	}
+	// A clone or a callback may name a bot whose first collector has no name.
+	userAgent := m.collector.UserAgent
+	if userAgent == m.unnamed || userAgent == "" {
+		userAgent = cmp.Or(request.UserAgent(), m.unnamed)
+	}
+	m.gate.initAs(userAgent)
+	if timeout > 0 {
+		request = request.WithContext(context.WithValue(ctx, timeoutKey{}, timeout))
+	}
+	response, err := m.gate.roundTrip(request, m.bodyLimit())
+	if errors.Is(err, ErrBlocked) {
+		return nil, blockedInColly{err}
+	} else if err != nil {
+		return nil, err
+	}
+	// net/http fails on a Location that browsers follow, such as /50%off.
+	if _, err := url.Parse(response.Header.Get("Location")); err != nil {
+		base, _ := weburl.Parse(request.URL.String()) // The Gate has parsed it.
+		if target, err := base.Location(response.Header); err == nil {
+			response.Header.Set("Location", string(target))
+		}
+	}
+	return reduce(response, m.gate.identity.Agent)
+}
+
+// bodyLimit keeps colly's way with a long body, which is to cut it, unless the Gate has a limit of its own.
+func (m *manners) bodyLimit() ticket.Ticket {
+	switch {
+	case m.gate.MaxBytes != 0:
+		return ticket.Ticket{Limit: m.gate.MaxBytes}
+	case m.collector.MaxBodySize <= 0:
+		return ticket.Ticket{Limit: math.MaxInt64}
+	}
+	// The page is read beyond a small limit, so that its robots meta tag is seen.
+	return ticket.Ticket{Limit: max(int64(m.collector.MaxBodySize), DefaultMaxBytes), Truncate: true}
+}
+
+type blockedInColly struct{ error }
+
+func (b blockedInColly) Unwrap() []error { return []error{b.error, colly.ErrRobotsTxtBlocked} }
+
+type replaced struct{}
+
+func (replaced) RoundTrip(request *http.Request) (*http.Response, error) {
+	closeBody(request)
+	return nil, ErrTransportReplaced
+}
+
+// A watchingJar is asked on every hop, just before the client reads its transport.
+type watchingJar struct {
+	http.CookieJar
+	manners *manners
+}
+
+func (j watchingJar) Cookies(u *url.URL) []*http.Cookie {
+	j.manners.checkTransport()
+	return j.CookieJar.Cookies(u)
+}
+
+// A watchingDebugger hears of the requests of clones too.
+type watchingDebugger struct{ manners *manners }
+
+func (watchingDebugger) Init() error { return nil }
+
+func (d watchingDebugger) Event(event *debug.Event) {
+	if event.Type == "request" {
+		d.manners.reclaim()
+	}
+}
