@@ -42,7 +42,7 @@ func TestVerdicts(t *testing.T) {
 		{"any other bot", "*", "User-agent: own\nDisallow: /a\n" + all + "Disallow: /b\n", "/a", "/b"},
 		{"typos", "own", "user agent: *\nDISALOW: /a\nDisallow /b:c\nDisallow /d e\n", "/d", "/a /b:c /d%20e"},
 		{"Google takes any colon", "Googlebot", all + "Disallow /b:c\nDisallow /d\nDisallow /e f\n", "/b:c /e", "/d"},
-		{"digits in a name", "bot2.x", "User-agent: bot2.x\nDisallow: /\n", "", "/"},
+		{"digits in a name", "bot2.x", "User-agent: bot2.x.\nDisallow: /\n", "", "/"},
 		{"one form for all spellings", "own", all + "Disallow: /%7ebo\nDisallow: /ö\nDisallow: /a/b\nDisallow: /5%\nDisallow: /m@\n", "/a%2Fb", "/~bo /%7Eb%6F /%c3%b6 /5%25 /m%40"},
 		{"a slash in a query", "own", all + "Disallow: /go?to=https://x\n", "", "/go?to=https%3A%2F%2Fx /go?to=https://x"},
 		{"escaped wildcards are literal", "own", all + "Disallow: /p%2A\nDisallow: /q%24\n", "/px /q", "/p* /q$x"},

@@ -157,10 +157,11 @@ func Token(value string, d Dialect) string {
 	for i := range len(value) {
 		c := value[i]
 		if !isLetter(c) && c != '-' && c != '_' && (d == Google || !isDigit(c) && c != '.') {
-			return value[:i]
+			value = value[:i]
+			break
 		}
 	}
-	return value
+	return strings.TrimRight(value, ".")
 }
 
 // trim removes ASCII white space only, as Google does.
