@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"math"
 	"strings"
 	"sync"
 	"time"
@@ -112,7 +113,7 @@ func (s *screen) progress(p crawler.Progress) {
 func (s *screen) draw(p crawler.Progress) {
 	text := s.describe(p)
 	if w := p.Waiting; w != nil && time.Until(w.Until) > 0 {
-		text += fmt.Sprintf("; waiting %.0fs: %s", time.Until(w.Until).Seconds(), w.Why)
+		text += fmt.Sprintf("; waiting %.0fs: %s", math.Ceil(time.Until(w.Until).Seconds()), w.Why)
 	}
 	line := []rune(plain.Text(text))
 	line = line[:min(len(line), max(terminalWidth(s.stderr)-barColumns, 0))]
