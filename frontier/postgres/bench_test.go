@@ -67,7 +67,6 @@ func (c *benchCrawl) turn(b *testing.B, hosts int) {
 
 // BenchmarkPage measures what the server spends on a page, with its default settings. Run it with -benchtime 1x.
 func BenchmarkPage(b *testing.B) {
-	const pages = 12_800
 	for _, queued := range []int{100_000, 1_000_000} {
 		b.Run(fmt.Sprint("queued=", queued), func(b *testing.B) {
 			server := pgtest.Start(b, "fsync=on")
@@ -81,7 +80,8 @@ func BenchmarkPage(b *testing.B) {
 			execute(b, server.URL, "VACUUM ANALYZE")
 			perURL := number(b, stored) / float64(queued)
 
-			for _, hosts := range []int{64, 1} {
+			for _, size := range []struct{ hosts, pages int }{{64, 12_800}, {1, 3200}} {
+				hosts, pages := size.hosts, size.pages
 				b.Run(fmt.Sprint("hosts-a-commit=", hosts), func(b *testing.B) {
 					execute(b, server.URL, "CHECKPOINT")
 					cpu, wal, size := server.CPU(), number(b, logged), number(b, stored)

@@ -10,7 +10,7 @@ LANGUAGE sql IMMUTABLE AS $$ SELECT ceil(n / 1000::float8) * interval '1 microse
 CREATE FUNCTION mannerbot.lease(
     the_job integer, process bigint, most integer, ttl interval, least_delay bigint, new_holder text, new_token bigint,
     OUT lent uuid[], OUT next mannerbot.hosts, OUT job_length integer)
-LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan AS $$
+LANGUAGE plpgsql SET enable_seqscan = off SET enable_sort = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     of_parked boolean;
     host uuid;
@@ -37,6 +37,21 @@ BEGIN
         SELECT * INTO next FROM mannerbot.hosts WHERE job = the_job AND has_entries AND NOT parked ORDER BY due LIMIT 1;
     END IF;
     SELECT amendments INTO job_length FROM mannerbot.jobs WHERE id = the_job;
+END $$;
+
+-- lent_entries returns the front of each lent host's queue, host by host. It locks nothing.
+CREATE FUNCTION mannerbot.lent_entries(the_job integer, lent uuid[], the_token bigint, with_delay integer, without_delay integer)
+RETURNS TABLE (h mannerbot.hosts, e mannerbot.entries)
+LANGUAGE plpgsql STABLE SET enable_seqscan = off SET enable_sort = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    the_host uuid;
+BEGIN
+    FOREACH the_host IN ARRAY lent LOOP
+        SELECT * INTO h FROM mannerbot.hosts WHERE job = the_job AND id = the_host AND token = the_token;
+        CONTINUE WHEN NOT FOUND;
+        RETURN QUERY SELECT h, entries FROM mannerbot.entries WHERE job = the_job AND host = the_host AND queued
+            ORDER BY priority DESC, depth, age LIMIT CASE WHEN h.delay > 0 THEN with_delay ELSE without_delay END;
+    END LOOP;
 END $$;
 
 -- A commit comes in these parts. "part_of" and "host" count from 1 in its arrays of updates and hosts.
@@ -152,8 +167,9 @@ BEGIN
     -- Every process that joins a fleet comes here, so only the hosts that will change are locked.
     locked := ARRAY(
         SELECT id FROM mannerbot.hosts
-        WHERE job = the_job AND (every_record OR token = 0 AND (parked OR due > greatest(not_before, now()))
-            OR id IN (SELECT host FROM mannerbot.entries WHERE job = the_job AND retry AND NOT (queued AND open)))
+        WHERE job = the_job AND id IN (
+            SELECT id FROM mannerbot.hosts WHERE job = the_job AND (every_record OR token = 0 AND (parked OR due > greatest(not_before, now())))
+            UNION SELECT host FROM mannerbot.entries WHERE job = the_job AND retry AND NOT (queued AND open))
         ORDER BY id FOR UPDATE);
 
     WITH requeued AS (

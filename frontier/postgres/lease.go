@@ -46,15 +46,11 @@ func (s *Store) Lease(ctx context.Context, ask frontier.Ask) (offer frontier.Off
 	return offer, err
 }
 
-// The subqueries' limits keep the planner to one look into an index for each host.
 const leasesQuery = `
-	SELECT ` + hostColumns + `, state, key, coalesce(url, key), depth, priority, data,
-		outcome IS NOT NULL, coalesce(outcome, ''), open, retry, record, facts, body
-	FROM unnest($2::uuid[]) WITH ORDINALITY AS lent (id, place),
-		LATERAL (SELECT * FROM mannerbot.hosts WHERE job = $1 AND id = lent.id AND token = $3 LIMIT 1) AS host,
-		LATERAL (SELECT * FROM mannerbot.entries WHERE job = $1 AND host = lent.id AND queued
-			ORDER BY priority DESC, depth, age LIMIT CASE WHEN delay > 0 THEN $4::integer ELSE $5::integer END) AS entry
-	ORDER BY place, priority DESC, depth, age`
+	SELECT (h).name, (h).not_before, (h).due, (h).delay, (h).parked, (h).why, now(), (h).state,
+		(e).key, coalesce((e).url, (e).key), (e).depth, (e).priority, (e).data,
+		(e).outcome IS NOT NULL, coalesce((e).outcome, ''), (e).open, (e).retry, (e).record, (e).facts, (e).body
+	FROM mannerbot.lent_entries($1, $2, $3, $4, $5)`
 
 func (s *Store) readLeases(ctx context.Context, hosts []id, token int64) (leases []frontier.Lease, err error) {
 	var (

@@ -122,6 +122,16 @@ func TestOpening(t *testing.T) {
 		}
 	})
 
+	t.Run("with SQL", func(t *testing.T) {
+		updates := found("a")
+		done := frontier.Finish{Entry: updates[0].Found[0], Record: frontier.Record{Data: []byte(`{"title":"é"}`)}}
+		commit(t, open(t, server.URL, "queried"), updates[0], frontier.Update{Done: []frontier.Finish{done}})
+		var title string
+		if execute(t, server.URL, "SELECT json->>'title' FROM mannerbot.records WHERE job = 'queried'", &title); title != "é" {
+			t.Errorf("the view has the title %q", title)
+		}
+	})
+
 	t.Run("a database that will not do", func(t *testing.T) {
 		refused(t, postgres.Open, database(t, "latin", "ENCODING 'LATIN1' TEMPLATE template0"), "job", "ENCODING 'UTF8'")
 		url := database(t, "unfit", "")

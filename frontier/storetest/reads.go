@@ -54,7 +54,8 @@ var readChecks = map[string]func(*trial){
 		}
 		t.add(all...)
 		t.equal("queues", len(t.queues()), len(all))
-		for range t.store.Queues(t.Context()) {
+		for _, err := range t.store.Queues(t.Context()) {
+			t.must(err)
 			break
 		}
 		done := fetched(all...)
@@ -73,7 +74,8 @@ var readChecks = map[string]func(*trial){
 			}
 		}
 		t.equal("records", i, len(all))
-		for range t.store.Records(t.Context(), frontier.Filter{}) {
+		for _, err := range t.store.Records(t.Context(), frontier.Filter{}) {
+			t.must(err)
 			break
 		}
 	},
