@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"bufio"
 	"bytes"
 	"compress/gzip"
 	"compress/zlib"
@@ -9,6 +10,7 @@ import (
 	"io"
 	"math"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/andybalholm/brotli"
@@ -53,19 +55,24 @@ func tooLarge(limit int64) error {
 	return fmt.Errorf("%w: the limit is %s", ErrTooLarge, humanize.IBytes(uint64(limit)))
 }
 
-func decompress(response *http.Response) (body io.Reader, err error) {
-	switch strings.ToLower(response.Header.Get("Content-Encoding")) {
-	case "gzip", "x-gzip":
-		body, err = gzip.NewReader(response.Body)
-	case "deflate":
-		body, err = zlib.NewReader(response.Body)
-	case "br":
-		body = brotli.NewReader(response.Body)
-	default:
+// decompress returns io.EOF for an empty body, which servers label with any encoding.
+func decompress(response *http.Response) (io.Reader, error) {
+	encoding := strings.ToLower(response.Header.Get("Content-Encoding"))
+	if !slices.Contains([]string{"gzip", "x-gzip", "deflate", "br"}, encoding) {
 		return response.Body, nil
 	}
 	response.Header.Del("Content-Encoding")
 	response.Header.Del("Content-Length")
 	response.Uncompressed = true
-	return body, err
+	source := bufio.NewReader(response.Body)
+	if _, err := source.Peek(1); err != nil {
+		return nil, err
+	}
+	switch encoding {
+	case "br":
+		return brotli.NewReader(source), nil
+	case "deflate":
+		return zlib.NewReader(source)
+	}
+	return gzip.NewReader(source)
 }

@@ -32,7 +32,7 @@ func NewCollector(options ...colly.CollectorOption) *colly.Collector {
 // NewCollector returns a colly collector whose requests, and those of its clones, all pass the Gate.
 // Its callbacks get only the links of a noindex page, and a nofollow page without its links.
 //
-// A Gate that has no Agent or UserAgent and has made no request takes both from the collector's UserAgent,
+// A Gate that has no Agent or UserAgent and has not been used takes both from the collector's UserAgent,
 // as that is at the first request. SetRequestTimeout bounds each hop, but not the wait before it.
 // A refusal also matches [colly.ErrRobotsTxtBlocked].
 //
