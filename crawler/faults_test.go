@@ -152,6 +152,10 @@ func TestSitemaps(t *testing.T) {
 			t.Errorf("the records are %v", r.records)
 		}
 	})
+	virtual(t, "that are guessed cost no page if they redirect to one", func(t *testing.T) {
+		w := newWeb(map[string]route{"/sitemap.xml": moved("/about"), "/about": links("/1")})
+		w.crawl(t, crawler.Crawler{Sitemaps: true}).is(t, "/1", crawler.Fetched, "")
+	})
 	virtual(t, "can be seeds", func(t *testing.T) {
 		w := newWeb(map[string]route{"/list": text(site + "/1\n")})
 		w.crawl(t, crawler.Crawler{}, site+"/list").is(t, "/1", crawler.Fetched, "")

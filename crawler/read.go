@@ -107,7 +107,7 @@ func tagNames(own []*ticket.Identity) map[string]bool {
 
 // deliver hands the content to those who asked for it. They get a copy, because the reply's buffer is used again.
 func (v *visit) deliver(ctx context.Context, reply reply) error {
-	wanted := v.run.OnPage != nil && !v.record.Sitemap
+	wanted := v.run.OnPage != nil && !v.isSitemap()
 	if !wanted && !v.run.job.KeepBodies {
 		return nil
 	}

@@ -23,6 +23,10 @@ func (v *visit) redirected(ctx context.Context, reply reply) error {
 	next.From, next.Attempt = v.entry.URL, stored.Attempt{}
 	next.Chain = append(slices.Clip(next.Chain), v.entry.Key)
 	next.Cookie = next.Cookie || reply.header["Set-Cookie"] != nil
+	if next.Kind == stored.Guess {
+		// Sites send unknown paths to an ordinary page as often as to their real sitemap. The content will tell.
+		next.Kind = stored.Page
+	}
 	entry := v.run.entry(target, v.entry.Depth, nil)
 	entry.Priority = unshelved(v.entry.Priority)
 	v.record.Location = entry.URL
@@ -63,7 +67,7 @@ func (v *visit) redirected(ctx context.Context, reply reply) error {
 
 func (v *visit) mayRedirectTo(target weburl.URL) bool {
 	switch {
-	case v.isSitemap() || v.task.Added:
+	case v.task.Kind == stored.Sitemap || v.task.Added:
 		return true
 	case v.task.Seed:
 		return v.run.scope.hasHost(target.Host())
