@@ -1,9 +1,11 @@
 package output
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"net/url"
+	"slices"
 	"strings"
 
 	"codeberg.org/readeck/go-readability/v2"
@@ -53,16 +55,13 @@ func toMarkdown(convert *converter.Converter, r crawler.Record) (text string, er
 		return "", err
 	}
 	// The title goes through the converter too, which escapes it.
-	title := r.Title
-	if title == "" {
-		title = "Untitled"
-	}
-	heading, err := convert.ConvertString("<h1>" + html.EscapeString(title) + "</h1>")
+	heading, err := convert.ConvertString("<h1>" + html.EscapeString(cmp.Or(r.Title, "Untitled")) + "</h1>")
 	if err != nil {
 		return "", err
 	}
 	var body []byte
 	if content != nil {
+		dropActiveLinks(content)
 		body, err = convert.ConvertNode(content)
 	}
 	return strings.TrimSpace(fmt.Sprintf("%s\n\n<%s>\n\n%s", heading, r.URL, body)), err
@@ -86,4 +85,17 @@ func mainContent(r crawler.Record) (*html.Node, error) {
 	parser.MaxElemsToParse, parser.KeepClasses = maxElements, true
 	article, err := parser.ParseAndMutate(document.Get(0), address)
 	return article.Node, err
+}
+
+// dropActiveLinks removes the addresses, such as javascript: and data:, that could act in a Markdown viewer.
+func dropActiveLinks(content *html.Node) {
+	for node := range content.Descendants() {
+		node.Attr = slices.DeleteFunc(node.Attr, func(a html.Attribute) bool {
+			if a.Key != "href" && a.Key != "src" {
+				return false
+			}
+			target, err := url.Parse(strings.TrimSpace(a.Val))
+			return err != nil || !slices.Contains([]string{"", "http", "https", "ftp", "mailto", "tel"}, target.Scheme)
+		})
+	}
 }
