@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -71,6 +72,7 @@ type Gate struct {
 	policy    pace.Policy
 	limiter   *rate.Limiter
 	transport http.RoundTripper
+	openConns atomic.Int64
 	guard     guard.Guard
 	hosts     hostTable
 	fetchers  sync.Pool

@@ -62,6 +62,7 @@ func (g *Gate) send(request *http.Request, t *ticket.Ticket) (response *http.Res
 // outgoing returns a copy of the request under the ticket's identity.
 func (g *Gate) outgoing(ctx context.Context, request *http.Request, t *ticket.Ticket) *http.Request {
 	out := request.WithContext(g.withDialGuard(ctx, request, t))
+	out.Close = out.Close || g.openConns.Load() >= maxOpenConns
 	out.Header = make(http.Header, len(request.Header)+len(t.Identity.Header)+1)
 	maps.Copy(out.Header, request.Header)
 	maps.Copy(out.Header, t.Identity.Header)

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"sync"
 	"syscall"
 	"time"
 
@@ -14,16 +15,17 @@ import (
 
 const (
 	// maxIdleConns bounds the connections that stay open to hosts which are waiting their turn.
-	maxIdleConns   = 512
+	maxIdleConns = 512
+	// net/http does not close HTTP/2 connections to keep within that, so beyond maxOpenConns each is used only once.
+	maxOpenConns   = 2 * maxIdleConns
 	maxHeaderBytes = 1 << 20
 )
 
 func (g *Gate) newTransport() *http.Transport {
-	timeout := cmp.Or(g.Timeout, DefaultTimeout)
 	return &http.Transport{
 		Proxy:                  g.proxyFor,
-		DialContext:            (&net.Dialer{Timeout: timeout, ControlContext: guardDial}).DialContext,
-		TLSHandshakeTimeout:    timeout,
+		DialContext:            g.dial,
+		TLSHandshakeTimeout:    cmp.Or(g.Timeout, DefaultTimeout),
 		ForceAttemptHTTP2:      true,
 		DisableCompression:     true,
 		MaxIdleConns:           maxIdleConns,
@@ -31,6 +33,26 @@ func (g *Gate) newTransport() *http.Transport {
 		IdleConnTimeout:        30 * time.Second,
 		MaxResponseHeaderBytes: maxHeaderBytes,
 	}
+}
+
+func (g *Gate) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	dialer := net.Dialer{Timeout: cmp.Or(g.Timeout, DefaultTimeout), ControlContext: guardDial}
+	conn, err := dialer.DialContext(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	g.openConns.Add(1)
+	return &countedConn{conn, sync.OnceFunc(func() { g.openConns.Add(-1) })}, nil
+}
+
+type countedConn struct {
+	net.Conn
+	closed func()
+}
+
+func (c *countedConn) Close() error {
+	c.closed()
+	return c.Conn.Close()
 }
 
 func (g *Gate) proxyFor(request *http.Request) (*url.URL, error) {

@@ -125,3 +125,28 @@ func TestGetLeavesTheReplyAsItCame(t *testing.T) {
 		}
 	}
 }
+
+func TestAnHTTP2ConnectionIsNotKeptWhenTooManyAreOpen(t *testing.T) {
+	closed := make(chan struct{}, 2)
+	server := httptest.NewUnstartedServer(ok(""))
+	server.EnableHTTP2 = true
+	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
+		if state == http.StateClosed {
+			closed <- struct{}{}
+		}
+	}
+	server.StartTLS()
+	defer server.Close()
+	gate := &Gate{Delay: -1}
+	gate.CloseIdleConnections()
+	gate.transport.(*http.Transport).TLSClientConfig = server.Client().Transport.(*http.Transport).TLSClientConfig.Clone()
+	gate.openConns.Add(maxOpenConns)
+	mustGet(t, gate, server.URL)
+	for range 2 {
+		select {
+		case <-closed:
+		case <-time.After(10 * time.Second):
+			t.Fatal("a connection stays open")
+		}
+	}
+}
