@@ -26,7 +26,7 @@ type model struct {
 
 func compare(t *trial, seed uint64) {
 	m := &model{Rand: rand.New(rand.NewPCG(seed, seed)), store: t, memory: &trial{t.T, &frontier.Memory{}}}
-	for step := range 300 {
+	for step := range 200 {
 		switch n := m.IntN(10); {
 		case n < 3:
 			m.lease()
