@@ -131,20 +131,17 @@ func distinct(hits []fleetHit, of func(fleetHit) any) int {
 // Each has one worker, so the victim has no other request half sent.
 func (w *fleetWeb) strike(job []string, host string, mishap func(victim *fleetMember) error) fleetHit {
 	var struck atomic.Pointer[fleetHit]
-	var once sync.Once
+	w.mu.Lock()
 	w.onHit = func(hit fleetHit) {
-		if hit.host == host && hit.path == "/2" {
-			once.Do(func() {
-				w.mu.Lock()
-				defer w.mu.Unlock()
-				if err := mishap(w.members[hit.member]); err != nil {
-					w.t.Error(err)
-				}
-				hit.end = time.Now()
-				struck.Store(&hit)
-			})
+		if hit.host == host && hit.path == "/2" && struck.Load() == nil {
+			if err := mishap(w.members[hit.member]); err != nil {
+				w.t.Error(err)
+			}
+			hit.end = time.Now()
+			struck.Store(&hit)
 		}
 	}
+	w.mu.Unlock()
 	for range 3 {
 		w.join(fleetHosts, append(job, "--workers", "1", "--lease", fleetLease.String())...)
 	}

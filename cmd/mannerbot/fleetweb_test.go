@@ -21,11 +21,11 @@ type fleetWeb struct {
 	t     testing.TB
 	proxy string
 	state string
-	// site describes a host. onHit, if set, hears of each request before it is answered.
 	site  func(host string) fleetSite
-	onHit func(fleetHit)
 
-	mu      sync.Mutex
+	mu sync.Mutex
+	// onHit, if set, hears of each request before it is answered, with mu held.
+	onHit   func(fleetHit)
 	hits    []fleetHit
 	members []*fleetMember
 }
@@ -58,9 +58,11 @@ func newFleetWeb(t testing.TB, state string, site func(host string) fleetSite) *
 func (w *fleetWeb) ServeHTTP(reply http.ResponseWriter, r *http.Request) {
 	hit, site := fleetHit{host: r.Host, path: r.URL.Path, start: time.Now()}, w.site(r.Host)
 	hit.member, _ = strconv.Atoi(r.Header.Get("X-Member"))
+	w.mu.Lock()
 	if w.onHit != nil {
 		w.onHit(hit)
 	}
+	w.mu.Unlock()
 	body := fmt.Sprintf("User-agent: *\nDisallow: /private\nCrawl-delay: %g\n", site.delay.Seconds())
 	if hit.path != "/robots.txt" {
 		time.Sleep(site.latency)
