@@ -52,7 +52,7 @@ func (v *visit) inspectOutcome() {
 	}
 	v.facts.Inspected, v.facts.Refused = v.run.job.Inspect, v.task.Attempt.Refused
 	if v.task.Kind == stored.Probe {
-		v.facts.Probe = &stored.Probed{URL: v.entry.URL, Answer: stored.Answer{Status: v.record.Status}}
+		v.facts.Probe = &stored.Probed{URL: v.entry.URL, Answer: stored.Answer{Status: v.record.Status}, HTML: isHTML(v.record.ContentType)}
 		if v.agent != nil {
 			v.facts.Probe.Agent = v.agent.Agent.Name
 		}

@@ -134,6 +134,7 @@ func (v *visit) answered(ctx context.Context, reply reply, space *workspace) err
 	status := reply.status
 	switch {
 	case v.task.Kind == stored.Probe:
+		v.record.ContentType = mediaType(reply)
 		return v.finish(ctx)
 	case status/100 == 2:
 		return v.read(ctx, reply, space)

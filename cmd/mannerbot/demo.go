@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,7 +17,7 @@ type demoStep struct {
 	status         exitStatus
 }
 
-// demoSteps are commands as a person would type them. SITE is the blog's address.
+// demoSteps are commands as a person would type them. SITE is the blog's address, and REPORT a temporary file.
 var demoSteps = []demoStep{
 	{
 		"Crawl it as Googlebot. The archives are closed to search, and /thanks.html says noindex.",
@@ -33,6 +35,10 @@ var demoSteps = []demoStep{
 		"The owner meant to close /drafts.html, but wrote the rule without its leading slash.",
 		"check SITE/drafts.html --agent Googlebot", 0,
 	},
+	{
+		"An audit finds that and more in one crawl, for every known bot, and writes a report to open in a browser.",
+		"audit SITE --agent Googlebot --agent Mediapartners-Google --delay 50ms --out REPORT", exitFindings,
+	},
 }
 
 func newDemoCommand() *cobra.Command {
@@ -47,8 +53,14 @@ func newDemoCommand() *cobra.Command {
 }
 
 func runDemo(cmd *cobra.Command, _ []string) error {
+	// The folder outlives the demo, so that the report can be opened.
+	folder, err := os.MkdirTemp("", "mannerbot-demo-")
+	if err != nil {
+		return fmt.Errorf("cannot make a folder for the report: %w", err)
+	}
 	site := httptest.NewServer(demosite.Handler())
 	defer site.Close()
+	names := strings.NewReplacer("SITE", site.URL, "REPORT", filepath.Join(folder, "report.html"))
 	out := cmd.OutOrStdout()
 	fmt.Fprintf(out, "A small blog is being served at %s. This is its robots.txt:\n\n", site.URL)
 	for number, line := range strings.Split(strings.TrimSpace(demosite.Robots(site.URL)), "\n") {
@@ -57,7 +69,7 @@ func runDemo(cmd *cobra.Command, _ []string) error {
 	for _, step := range demoSteps {
 		args := strings.Fields(step.command)
 		for i := range args {
-			args[i] = strings.ReplaceAll(args[i], "SITE", site.URL)
+			args[i] = names.Replace(args[i])
 		}
 		fmt.Fprintf(out, "\n# %s\n$ mannerbot %s\n", step.about, strings.Join(args, " "))
 		if status := exitStatus(run(args, cmd.InOrStdin(), out, out)); status == exitInterrupted {

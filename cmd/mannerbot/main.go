@@ -89,6 +89,7 @@ Exit status: 0 done, allowed or clean; 1 blocked, findings or differences; 2 bad
 		newLintCommand(),
 		newDiffCommand(),
 		newLogsCommand(),
+		newAuditCommand(args),
 		newAgentsCommand(),
 		newDemoCommand(),
 	)

@@ -42,7 +42,7 @@ var pages = map[string]page{
 	"/admin/":               {Title: "Sign in"},
 }
 
-var listed = []string{"/", "/posts/garlic", "/posts/compost", "/posts/seed-catalogue"}
+var listed = []string{"/", "/posts/garlic", "/posts/compost", "/posts/seed-catalogue", "/2026/11/"}
 
 // The ad slot loads nothing, so the blog works without a network in a browser too.
 const layout = `<!doctype html>

@@ -46,4 +46,6 @@ type Resource struct {
 type Probed struct {
 	URL string `json:"url"`
 	Answer
+	// HTML is set if the answer was a web page.
+	HTML bool `json:"html,omitempty"`
 }

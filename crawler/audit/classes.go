@@ -1,0 +1,160 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mannerbot/mannerbot/robots"
+)
+
+// A class is the bots that take the same groups in the same dialect, and read the site's tags alike.
+// The work for each URL and link is done once for a class, not once for a bot.
+type class struct {
+	agents []robots.Agent
+	// files has an element for each origin, says one for each tag set, and access one for each node.
+	files  []*file
+	says   []robots.Directives
+	access []Access
+	// shutOut is set if a group that names these bots leaves them no page, which its author plainly meant.
+	shutOut bool
+	// cuts gives, for each unreachable page, the last URL on the way there that the bots can find.
+	cuts map[id]*node
+	// unsure is set if some pages seem unreachable, but an uninspected one might link to them.
+	unsure bool
+}
+
+func (a *auditor) judge() {
+	a.bots = robots.Agents()
+	for _, name := range a.settings.Agents {
+		if own, err := robots.NewAgent(name); err == nil && !own.Known() {
+			a.bots = append(a.bots, own)
+		}
+	}
+	a.bots = append(a.bots, robots.Agent{Name: "*"})
+
+	byKey := map[string]*class{}
+	for _, bot := range a.bots {
+		c, key := a.classify(bot)
+		if byKey[key] == nil {
+			byKey[key], a.classes = c, append(a.classes, c)
+		}
+		byKey[key].agents = append(byKey[key].agents, bot)
+	}
+	for _, c := range a.classes {
+		a.judgeURLs(c)
+		if followsLinks(c.agents[0]) && a.isWhole() {
+			a.findUnreachable(c)
+		}
+	}
+}
+
+// classify returns a new class for a bot, and a key that is equal for bots that belong together.
+func (a *auditor) classify(bot robots.Agent) (*class, string) {
+	c := &class{}
+	var key strings.Builder
+	fmt.Fprintln(&key, bot.Dialect == robots.Google, followsLinks(bot))
+	for _, o := range a.origins {
+		c.files = append(c.files, a.inForce(o, bot.Name))
+		for _, f := range []*file{c.files[o.index], a.live(o, bot.Name)} {
+			if fmt.Fprintf(&key, "%p", f); f != nil {
+				fmt.Fprintln(&key, f.rules(bot).Check("/").Group())
+			}
+		}
+	}
+	for _, set := range a.tagSets {
+		says := bot.Directives(set.tags)
+		c.says = append(c.says, says)
+		fmt.Fprint(&key, says.NoIndex, says.NoFollow)
+	}
+	return c, key.String()
+}
+
+func (a *auditor) judgeURLs(c *class) {
+	bot := c.agents[0]
+	c.access = make([]Access, len(a.nodes))
+	anyOpen := false
+	for _, n := range a.nodes {
+		access := &c.access[n.id]
+		access.NoIndex = c.directives(n).NoIndex
+		if f := c.files[n.origin.index]; f != nil {
+			verdict := f.rules(bot).Check(n.url.Path())
+			access.Allowed, access.Blocked, access.Line = verdict.Allowed, !verdict.Allowed, int32(verdict.Line)
+		}
+		access.Changed = n.origin.draft != nil && access.Allowed != a.liveAllows(bot, n)
+		anyOpen = anyOpen || access.Allowed && n.kind() == Page
+	}
+	home := c.files[a.home.index]
+	c.shutOut = !anyOpen && home != nil && home.rules(bot).Check("/").Group() != "*"
+}
+
+func (a *auditor) liveAllows(bot robots.Agent, n *node) bool {
+	f := a.live(n.origin, bot.Name)
+	return f != nil && f.rules(bot).Check(n.url.Path()).Allowed
+}
+
+func (c *class) directives(n *node) robots.Directives {
+	if n.tags == nil {
+		return robots.Directives{}
+	}
+	return c.says[n.tags.index]
+}
+
+// rule returns the line that decides a URL.
+func (c *class) rule(n *node) rule { return rule{c.files[n.origin.index], int(c.access[n.id].Line)} }
+
+func (a *auditor) rank(name string) int {
+	return slices.IndexFunc(a.bots, func(bot robots.Agent) bool { return strings.EqualFold(bot.Name, name) })
+}
+
+// An audience is those bots of a class that a check is about.
+type audience struct {
+	*class
+	names []string
+}
+
+// everyone returns the wanted bots by class.
+func (a *auditor) everyone(wanted func(robots.Agent) bool) (all []*audience) {
+	for _, c := range a.classes {
+		who := &audience{class: c}
+		for _, bot := range c.agents {
+			if wanted(bot) {
+				who.names = append(who.names, bot.Name)
+			}
+		}
+		if who.names != nil {
+			all = append(all, who)
+		}
+	}
+	return all
+}
+
+// welcome leaves out the bots that are shut out by name, unless a site can hardly do without them.
+func (a *auditor) welcome(wanted func(robots.Agent) bool) []*audience {
+	return slices.DeleteFunc(a.everyone(wanted), func(who *audience) bool {
+		return who.shutOut && !slices.Contains(who.names, "Googlebot") && !slices.Contains(who.names, "Bingbot")
+	})
+}
+
+func named(names ...string) func(robots.Agent) bool {
+	return func(bot robots.Agent) bool { return slices.Contains(names, bot.Name) }
+}
+
+var (
+	// Closing a page to one of these is no statement about web search.
+	isSpecialist = named("Googlebot-Image", "Googlebot-Video", "Googlebot-News", "GoogleOther", "Storebot-Google")
+	// These run a page's scripts and apply its styles.
+	renders = named("Googlebot", "Googlebot-Desktop", "Bingbot", "Applebot", "YandexBot")
+)
+
+func anyBot(robots.Agent) bool { return true }
+
+func searchesWeb(bot robots.Agent) bool { return bot.Purpose == "search" && !isSpecialist(bot) }
+
+// makesRequests is false for a name that exists only in robots.txt.
+func makesRequests(bot robots.Agent) bool { return !bot.Known() || bot.UserAgent != "" }
+
+// followsLinks is false for a bot that is handed its URLs by people.
+func followsLinks(bot robots.Agent) bool {
+	return makesRequests(bot) && bot.Purpose != "user-fetch" && bot.Purpose != "preview"
+}

@@ -1,0 +1,87 @@
+package audit
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/robots/lint"
+)
+
+func (a *auditor) leaveOut(format string, args ...any) {
+	a.result.LeftOut = append(a.result.LeftOut, fmt.Sprintf(format, args...))
+}
+
+func (a *auditor) sayWhatIsLeftOut() {
+	if a.queued > 0 {
+		a.leaveOut("The crawl was cut short with %s still queued, so allowed-but-unreachable and rule-case-mismatch were left out, "+
+			"and the other checks cover only what was read.", counted(a.queued, "URL"))
+	}
+	if a.plain > 0 || !a.settings.Inspect {
+		a.leaveOut("A plain crawl keeps no links or markup, so for its %s these were left out: ads-page-blocked, ads-txt-blocked, blocked-resource, "+
+			"canonical-to-blocked, allowed-but-unreachable and most of malformed-meta. An audit with --refresh reads the pages again.", counted(a.plain, "page"))
+	}
+	if !a.settings.Sitemaps {
+		a.leaveOut("The crawl read no sitemaps, so sitemap-unreadable, blocked-in-sitemap, noindex-in-sitemap, dead-in-sitemap and allowed-but-unreachable were left out.")
+	}
+	if a.settings.Include != nil || a.settings.Exclude != nil {
+		a.leaveOut("Patterns kept the crawl to a part of the site, so allowed-but-unreachable was left out.")
+	}
+}
+
+// opener returns a bot under whose name an audit could fetch a page that its own agents may not, or "".
+func (a *auditor) opener(n *node) string {
+	for _, c := range a.classes {
+		// An audit fetches by the live file, whatever a draft says.
+		if allowed := c.access[n.id].Allowed != c.access[n.id].Changed; !allowed {
+			continue
+		}
+		for _, bot := range c.agents {
+			if bot.UserAgent != "" && !bot.IgnoresRobots {
+				return bot.Name
+			}
+		}
+	}
+	return ""
+}
+
+func (a *auditor) whyUninspected(n *node) string {
+	switch {
+	case n.fetched() || n.kind() != Page && n.kind() != Sitemap:
+		return ""
+	case n.outcome == crawler.Blocked:
+		if bot := a.opener(n); bot != "" {
+			return "robots.txt closes it to the audit; --agent " + bot + " would open it"
+		}
+		return "robots.txt closes it to every bot that the audit can fetch as"
+	case n.outcome != "":
+		return n.reason
+	case a.queued > 0:
+		return "the crawl stopped before it, or only nofollow links lead to it"
+	case n.kind() == Sitemap:
+		return "the crawl did not ask for this sitemap"
+	case a.settings.MaxDepth != 0:
+		return "it is past the depth limit, or only nofollow links lead to it"
+	}
+	return "only nofollow links lead to it"
+}
+
+// noteUninspected lists the pages that the audit's agents were forbidden, by the agent that would open them.
+func (a *auditor) noteUninspected() {
+	closed := a.gather()
+	for _, n := range a.nodes {
+		if n.outcome == crawler.Blocked && n.kind() != Resource {
+			closed.add(cause{detail: a.opener(n)}, n, nil, nil)
+		}
+	}
+	own := "--agent " + strings.Join(a.settings.Agents, " --agent ")
+	for _, g := range closed.all() {
+		fix := "Nothing, if that is meant. No known bot that obeys robots.txt may fetch these pages."
+		if g.detail != "" {
+			fix = fmt.Sprintf("On a site of your own, audit again in a new state with:\n%s --agent %s", own, g.detail)
+		}
+		g.agents = a.settings.Agents
+		a.report(g, "not-inspected", lint.Note, fmt.Sprintf("%s %s not inspected, because robots.txt closes %s to %s.",
+			a.some(g.targets, "page"), agree(g.targets, "was", "were"), agree(g.targets, "it", "them"), g.bots()), fix)
+	}
+}

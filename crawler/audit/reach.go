@@ -1,0 +1,165 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mannerbot/mannerbot/robots"
+	"github.com/mannerbot/mannerbot/robots/lint"
+)
+
+// isWhole reports whether the graph holds every link of every page that was read, and the crawl is over.
+func (s *site) isWhole() bool {
+	return s.queued == 0 && s.plain == 0 && s.settings.Inspect && s.settings.Sitemaps && s.settings.Include == nil && s.settings.Exclude == nil
+}
+
+// isStart reports whether a bot learns of a URL without a link.
+func (n *node) isStart() bool {
+	// A record that came from no other came from a sitemap too broken to leave one.
+	return n.seed || n.inSitemapTree() || n.outcome != "" && n.from == nil && !n.retired
+}
+
+// eachNext calls visit with the URLs that a bot which has read n would go on to.
+func (n *node) eachNext(visit func(id)) {
+	for _, i := range n.links {
+		visit(i)
+	}
+	for _, next := range []*node{n.location, n.canonical} {
+		if next != nil {
+			visit(next.id)
+		}
+	}
+}
+
+// findUnreachable walks the site as a class does, and marks the pages that it may fetch but never finds.
+func (a *auditor) findUnreachable(c *class) {
+	found, order := make([]bool, len(a.nodes)), make([]id, 0, len(a.nodes))
+	visit := func(i id) {
+		if !found[i] {
+			found[i], order = true, append(order, i)
+		}
+	}
+	for _, n := range a.nodes {
+		if n.isStart() {
+			visit(n.id)
+		}
+	}
+	blind := false
+	for next := 0; next < len(order); next++ {
+		// A bot may be handed a sitemap in other ways than by robots.txt.
+		if n := a.nodes[order[next]]; !c.access[n.id].Blocked && !c.directives(n).NoFollow || n.inSitemapTree() {
+			blind = blind || n.opaque()
+			n.eachNext(visit)
+		}
+	}
+	var lost []*node
+	for _, n := range a.nodes {
+		if !found[n.id] && c.access[n.id].Allowed && n.kind() == Page {
+			lost = append(lost, n)
+		}
+	}
+	if c.unsure = blind && lost != nil; blind || lost == nil {
+		return
+	}
+	for _, n := range lost {
+		c.access[n.id].Unreachable = true
+	}
+
+	// The walk goes on past every barrier, to learn at which one the way to each page breaks.
+	c.cuts = map[id]*node{}
+	for next := 0; next < len(order); next++ {
+		n := a.nodes[order[next]]
+		cut := c.cuts[n.id]
+		if cut == nil {
+			cut = n
+		}
+		cross := func(i id) {
+			if !found[i] {
+				visit(i)
+				c.cuts[i] = cut
+			}
+		}
+		n.eachNext(cross)
+		for _, i := range n.nofollow {
+			cross(i)
+		}
+	}
+}
+
+// The ways in which the way to a page can break, besides a rule.
+const (
+	byPage  = "page"
+	byLink  = "link"
+	noRoute = "none"
+)
+
+func (a *auditor) checkReach() {
+	forAds := func(bot robots.Agent) bool { return bot.Purpose == "ads" }
+	others := a.unreachable(func(bot robots.Agent) bool { return followsLinks(bot) && !forAds(bot) })
+	for _, g := range others.all() {
+		level := lint.Warning
+		// Links that are each marked nofollow are meant so, and the audit has not seen that there is a page behind them.
+		if g.detail == byLink && !slices.ContainsFunc(g.targets, func(i id) bool { return a.nodes[i].fetched() }) {
+			level = lint.Note
+		}
+		a.reportUnreachable(g, level, "")
+	}
+	for _, g := range a.unreachable(forAds).all() {
+		if others.byCause[g.cause] == nil {
+			a.reportUnreachable(g, lint.Note, " Ad crawlers also learn of pages from their ad requests.")
+		}
+	}
+	unsure := a.gather()
+	for _, who := range a.welcome(followsLinks) {
+		if who.unsure {
+			unsure.add(cause{}, nil, nil, who)
+		}
+	}
+	for _, g := range unsure.all() {
+		a.leaveOut("allowed-but-unreachable was left out for %s, which may follow links on pages that the audit could not read.", g.bots())
+	}
+}
+
+func (a *auditor) unreachable(wanted func(robots.Agent) bool) *gathering {
+	lost := a.gather()
+	for _, who := range a.welcome(wanted) {
+		for _, n := range a.nodes {
+			if access := who.access[n.id]; !access.Unreachable || n.saysNoindex() {
+				continue
+			}
+			switch cut := who.cuts[n.id]; {
+			case cut == nil:
+				lost.add(cause{detail: noRoute}, n, nil, who)
+			case who.access[cut.id].Blocked:
+				lost.add(cause{rule: who.rule(cut)}, n, cut, who)
+			case who.directives(cut).NoFollow:
+				lost.add(cause{detail: byPage}, n, cut, who)
+			default:
+				lost.add(cause{detail: byLink}, n, cut, who)
+			}
+		}
+	}
+	return lost
+}
+
+// saysNoindex reports whether a page asks all bots to leave it out, so that it need not be found.
+func (n *node) saysNoindex() bool {
+	return n.tags != nil && robots.Agent{Name: "*"}.Directives(n.tags.tags).NoIndex
+}
+
+func (a *auditor) reportUnreachable(g *group, level lint.Level, aside string) {
+	var why string
+	switch g.detail {
+	case noRoute:
+		why = "no link leads there"
+	case byPage:
+		why = fmt.Sprintf("the way there breaks at %s, which %s nofollow", a.some(g.sources, "page"), agree(g.sources, "says", "say"))
+	case byLink:
+		why = fmt.Sprintf("the links that lead there from %s are marked nofollow", a.some(g.sources, "page"))
+	default:
+		why = fmt.Sprintf("the way there breaks at %s, which %s closes", a.some(g.sources, "page"), g.rule)
+	}
+	a.report(g, "allowed-but-unreachable", level,
+		fmt.Sprintf("%s %s open to %s, but in no sitemap, and %s.%s", a.some(g.targets, "page"), agree(g.targets, "is", "are"), g.bots(), why, aside),
+		"If the pages should be found, list them in a sitemap or link to them from an open page.")
+}

@@ -1,0 +1,51 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/mannerbot/mannerbot/robots/lint"
+)
+
+// checkRefusals finds the URLs that robots.txt allows, but the server does not.
+func (a *auditor) checkRefusals() {
+	alike, singled := a.gather(), a.gather()
+	for _, n := range a.nodes {
+		var refused []string
+		status, served := 0, false
+		for _, answer := range n.answers {
+			if isRefusal(answer.Status) {
+				refused, status = append(refused, answer.Agent), answer.Status
+			}
+			served = served || answer.Status < 400
+		}
+		if refused == nil || !served && n.topSitemap().declared.file != nil {
+			continue
+		}
+		slices.SortFunc(refused, func(x, y string) int { return a.rank(x) - a.rank(y) })
+		kind := alike
+		if served {
+			kind = singled
+		}
+		kind.add(cause{detail: statusText(status) + "\n" + strings.Join(slices.Compact(refused), "\n")}, n, nil, nil)
+	}
+	report := func(g *group, level lint.Level, ending string) {
+		lines := strings.Split(g.detail, "\n")
+		g.agents = lines[1:]
+		fix := "Look for the real bot in the access log, and review the firewall and login rules."
+		if slices.Contains(g.agents, adSenseBot) {
+			fix += " For ads behind a login, set up a crawler login in AdSense."
+		}
+		a.report(g, "refused-by-server", level, fmt.Sprintf("A possible block: robots.txt allows %s, but the server answers %s to %s%s",
+			a.some(g.targets, "URL"), lines[0], english.WordSeries(g.agents, "and"), ending), fix)
+	}
+	for _, g := range singled.all() {
+		report(g, lint.Warning, " while it serves another agent. A server that knows real bots by their addresses may still let them in.")
+	}
+	for _, g := range alike.all() {
+		report(g, lint.Note, ", and served no other agent either.")
+	}
+}

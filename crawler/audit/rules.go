@@ -1,0 +1,115 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/mannerbot/mannerbot/internal/robotstxt"
+	"github.com/mannerbot/mannerbot/robots"
+	"github.com/mannerbot/mannerbot/robots/lint"
+)
+
+// checkNeighbours finds the rules that name a folder without its final slash, and so catch more than that.
+func (a *auditor) checkNeighbours() {
+	blocked := a.gather()
+	for _, who := range a.everyone(anyBot) {
+		for _, n := range a.nodes {
+			if who.access[n.id].Blocked {
+				blocked.add(cause{rule: who.rule(n)}, n, nil, who)
+			}
+		}
+	}
+	for _, g := range blocked.all() {
+		folder := g.rule.value()
+		if last, _ := utf8.DecodeLastRuneInString(folder); strings.ContainsAny(folder, "*$?") || !unicode.IsLetter(last) && !unicode.IsDigit(last) {
+			continue
+		}
+		prefix, isFolder := canonicalPath(folder), false
+		g.targets = slices.DeleteFunc(g.targets, func(i id) bool {
+			rest, ok := strings.CutPrefix(canonicalPath(a.nodes[i].url.Path()), prefix)
+			isFolder = isFolder || ok && strings.HasPrefix(rest, "/")
+			return !ok || rest == "" || strings.ContainsAny(rest[:1], "/?;")
+		})
+		if isFolder && len(g.targets) > 0 {
+			a.report(g, "rule-catches-neighbours", lint.Note,
+				fmt.Sprintf("%s closes the folder %s/, and also %s.", g.rule, folder, a.some(g.targets, "URL")),
+				fmt.Sprintf("If only the folder is meant, write:\nDisallow: %s/\nDisallow: %s$", folder, folder))
+		}
+	}
+}
+
+func canonicalPath(path string) string {
+	if robotstxt.IsCanonical(path) {
+		return path
+	}
+	return string(robotstxt.AppendCanonical(nil, path, robotstxt.RFC))
+}
+
+// checkCase finds the rules that match no URL, but would close some if letter case were ignored.
+func (a *auditor) checkCase() {
+	if a.queued > 0 {
+		return
+	}
+	folded := map[*file]*robots.File{}
+	for _, f := range a.files {
+		folded[f] = robots.Parse([]byte(strings.ToLower(strings.Join(f.lines, "\n"))))
+	}
+	suspects := a.gather()
+	for _, who := range a.everyone(anyBot) {
+		rules := map[*file]*robots.Rules{}
+		for f, parsed := range folded {
+			rules[f] = parsed.For(who.agents[0])
+		}
+		for _, n := range a.nodes {
+			if f := who.files[n.origin.index]; who.access[n.id].Allowed && rules[f] != nil {
+				if verdict := rules[f].Check(strings.ToLower(n.url.Path())); !verdict.Allowed {
+					suspects.add(cause{rule: rule{f, verdict.Line}}, n, nil, who)
+				}
+			}
+		}
+	}
+	used := a.matchingRules(suspects.groups)
+	for _, g := range suspects.all() {
+		if used[g.rule] {
+			continue
+		}
+		value, path := g.rule.value(), a.nodes[g.targets[0]].url.Path()
+		fix := "Spell the rule as the site's URLs do, such as " + path
+		if len(path) >= len(value) && strings.EqualFold(path[:len(value)], value) {
+			fix = "Spell it as the site's URLs do:\nDisallow: " + path[:len(value)]
+		}
+		a.report(g, "rule-case-mismatch", lint.Warning,
+			fmt.Sprintf("%s matches no URL that was found, because letter case counts. It leaves %s open.", g.rule, a.some(g.targets, "URL")), fix)
+	}
+}
+
+// matchingRules returns which of the groups' rules match some URL, whether or not they decide it.
+func (a *auditor) matchingRules(groups []*group) map[rule]bool {
+	var patterns []robotstxt.Pattern
+	rules := map[*robotstxt.Line]rule{}
+	for _, g := range groups {
+		line := new(robotstxt.ReadLine(g.rule.line, g.rule.text(), robotstxt.RFC))
+		patterns, rules[line] = robotstxt.AppendPatterns(patterns, line, robotstxt.RFC), g.rule
+	}
+	matcher, used := robotstxt.NewMatcher(patterns, robotstxt.RFC), map[rule]bool{}
+	for _, n := range a.nodes {
+		for pattern := range matcher.All(canonicalPath(n.url.Path())) {
+			used[rules[pattern.Rule]] = true
+		}
+	}
+	return used
+}
+
+// allowFor returns the narrowest Allow line that frees a URL from a rule. It leaves out the query, which is often a version.
+func allowFor(n *node, r rule) string {
+	path, _, hasQuery := strings.Cut(n.url.Path(), "?")
+	end := "$"
+	if hasQuery {
+		end = "?"
+	}
+	// The longer rule wins, and a wildcard that matches nothing counts too.
+	return "Allow: " + path + strings.Repeat("*", max(0, len(canonicalPath(r.value()))-len(path)-len(end))) + end
+}
