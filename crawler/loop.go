@@ -97,8 +97,8 @@ func (l *loop) spin(ctx, saving context.Context) error {
 			err = l.lease(ctx, saving)
 		}
 		// Callbacks come last, so that a slow one cannot let a lease run out between its renewal and the next offer.
-		for i := range records {
-			l.emit(ctx, &records[i], l.OnRecord)
+		for _, record := range records {
+			l.emit(ctx, record, l.OnRecord)
 		}
 		if err != nil {
 			return err
@@ -129,12 +129,12 @@ func (l *loop) spin(ctx, saving context.Context) error {
 }
 
 // commit stores what the turns have done, and returns the records that are now safe to tell of.
-func (l *loop) commit(ctx context.Context) (records []Record, err error) {
+func (l *loop) commit(ctx context.Context) (records []*Record, err error) {
 	var (
 		began   = time.Now()
 		updates []frontier.Update
 		owners  []*turn
-		pending [][]Record
+		pending [][]*Record
 	)
 	for _, t := range l.turns {
 		if update, records, ok := t.take(); ok {

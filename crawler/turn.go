@@ -49,7 +49,7 @@ type turn struct {
 	mu sync.Mutex
 	// pending and records are what the loop has not taken yet. Each visit adds to them in one step.
 	pending      frontier.Update
-	records      []Record
+	records      []*Record
 	pendingBytes int
 	// found has the least depth at which this turn has queued each key.
 	found  map[string]int
@@ -143,7 +143,7 @@ func (t *turn) paceIsNews() bool {
 }
 
 // take hands the loop what has been done, if there is a reason to commit it now.
-func (t *turn) take() (update frontier.Update, records []Record, ok bool) {
+func (t *turn) take() (update frontier.Update, records []*Record, ok bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.over && !t.paceIsNews() {
@@ -204,11 +204,14 @@ func (t *turn) add(work frontier.Update, record *Record) {
 		}
 		t.pending.Notes[key] = note
 	}
+	if t.pending.Done == nil && work.Done != nil {
+		t.pending.Done = make([]frontier.Finish, 0, len(t.lease.Entries))
+	}
 	t.pending.Done = append(t.pending.Done, work.Done...)
 	t.pending.Again = append(t.pending.Again, work.Again...)
 	t.pending.Job = append(t.pending.Job, work.Job...)
 	if record != nil {
-		t.records = append(t.records, *record)
+		t.records = append(t.records, record)
 	}
 	t.pendingBytes += entryBytes
 	t.moved = t.moved || work.Done != nil || work.Again != nil
