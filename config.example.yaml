@@ -49,6 +49,11 @@ log-format: text            # or json
 quiet: false
 verbose: false
 
-# For check.
+# For check, lint, audit and logs.
 #robots: robots.txt         # judge by this file instead of the live one
-#dialect: google            # or rfc
+#dialect: google            # check: or rfc
+fail-on: warning            # lint and audit: or error, note, never
+#ignore: [shadowed-rule]
+#expect: [{agent: Googlebot, allowed: [/], blocked: [/admin/]}]
+fix: false                  # lint: print the mended file
+verify: false               # logs: tell real bots from impostors by DNS

@@ -20,6 +20,9 @@ var sections = []string{"urls", "expect"}
 
 type sectionKey string
 
+// commandLineOnly annotates a flag that a config does not set.
+const commandLineOnly = "command-line-only"
+
 // loadConfig gives each flag that the command line left alone its value from --config.
 // One file serves all commands, so each skips the keys of the others.
 func loadConfig(cmd *cobra.Command) error {
@@ -82,7 +85,7 @@ func nearest(word string, known []string) string {
 
 func setFlag(flags *pflag.FlagSet, key string, node *yaml.Node) error {
 	flag := flags.Lookup(key)
-	if flag == nil || flag.Changed {
+	if flag == nil || flag.Changed || flag.Annotations[commandLineOnly] != nil {
 		return nil
 	}
 	values, err := scalars(node)

@@ -84,13 +84,13 @@ Exit status: 0 done, allowed or clean; 1 blocked, findings or differences; 2 bad
 	root.AddCommand(
 		newCrawlCommand(args),
 		newExportCommand(),
-		newStatusCommand(),
-		newCheckCommand(),
-		newLintCommand(),
-		newDiffCommand(),
-		newLogsCommand(),
+		withOut(newStatusCommand()),
+		withOut(newCheckCommand()),
+		withOut(newLintCommand()),
+		withOut(newDiffCommand()),
+		withOut(newLogsCommand()),
 		newAuditCommand(args),
-		newAgentsCommand(),
+		withOut(newAgentsCommand()),
 		newDemoCommand(),
 	)
 	return root

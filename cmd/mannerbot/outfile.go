@@ -2,6 +2,8 @@ package main
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -76,4 +78,36 @@ func hasExtension(name string, extensions ...string) bool {
 func configName(cmd *cobra.Command) string {
 	name, _ := cmd.Flags().GetString("config")
 	return name
+}
+
+// withOut gives --out to a command that writes its answer to standard output.
+func withOut(cmd *cobra.Command) *cobra.Command {
+	name := cmd.Flags().StringP("out", "o", "", "write to this `file` instead of standard output; a .jsonl ending picks that format")
+	// In a config that serves several commands, "out" names a crawl's output, which an answer must not replace.
+	cmd.Flags().Lookup("out").Annotations = map[string][]string{commandLineOnly: {}}
+	answer := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *name == "" {
+			return answer(cmd, args)
+		}
+		rules, _ := cmd.Flags().GetString("robots")
+		state, _ := cmd.Flags().GetString("state")
+		out, err := openOut(*name, cmd.OutOrStdout(), append([]string{configName(cmd), rules, state}, args...)...)
+		if err != nil {
+			return err
+		}
+		if format := cmd.Flags().Lookup("format"); !format.Changed && hasExtension(*name, ".jsonl") {
+			_ = format.Value.Set("jsonl") // Every such command has it.
+		}
+		var text bytes.Buffer
+		cmd.SetOut(&text)
+		err = answer(cmd, args)
+		var writeErr error
+		if err == nil || text.Len() > 0 {
+			writeErr = out.start()
+			_, _ = text.WriteTo(out) // Close reports it.
+		}
+		return cmp.Or(writeErr, out.Close(), err)
+	}
+	return cmd
 }
