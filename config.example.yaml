@@ -40,7 +40,7 @@ lease: 30s
 refresh: false
 keep-bodies: false
 #out: pages.jsonl
-#format: jsonl              # or text, csv, warc, markdown
+#format: jsonl              # or text, csv, warc, markdown; an audit writes text, jsonl, csv or html
 #extract: ['price=.price', 'image=meta[property="og:image"]@content']
 
 # What is shown.

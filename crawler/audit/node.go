@@ -67,7 +67,7 @@ func (n *node) kind() Kind {
 		return Redirect
 	case n.outcome == crawler.Failed:
 		return Failure
-	case n.inSitemapTree():
+	case n.inSitemapTree(), n.topSitemap().retired && !n.html:
 		return Sitemap
 	case n.loaded && !n.html, n.url.Path() == "/robots.txt":
 		return Resource

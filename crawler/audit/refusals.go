@@ -46,6 +46,6 @@ func (a *auditor) checkRefusals() {
 		report(g, lint.Warning, " while it serves another agent. A server that knows real bots by their addresses may still let them in.")
 	}
 	for _, g := range alike.all() {
-		report(g, lint.Note, ", and served no other agent either.")
+		report(g, lint.Note, ", and no agent of the audit got through.")
 	}
 }
