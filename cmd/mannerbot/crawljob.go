@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -28,6 +29,11 @@ func (j *crawlJob) run(ctx context.Context, state *state) (*crawler.Summary, err
 	defer cancel()
 	interrupted, unwatch := j.watchSignals(ctx, cancel)
 	defer unwatch()
+
+	// A crawl's heap is small and its garbage plentiful. These bytes are never touched, so they take no memory,
+	// but they let that much more garbage gather between two collections, however large the heap grows.
+	ballast := make([]byte, 24<<20)
+	defer runtime.KeepAlive(ballast)
 
 	c := j.crawler
 	c.Store = state.Store
