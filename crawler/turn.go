@@ -18,7 +18,7 @@ import (
 )
 
 // maxPendingBytes ends a turn whose work the loop is slow to take, so that pages cannot pile up.
-const maxPendingBytes = 1 << 20
+const maxPendingBytes = 256 << 10
 
 // hostState is what the store keeps for us with each host.
 type hostState struct {
@@ -186,7 +186,7 @@ func (t *turn) host() frontier.Host {
 func (t *turn) add(work frontier.Update, record *Record) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	const entryBytes = 100 // about what an entry takes besides its URL
+	const entryBytes = 400 // about what an entry takes besides its URL, in growing slices and the map
 	for _, entry := range work.Found {
 		if depth, ok := t.found[entry.Key]; !ok || entry.Depth < depth || entry.Priority > 0 {
 			t.found[entry.Key] = entry.Depth

@@ -192,9 +192,9 @@ func (v *visit) finish(ctx context.Context) error {
 		v.entry.Data = stored.Encode(v.task)
 	}
 	v.entry.Priority = unshelved(v.entry.Priority)
-	told := &v.record
-	if result.Data == nil || result.Open || v.stands() {
-		told = nil
+	var told *Record
+	if result.Data != nil && !result.Open && !v.stands() {
+		told = new(v.record) // A copy lets the rest of the visit go.
 	}
 	v.turn.add(frontier.Update{Done: []frontier.Finish{{Entry: v.entry, Record: result}}, Found: v.found, Again: v.again, Job: v.job}, told)
 	return nil

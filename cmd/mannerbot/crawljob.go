@@ -32,7 +32,7 @@ func (j *crawlJob) run(ctx context.Context, state *state) (*crawler.Summary, err
 
 	// A crawl's heap is small and its garbage plentiful. These bytes are never touched, so they take no memory,
 	// but they let that much more garbage gather between two collections, however large the heap grows.
-	ballast := make([]byte, 24<<20)
+	ballast := make([]byte, 16<<20)
 	defer runtime.KeepAlive(ballast)
 
 	c := j.crawler
