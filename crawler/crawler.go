@@ -30,7 +30,7 @@ const (
 )
 
 var (
-	// ErrStop, returned by OnPage or OnRecord, ends the run as closing [Crawler.Stop] does. The page counts as done.
+	// ErrStop is for OnPage or OnRecord to return. It ends the run as closing [Crawler.Stop] does. The page counts as done.
 	ErrStop = errors.New("stop the crawl")
 	// ErrSettings matches every error for which Run refuses to start: a bad setting or seed, or a state of another crawl.
 	ErrSettings = errors.New("bad settings")

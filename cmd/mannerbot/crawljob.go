@@ -72,7 +72,7 @@ func (j *crawlJob) run(ctx context.Context, state *state) (*crawler.Summary, err
 	case interrupted.Load():
 		return summary, exitInterrupted
 	case broke:
-		return summary, withStatus(exitIncomplete, err)
+		return summary, incomplete(err)
 	}
 	return summary, statusOf(summary)
 }

@@ -75,7 +75,7 @@ func runDemo(cmd *cobra.Command, _ []string) error {
 		if status := exitStatus(run(args, cmd.InOrStdin(), out, out)); status == exitInterrupted {
 			return status
 		} else if status != step.status {
-			return withStatus(exitIncomplete, fmt.Errorf("that command ended with status %d, not %d", int(status), int(step.status)))
+			return incomplete(fmt.Errorf("that command ended with status %d, not %d", int(status), int(step.status)))
 		}
 	}
 	return nil

@@ -57,7 +57,7 @@ func (d *differ) run(cmd *cobra.Command, args []string) error {
 	}
 	diff, err := lint.Diff(bodies[0], bodies[1])
 	if err != nil {
-		return withStatus(exitIncomplete, fmt.Errorf("%w: compare smaller edits, or try the URLs that matter with \"mannerbot check\"", err))
+		return incomplete(fmt.Errorf("%w: compare smaller edits, or try the URLs that matter with \"mannerbot check\"", err))
 	}
 	write := writeChanges
 	if d.format == "jsonl" {

@@ -78,11 +78,11 @@ func (c *exportCommand) run(cmd *cobra.Command, _ []string) (err error) {
 			return err
 		}
 		if err := records.write(ctx, record); err != nil {
-			return withStatus(exitIncomplete, err)
+			return incomplete(err)
 		}
 	}
 	if err := records.flush(); err != nil {
-		return withStatus(exitIncomplete, err)
+		return incomplete(err)
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/mannerbot/mannerbot/internal/version"
 )
 
-// An exitStatus, as an error, ends the program without a message. Wrap a message in it with withStatus.
+// An exitStatus, as an error, ends the program without a message.
 type exitStatus int
 
 const (
@@ -28,7 +28,8 @@ const (
 
 func (exitStatus) Error() string { return "" }
 
-func withStatus(status exitStatus, err error) error { return fmt.Errorf("%w%w", status, err) }
+// incomplete gives an error the status exitIncomplete.
+func incomplete(err error) error { return fmt.Errorf("%w%w", exitIncomplete, err) }
 
 func main() {
 	// A closed pipe becomes an error, so that a crawl can save and say so.

@@ -42,7 +42,7 @@ func readRobotsSource(cmd *cobra.Command, gate *fetch.Gate, arg string) (robotsS
 	defer gate.CloseIdleConnections()
 	file, err := gate.Robots(cmd.Context(), string(url))
 	if err != nil {
-		return robotsSource{}, withStatus(exitIncomplete, err)
+		return robotsSource{}, incomplete(err)
 	}
 	source := robotsSource{name: url.Origin() + "/robots.txt", body: file.Body, live: true}
 	if file.Status/100 != 2 {

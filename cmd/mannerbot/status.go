@@ -64,7 +64,7 @@ It changes nothing, and sends no request to any site.`,
 			defer func() { err = cmp.Or(err, state.Close()) }()
 			status, err := readStatus(cmd.Context(), state)
 			if err != nil {
-				return withStatus(exitIncomplete, err)
+				return incomplete(err)
 			}
 			if format == "jsonl" {
 				return newJSONL(cmd.OutOrStdout()).Encode(status)
