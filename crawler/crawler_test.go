@@ -167,6 +167,7 @@ func TestRefusals(t *testing.T) {
 		"may not set User-Agent": {Header: http.Header{"user-agent": {"x"}}},
 		"HTTP does not allow":    {Header: http.Header{"A": {"b\r\nC: d"}}},
 		"line break":             {Contact: "a\nb"},
+		"under a millisecond":    {Delay: 2},
 		"negative":               {Workers: -1},
 	} {
 		w := newWeb(nil)

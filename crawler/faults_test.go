@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -116,6 +118,11 @@ func TestRedirects(t *testing.T) {
 		w.crawl(t, crawler.Crawler{}).is(t, "/", crawler.Fetched, "")
 		w.saw(t, "/robots.txt / /?PHPSESSID=1")
 	})
+	virtual(t, "do not fetch robots.txt again", func(t *testing.T) {
+		w := newWeb(map[string]route{"/": links("/old"), "/old": moved("/robots.txt")})
+		w.crawl(t, crawler.Crawler{}).is(t, "/old", crawler.Redirect, "no page")
+		w.saw(t, "/robots.txt / /old")
+	})
 	virtual(t, "end in a loop, at ten, or without a Location", func(t *testing.T) {
 		routes := map[string]route{
 			"/": links("/ping", "/self", "/0", "/nowhere", "/sloppy"), "/ping": moved("/pong"), "/pong": moved("/ping"),
@@ -156,6 +163,20 @@ func TestSitemaps(t *testing.T) {
 		w := newWeb(map[string]route{"/sitemap.xml": moved("/about"), "/about": links("/1")})
 		w.crawl(t, crawler.Crawler{Sitemaps: true}).is(t, "/1", crawler.Fetched, "")
 	})
+	for way, named := range map[string]route{"directly": text("Sitemap: /blog"), "by a redirect": text("Sitemap: /old"), "by an index": text("Sitemap: /index")} {
+		virtual(t, "cost no page that is named as one "+way, func(t *testing.T) {
+			w := newWeb(map[string]route{
+				"/robots.txt": named, "/old": moved("/blog"), "/index": index("/blog", "http://a.test/out"),
+				"/": links("/1"), "/1": links("/blog"), "/blog": links("/post"), "/out": links("/never"),
+			})
+			var pages pageList
+			r := w.crawl(t, crawler.Crawler{Sitemaps: true, Exclude: []*regexp.Regexp{regexp.MustCompile("/out")}, OnPage: pages.add})
+			r.is(t, "/blog", crawler.Fetched, "is a web page")
+			if slices.Sort(pages.urls); pages.String() != "/ /1 /blog /post" {
+				t.Errorf("OnPage got %s", &pages)
+			}
+		})
+	}
 	virtual(t, "can be seeds", func(t *testing.T) {
 		w := newWeb(map[string]route{"/list": text(site + "/1\n")})
 		w.crawl(t, crawler.Crawler{}, site+"/list").is(t, "/1", crawler.Fetched, "")

@@ -75,7 +75,7 @@ func (v *visit) follow(ctx context.Context, target weburl.URL) error {
 		return nil
 	}
 	entry := r.entry(target, depth, nil)
-	if r.seen.has(entry.Key, v.seenDepth(depth)) || target.Path() == "/robots.txt" {
+	if r.seen.has(entry.Key, v.seenDepth(depth)) || r.readsUnasked(target) {
 		return nil
 	}
 	if r.Follow != nil {
@@ -91,6 +91,11 @@ func (v *visit) follow(ctx context.Context, target weburl.URL) error {
 	}
 	v.found = append(v.found, entry)
 	return nil
+}
+
+// readsUnasked reports whether a URL is one of the files that the crawl requests on each origin with no link to them.
+func (r *run) readsUnasked(u weburl.URL) bool {
+	return u.Path() == "/robots.txt" || r.job.Inspect && u.Path() == adsPath
 }
 
 // shorten returns a URL as facts hold it: one on the page's own origin is only its path.

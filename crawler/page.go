@@ -55,6 +55,6 @@ func (p *Page) Set(name string, value any) {
 	p.Fields[name] = value
 }
 
-func isHTML(mediaType string) bool {
-	return mediaType == "text/html" || mediaType == "application/xhtml+xml"
-}
+const xhtml = "application/xhtml+xml"
+
+func isHTML(mediaType string) bool { return mediaType == "text/html" || mediaType == xhtml }

@@ -59,7 +59,9 @@ func (v *visit) obey() {
 	case r.Usage.Refuses(purpose):
 		r.Withheld, r.Reason = true, "the site refuses the use of this page for "+string(purpose)
 	default:
-		r.Withheld, r.Reason = false, ""
+		if r.Withheld, r.Reason = false, ""; v.facts.Misnamed {
+			r.Reason = "it is named as a sitemap, but is a web page"
+		}
 		return
 	}
 	r.Title, r.Fields, r.Header, r.Body = "", nil, nil, nil
@@ -68,7 +70,7 @@ func (v *visit) obey() {
 func (v *visit) readHTML(ctx context.Context, reply reply, space *workspace) error {
 	text, charset := scan.UTF8(reply.body, reply.header.Get("Content-Type"))
 	document := &space.document
-	document.WantResources = v.run.job.Inspect
+	document.WantResources, document.XHTML = v.run.job.Inspect, v.record.ContentType == xhtml
 	document.Read(text)
 	v.record.Title = document.Title
 	if len(document.Title) > maxTitle {

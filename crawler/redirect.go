@@ -36,8 +36,9 @@ func (v *visit) redirected(ctx context.Context, reply reply) error {
 		v.job = append(v.job, stored.Encode(stored.Job{Moved: []string{target.Host()}}))
 	}
 	// A redirect that only adds a session id or respells an escape leads to the same key, but is no loop.
-	returns := count(next.Chain, entry.Key)
-	respelt := entry.Key == v.entry.Key && target != v.url
+	key := weburl.URL(entry.URL).Key()
+	returns := count(next.Chain, key)
+	respelt := key == v.entry.Key && target != v.url
 	switch {
 	case returns > 1 || returns == 1 && !next.Cookie && !respelt:
 		return v.finishAs(ctx, Failed, "the redirects form a loop")
@@ -45,7 +46,9 @@ func (v *visit) redirected(ctx context.Context, reply reply) error {
 		return v.finishAs(ctx, Failed, fmt.Sprintf("there are more than %d redirects in a row", maxRedirects))
 	case !v.mayRedirectTo(target):
 		return v.finishAs(ctx, Redirect, "it redirects to "+entry.URL+", which is out of scope")
-	case entry.Key == v.entry.Key:
+	case v.run.readsUnasked(target):
+		return v.finishAs(ctx, Redirect, "it redirects to "+entry.URL+", which is no page")
+	case key == v.entry.Key:
 		next.From, next.Attempt = v.task.From, stored.Attempt{Return: true, URL: entry.URL}
 		v.task = next
 		v.requeue()
@@ -54,7 +57,7 @@ func (v *visit) redirected(ctx context.Context, reply reply) error {
 		if next.Attempt.Return = true; next.Seed {
 			next.From = ""
 		}
-		entry.Data = stored.Encode(next)
+		entry.Key, entry.Data = key, stored.Encode(next)
 		v.again = append(v.again, entry)
 	default:
 		entry.Data = stored.Encode(next)

@@ -78,7 +78,7 @@ func (v *visit) fetch(ctx context.Context) error {
 	space := workspaces.Get().(*workspace)
 	pass := &ticket.Ticket{
 		Identity: v.agent, Rules: v.rules, Seed: v.isTyped(), Body: space.body,
-		Limit: cmp.Or(v.run.MaxBytes, fetch.DefaultMaxBytes), Truncate: v.task.Kind == stored.Probe,
+		Limit: v.run.pageLimit(), Truncate: v.task.Kind == stored.Probe,
 	}
 	if v.isSitemap() {
 		pass.Limit = sitemap.MaxBytes
@@ -151,6 +151,8 @@ func (v *visit) answered(ctx context.Context, reply reply, space *workspace) err
 	}
 	return v.finishAs(ctx, Failed, answers(status))
 }
+
+func (r *run) pageLimit() int64 { return cmp.Or(r.MaxBytes, fetch.DefaultMaxBytes) }
 
 // claimPage reserves one of MaxPages, so that overlapping requests cannot overshoot it.
 func (r *run) claimPage() bool {

@@ -105,6 +105,12 @@ func TestRobotsTxt(t *testing.T) {
 }
 
 func TestPagesSpeakForThemselves(t *testing.T) {
+	virtual(t, "in XHTML too, where a script may close itself", func(t *testing.T) {
+		const page = `<title>Secret</title><script src="/j.js"/><meta name="robots" content="noindex"/><a href="/1"/>`
+		w := newWeb(map[string]route{"/": answer{body: page, header: http.Header{"Content-Type": {"application/xhtml+xml"}}}.route()})
+		w.crawl(t, crawler.Crawler{}).is(t, "/", crawler.Fetched, "noindex")
+		w.saw(t, "/robots.txt / /1")
+	})
 	virtual(t, "noindex, nofollow and a purpose", func(t *testing.T) {
 		w := newWeb(map[string]route{
 			"/.well-known/tdmrep.json": text(`[{"location": "/art", "tdm-reservation": 1}]`),
@@ -162,5 +168,21 @@ func TestScope(t *testing.T) {
 		w := newWeb(map[string]route{"/robots.txt": moved("http://192.168.0.1/robots.txt")})
 		w.crawl(t, crawler.Crawler{}).is(t, "/", crawler.Failed, "private address")
 		w.saw(t, "/robots.txt")
+	})
+}
+
+func TestSessionIDs(t *testing.T) {
+	routes := map[string]route{"/": links("/a?PHPSESSID=1", "/b?PHPSESSID=1", "/old", "/later"), "/old": moved("/c;jsessionid=1"), "/later": links("/a", "/a?PHPSESSID=2", "/c")}
+	virtual(t, "make no second page", func(t *testing.T) {
+		w := newWeb(routes)
+		w.crawl(t, crawler.Crawler{})
+		w.saw(t, "/robots.txt / /old /later /a?PHPSESSID=1 /b?PHPSESSID=1 /c")
+	})
+	virtual(t, "that are forbidden hide no page that is linked without one", func(t *testing.T) {
+		w := newWeb(routes)
+		w.routes[site+"/robots.txt"] = text("User-agent: *\nDisallow: /*PHPSESSID\nDisallow: /*;\n")
+		r := w.crawl(t, crawler.Crawler{})
+		w.saw(t, "/robots.txt / /old /later /a /c")
+		r.is(t, "/b?PHPSESSID=1", crawler.Blocked, "line 2")
 	})
 }

@@ -147,7 +147,11 @@ func (r *run) queueOf(u weburl.URL) string {
 func (r *run) entry(u weburl.URL, depth int, task []byte) frontier.Entry {
 	// What is beyond the limit is never fetched, so its start is enough.
 	u = u[:min(len(u), weburl.MaxLength+1)]
-	return frontier.Entry{Key: u.Key(), Host: r.queueOf(u), URL: string(u), Depth: depth, Data: task}
+	key := u.Key()
+	if key != string(u) && u.HasSessionID() {
+		key = unjudgedPrefix + key
+	}
+	return frontier.Entry{Key: key, Host: r.queueOf(u), URL: string(u), Depth: depth, Data: task}
 }
 
 // jar returns an agent's cookies for a site.

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/mannerbot/mannerbot/internal/pace"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/ticket"
 	"github.com/mannerbot/mannerbot/robots"
@@ -42,6 +43,9 @@ func (c *Crawler) check() error {
 		return refuse("a number of requests, workers, pages or bytes, a rate or a time limit is negative: leave it at zero for the default")
 	case c.Lease != 0 && c.Lease < minLease:
 		return refuse("a lease of %s is too short to be renewed: give at least %s", c.Lease, minLease)
+	}
+	if err := pace.CheckDelay(c.Delay); err != nil {
+		return settingsError{err}
 	}
 	for name, values := range c.Header {
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(strings.Join(values, "")) {

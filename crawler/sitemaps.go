@@ -42,13 +42,23 @@ func (v *visit) mayBeSitemap() bool {
 	return v.isSitemap() || !isHTML(kind) && (v.task.Seed || v.run.job.Sitemaps && (strings.HasSuffix(kind, "xml") || strings.HasSuffix(kind, "gzip")))
 }
 
+// becomePage lets a web page in scope that was named as a sitemap be read as what it is. A URL has only one entry,
+// so the links that lead to the page would otherwise be lost with it.
+func (v *visit) becomePage(body []byte) bool {
+	if v.task.Kind != stored.Sitemap || !isHTML(v.record.ContentType) || int64(len(body)) > v.run.pageLimit() || !v.run.scope.has(v.url) {
+		return false
+	}
+	v.task.Kind, v.record.Sitemap, v.facts.Misnamed = stored.Page, true, true
+	return true
+}
+
 // readSitemap queues what a sitemap lists, and reports whether the body was one.
 func (v *visit) readSitemap(ctx context.Context, body []byte) (bool, error) {
 	if !v.mayBeSitemap() {
 		return false, nil
 	}
 	list, err := sitemap.Parse(body)
-	if errors.Is(err, sitemap.ErrNotSitemap) && !v.isSitemap() {
+	if errors.Is(err, sitemap.ErrNotSitemap) && (!v.isSitemap() || v.becomePage(body)) {
 		return false, nil
 	}
 	if v.record.Sitemap = true; err != nil {

@@ -103,6 +103,9 @@ func (v *visit) handle(ctx context.Context) error {
 	}
 	v.record.Rule, v.record.Line = verdict.Rule(), verdict.Line
 	switch refused := v.task.Attempt.Refused; {
+	case verdict.Allowed && v.isUnjudged():
+		v.takeOwnKey()
+		return nil
 	case verdict.Allowed:
 		return v.fetch(ctx)
 	case refused != nil:

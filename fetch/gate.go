@@ -94,6 +94,7 @@ func (g *Gate) initAs(offered string) {
 		if g.Timeout < 0 || g.MaxBytes < 0 {
 			g.err = errors.New("the Gate's Timeout or MaxBytes is negative: leave it at zero for the default")
 		}
+		g.err = cmp.Or(g.err, pace.CheckDelay(g.Delay))
 		g.policy = pace.NewPolicy(g.Delay, g.PerHost, g.MaxWait)
 		if g.Rate > 0 {
 			g.limiter = rate.NewLimiter(rate.Limit(g.Rate), 1)

@@ -28,7 +28,7 @@ func reduce(response *http.Response, agent robots.Agent) (*http.Response, error)
 	isHTML := strings.Contains(contentType, "html")
 	isXML := strings.Contains(contentType, "xml") || strings.HasSuffix(strings.TrimSuffix(strings.ToLower(response.Request.URL.Path), ".gz"), ".xml")
 
-	var page scan.Document
+	page := scan.Document{XHTML: strings.Contains(contentType, "xhtml")}
 	var text []byte
 	if isHTML {
 		text, _ = scan.UTF8(body, header.Get("Content-Type"))

@@ -17,7 +17,7 @@ import (
 
 // Options change what a crawl is judged by. The zero value judges the site as it was crawled.
 type Options struct {
-	// Draft, unless it is nil, takes the place of the robots.txt of the first seed's site.
+	// Draft, unless it is nil, takes the place of the robots.txt of the site: that of the first seed that answered.
 	Draft []byte
 	// Expect lists verdicts that the same robots.txt must give.
 	Expect []lint.Expectation

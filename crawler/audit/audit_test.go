@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/crawler/audit"
@@ -165,5 +166,24 @@ func BenchmarkRun(b *testing.B) {
 		if _, err := audit.Run(b.Context(), c.Store, audit.Options{}); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+func TestABotThatIsRefusedTheFileIsJudgedByAnothersCopy(t *testing.T) {
+	t.Parallel()
+	result := judge(t, crawl(t, site{r: toBingbot(status(403), text(private)), "/": page("/private/a")}, twoAgents), audit.Options{})
+	if got := access(t, result, "Bingbot", "/private/a"); !got.Blocked || outline(result, "robots-refused") == "" {
+		t.Errorf("got %+v and %v", got, result.Findings)
+	}
+}
+
+func TestADraftPassesOverASeedThatNeverAnswered(t *testing.T) {
+	t.Parallel()
+	s := site{r: text(private), "/": page("/private/a"), "http://typo.example/robots.txt": status(503)}
+	store := crawl(t, s, func(c *crawler.Crawler) {
+		synctest.Test(t, func(t *testing.T) { _, _ = c.Run(t.Context(), "http://typo.example") })
+	})
+	if got := outline(judge(t, store, audit.Options{Draft: []byte{}}), "draft-opens"); got != "note /private/a" {
+		t.Errorf("the draft opens %q", got)
 	}
 }

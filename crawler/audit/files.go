@@ -65,9 +65,12 @@ func (r rule) value() string { return robotstxt.ReadLine(r.line, r.text(), robot
 func (r rule) String() string { return fmt.Sprintf("line %d (Disallow: %s)", r.line, r.value()) }
 
 // live returns the file that an agent was served, or else the one that it most likely would be.
+// A refusal gives way to another agent's file, because a server that refuses a borrowed name may serve the real bot.
 func (s *site) live(o *origin, agent string) *file {
 	if i := slices.IndexFunc(s.settings.Agents, func(name string) bool { return strings.EqualFold(name, agent) }); i >= 0 && !o.notes[i].Answered.IsZero() {
-		return o.served[i]
+		if f := o.served[i]; f == nil || !isRefusal(f.Status) {
+			return f
+		}
 	}
 	var likely *file
 	for _, f := range o.served {

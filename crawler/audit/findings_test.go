@@ -11,7 +11,10 @@ import (
 	"github.com/mannerbot/mannerbot/crawler/audit"
 )
 
-const r = "/robots.txt"
+const (
+	r        = "/robots.txt"
+	indexOfA = "<sitemapindex><sitemap><loc>/a</loc></sitemap></sitemapindex>"
+)
 
 // chainOf returns a site on which start leads through that many redirects to an empty text.
 func chainOf(start string, hops int) site {
@@ -45,6 +48,15 @@ var cases = []struct {
 	{"robots-bad-redirect", "five hops", "", chainOf(r, 5), nil},
 	{"robots-varies-by-agent", "other rules", "warning /robots.txt /private/", site{r: toBingbot(text(""), text(private)), "/": page()}, twoAgents},
 	{"robots-varies-by-agent", "other comment", "", site{r: toBingbot(text("# hi\n"+private), text(private)), "/": page()}, twoAgents},
+
+	{"sitemap-unreadable", "a linked page", "error:1 /map.xml", site{r: text(mapped), "/": page("/map.xml"), "/map.xml": page()}, nil},
+	{"sitemap-unreadable", "a page in an index", "error:1 /a", site{r: text(mapped), "/": page(), "/map.xml": text(indexOfA), "/a": page()}, nil},
+	{"allowed-but-unreachable", "a page in an index", "", site{r: text(mapped), "/": page(), "/map.xml": text(indexOfA), "/a": page()}, nil},
+	{"dead-in-sitemap", "a link of a page named as one", "", site{r: text(mapped), "/": page(), "/map.xml": page("/gone")}, nil},
+	{"broken-link", "on a page named as a sitemap", "error /gone /map.xml", site{r: text(mapped), "/": page("/map.xml"), "/map.xml": page("/gone")}, nil},
+	{"broken-link", "to ads.txt", "error /ads.txt /", site{"/": page("/ads.txt")}, nil},
+	{"broken-link", "to ads.txt, which is there", "", site{"/": page("/ads.txt"), "/ads.txt": text("x")}, nil},
+	{"broken-link", "beside a forbidden session id", "error /a /", site{r: text("User-agent: *\nDisallow: /*?\n"), "/": page("/a", "/a?PHPSESSID=1")}, nil},
 
 	{"rule-catches-neighbours", "folder and file", "note:2 /tmpl.html", site{r: text(googlebot("/tmp")), "/": page("/tmp/a", "/tmp", "/tmpl.html")}, nil},
 	{"rule-catches-neighbours", "folder alone", "", site{r: text(googlebot("/tmp")), "/": page("/tmp/a", "/tmp?x")}, nil},

@@ -69,7 +69,7 @@ func (n *node) kind() Kind {
 		return Failure
 	case n.inSitemapTree(), n.topSitemap().retired && !n.html:
 		return Sitemap
-	case n.loaded && !n.html, n.url.Path() == "/robots.txt":
+	case n.loaded && !n.html, n.url.Path() == "/robots.txt", n.url.Path() == adsPath:
 		return Resource
 	}
 	return Page
@@ -79,7 +79,7 @@ func (n *node) kind() Kind {
 // unasked, or such a sitemap leads to it. A feed that a page links to is none.
 func (n *node) inSitemapTree() bool {
 	top := n.topSitemap()
-	return top.declared.file != nil && !n.html || top.sitemap && top.from == nil && !top.retired
+	return !n.html && (top.declared.file != nil || top.sitemap && top.from == nil && !top.retired)
 }
 
 // topSitemap returns the first of the indexes and redirects that led to a sitemap.

@@ -16,7 +16,7 @@ func (s *site) isWhole() bool {
 // isStart reports whether a bot learns of a URL without a link.
 func (n *node) isStart() bool {
 	// A record that came from no other came from a sitemap too broken to leave one.
-	return n.seed || n.inSitemapTree() || n.outcome != "" && n.from == nil && !n.retired
+	return n.seed || n.inSitemapTree() || n.topSitemap().declared.file != nil || n.outcome != "" && n.from == nil && !n.retired
 }
 
 // eachNext calls visit with the URLs that a bot which has read n would go on to.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -29,7 +30,7 @@ type site struct {
 	byName   map[string]*origin
 	tagSets  []*tagSet
 	tagIndex map[string]*tagSet
-	// home is the origin at which the first seed ends up.
+	// home is the origin at which the first seed that answered ends up.
 	home *origin
 	// files are those that are in force on the site itself.
 	files []*file
@@ -42,7 +43,9 @@ type origin struct {
 	byKey map[string]id
 	// audited is unset for an origin that only holds a sitemap.
 	audited bool
-	adsFile bool
+	// adsStatus is what /ads.txt answered, and adsFile is set if that was one.
+	adsStatus int
+	adsFile   bool
 	// notes and served have an element for each of the crawl's agents. A file is nil if it could not be read.
 	notes  []*stored.Robots
 	served []*file
@@ -102,8 +105,14 @@ func readSite(ctx context.Context, store frontier.Store) (*site, error) {
 	}
 	for _, n := range s.nodes {
 		n.origin.audited = n.origin.audited || n.seed || !n.sitemap
+		// A link to /ads.txt is not followed, because the probe has asked for it.
+		if status := n.origin.adsStatus; n.outcome == "" && status >= http.StatusBadRequest && n.url.Path() == adsPath {
+			n.outcome, n.status = crawler.Failed, status
+		}
 	}
-	s.home = s.nodes[0].end().origin
+	// A mistyped seed stays in the state, and must not take the place of the corrected one.
+	answered := slices.IndexFunc(s.nodes, func(n *node) bool { return n.seed && (n.status != 0 || n.outcome == crawler.Blocked) })
+	s.home = s.nodes[max(answered, 0)].end().origin
 	return s, nil
 }
 
@@ -150,11 +159,14 @@ func (s *site) find(url string) *node {
 
 func (s *site) addRecord(record *crawler.Record, facts *stored.Facts) *node {
 	n := s.intern(nil, record.URL)
+	if n.outcome != "" && record.Outcome == crawler.Blocked {
+		return n // A spelling with a session id has a record of its own if it is blocked. The page's counts.
+	}
 	if string(n.url) != record.URL {
 		n.url = weburl.URL(record.URL)
 	}
 	n.outcome, n.status, n.title, n.reason = record.Outcome, record.Status, record.Title, record.Reason
-	n.sitemap, n.ads, n.html = record.Sitemap, facts.Ads, strings.Contains(record.ContentType, "html") && !record.Sitemap
+	n.sitemap, n.ads, n.html = record.Sitemap, facts.Ads, strings.Contains(record.ContentType, "html") && (!record.Sitemap || facts.Misnamed)
 	n.links, n.nofollow = s.internLinks(n, facts.Links), s.internLinks(n, facts.NofollowLinks)
 	for _, resource := range facts.Resources {
 		target := s.intern(n.origin, resource.URL)
@@ -199,7 +211,7 @@ func (s *site) addProbe(facts *stored.Facts) {
 	probe := facts.Probe
 	if url := weburl.URL(probe.URL); url.Path() == adsPath {
 		o := s.origin(url.Origin())
-		o.adsFile = o.adsFile || probe.Status == http.StatusOK && !probe.HTML
+		o.adsFile, o.adsStatus = o.adsFile || probe.Status == http.StatusOK && !probe.HTML, probe.Status
 		return
 	}
 	n := s.intern(nil, probe.URL)

@@ -29,6 +29,14 @@ type Policy struct {
 	MaxWait time.Duration
 }
 
+// CheckDelay refuses what is far more likely a number that lacks its unit than a wish, and would be no delay at all.
+func CheckDelay(delay time.Duration) error {
+	if delay > 0 && delay < time.Millisecond {
+		return fmt.Errorf("a delay of %s is under a millisecond: give a longer one with its unit, such as 2*time.Second", delay)
+	}
+	return nil
+}
+
 // NewPolicy reads the library's settings, in which zero means the default and a negative delay means none.
 func NewPolicy(delay time.Duration, perHost int, maxWait time.Duration) Policy {
 	if delay == 0 {

@@ -21,6 +21,8 @@ const (
 type Document struct {
 	// WantResources asks Read to fill Resources and Canonical too.
 	WantResources bool
+	// XHTML tells Read that any element may close itself, as <script/> does.
+	XHTML bool
 
 	Title     string // the first title outside an svg, white space collapsed
 	Base      string // the first base href
@@ -62,6 +64,7 @@ func (d *Document) Read(page []byte) {
 	clear(d.Links) // a stale Href would keep an earlier page alive
 	*d = Document{
 		WantResources: d.WantResources,
+		XHTML:         d.XHTML,
 		Links:         d.Links[:0],
 		Metas:         d.Metas[:0],
 		Resources:     d.Resources[:0],
@@ -135,9 +138,9 @@ func (r *reader) endTag() {
 }
 
 // hiddenText passes over the content of an element that holds no markup, and
-// returns it. Only in an svg does <style/> close itself.
+// returns it. Only in XHTML and in an svg does <style/> close itself.
 func (r *reader) hiddenText() []byte {
-	if r.svgDepth > 0 && r.tags.selfClosing {
+	if (r.XHTML || r.svgDepth > 0) && r.tags.selfClosing {
 		return nil
 	}
 	return r.tags.rawText()

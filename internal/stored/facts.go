@@ -14,6 +14,8 @@ type Facts struct {
 	// Links are the distinct URLs in scope that a page links to without rel=nofollow, or that a sitemap lists.
 	// One on the same origin is only its path. They are kept for an audit and under a depth limit.
 	Links []string `json:"links,omitempty"`
+	// Misnamed is set if the URL was named as a sitemap, but was read as the web page that it is.
+	Misnamed bool `json:"misnamed,omitempty"`
 
 	// The rest is kept only for an audit, which sets Inspected.
 	Inspected     bool       `json:"inspected,omitempty"`

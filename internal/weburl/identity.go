@@ -38,6 +38,12 @@ func (u URL) Key() string {
 	return origin + path
 }
 
+// HasSessionID reports whether the URL holds one of the session ids that its key leaves out.
+func (u URL) HasSessionID() bool {
+	key := u.Key()
+	return key != string(u) && URL(key).Path() != normalEscapes(u.Path())
+}
+
 func normalEscapes(s string) string {
 	var b strings.Builder
 	for {
