@@ -74,6 +74,9 @@ func NewAgent(name string) (Agent, error) {
 	if token == "" || robotstxt.Token(token, robotstxt.RFC) != token {
 		return Agent{}, fmt.Errorf("the agent %q is not a name that robots.txt can use: give one word of letters, digits, '-', '_' and '.', such as mybot or Googlebot", name)
 	}
+	if strings.HasPrefix(strings.ToLower(strings.TrimSpace(name)), "mozilla/") {
+		return Agent{}, fmt.Errorf("the agent %q is a User-Agent header: give the bot's name alone, such as mybot or Googlebot", name)
+	}
 	for _, a := range known() {
 		if strings.EqualFold(a.Name, token) {
 			return a.clone(), nil
@@ -85,17 +88,20 @@ func NewAgent(name string) (Agent, error) {
 // Known reports whether the bot is one of [Agents].
 func (a Agent) Known() bool { return a.Operator != "" }
 
-// Resembles returns the known bot whose name an unknown one probably misspells, or "".
+// Resembles returns the known bot that an unknown name probably misspells, or names by its operator or product, or "".
 func (a Agent) Resembles() string {
 	if a.Known() {
 		return ""
 	}
 	name := strings.ToLower(a.Name)
+	if name == "adsense" {
+		return "Mediapartners-Google"
+	}
 	nearest, least := "", min(2, len(name)/4)+1
 	for _, k := range known() {
 		other := strings.ToLower(k.Name)
 		distance := levenshtein.ComputeDistance(name, other)
-		if len(name) >= 4 && (strings.HasPrefix(other, name+"-") || other == name+"bot") {
+		if len(name) >= 4 && (strings.HasPrefix(other, name+"-") || other == name+"bot" || strings.EqualFold(name, k.Operator)) {
 			distance = 1
 		}
 		if distance < least {

@@ -32,9 +32,11 @@ type Copy struct {
 // For returns the rules that the copy holds for an agent.
 func (c *Copy) For(agent Agent) *Rules {
 	rules := Parse(c.Body).For(agent)
-	switch c.Status / 100 {
-	case 2:
-	case 3:
+	switch {
+	case c.Status/100 == 2:
+	case c.Status == http.StatusUnauthorized || c.Status == http.StatusForbidden:
+		rules.basis, rules.absence = noFile, fmt.Sprintf("the server refuses robots.txt with %d, which counts as no file", c.Status)
+	case c.Status/100 == 3:
 		rules.basis, rules.absence = noFile, "robots.txt redirects in a loop or to nowhere, which counts as no file"
 	default:
 		rules.basis, rules.absence = noFile, fmt.Sprintf("the site has no robots.txt (the server answers %d)", c.Status)

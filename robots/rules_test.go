@@ -73,6 +73,7 @@ func TestEveryVerdictExplainsItself(t *testing.T) {
 		"allowed for own: no group of robots.txt applies to own":                                 rules(t, "own", "").Check("/"),
 		"allowed for AdsBot-Google: AdsBot-Google ignores the group for * and no group names it": rules(t, "adsbot-google", text).Check("/shed"),
 		"allowed for Bytespider: the real Bytespider does not obey robots.txt":                   rules(t, "Bytespider", text).Check("/shed"),
+		"allowed for own: the server refuses robots.txt with 403, which counts as no file":       (&robots.Copy{Status: 403}).For(agent(t, "own")).Check("/"),
 		"allowed for own: the site has no robots.txt (the server answers 404)":                   (&robots.Copy{Status: 404}).For(agent(t, "own")).Check("/"),
 	} {
 		if verdict.String() != want {
@@ -114,13 +115,14 @@ func TestWhoseDelayCounts(t *testing.T) {
 func TestAgentNames(t *testing.T) {
 	for name, want := range map[string]string{
 		"Gooblebot": "Googlebot", "google": "Googlebot", "Mediapartners": "Mediapartners-Google", "gpt-bot": "GPTBot",
+		"AdSense": "Mediapartners-Google", "openai": "GPTBot",
 		"Googlebot": "", "mybot": "", "mannerbot": "", "testbot": "",
 	} {
 		if got := agent(t, name).Resembles(); got != want {
 			t.Errorf("%s resembles %q, want %q", name, got, want)
 		}
 	}
-	for _, name := range []string{"", "two words", "a\nb", "/1.0"} {
+	for _, name := range []string{"", "two words", "a\nb", "/1.0", "Mozilla/5.0 (compatible; Googlebot/2.1)"} {
 		if _, err := robots.NewAgent(name); err == nil {
 			t.Errorf("%q is taken for a name", name)
 		}

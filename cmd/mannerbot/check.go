@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"net/http"
 	"regexp"
 	"strings"
 
@@ -97,12 +98,16 @@ func (c *checker) prepare(cmd *cobra.Command, args []string) ([]string, error) {
 		return nil, err
 	}
 	urls, err := readURLs(cmd, args, func(url string) error {
-		if !strings.HasPrefix(url, "/") {
-			return checkTyped(url)
-		} else if c.file == "" {
+		start, _, _ := strings.Cut(url, "/")
+		switch isPath := strings.HasPrefix(url, "/"); {
+		case isPath && c.file == "":
 			return fmt.Errorf("%q names no site: give a whole URL, or a file with --robots", url)
+		case isPath:
+			return nil
+		case c.file != "" && !strings.ContainsAny(start, ".:"):
+			return fmt.Errorf("%q could be a path or a host: begin it with / or with https://", url)
 		}
-		return nil
+		return checkTyped(url)
 	})
 	switch {
 	case err != nil:
@@ -112,6 +117,7 @@ func (c *checker) prepare(cmd *cobra.Command, args []string) ([]string, error) {
 	case c.file != "":
 		body, err := readRobotsFile(c.file)
 		c.use(robots.Parse(body).For)
+		warnOfWebPage(cmd, c.file, body)
 		return urls, err
 	}
 	// A server may have a file for each bot, so one bot alone asks under its own name.
@@ -163,6 +169,7 @@ func (c *checker) judge(cmd *cobra.Command, url string) (rows []checkRow) {
 		if file != c.copy {
 			c.copy = file
 			c.use(file.For)
+			warnOfWebPage(cmd, "the site's robots.txt", file.Body)
 		}
 	}
 	target := asJudged(url)
@@ -174,6 +181,13 @@ func (c *checker) judge(cmd *cobra.Command, url string) (rows []checkRow) {
 		})
 	}
 	return rows
+}
+
+// warnOfWebPage keeps "allowed" from reassuring someone whose server answers every path with a page.
+func warnOfWebPage(cmd *cobra.Command, name string, body []byte) {
+	if strings.HasPrefix(http.DetectContentType(body), "text/html") {
+		say(cmd.ErrOrStderr(), "mannerbot: %s is an HTML page, not plain text. \"mannerbot lint\" says more.", name)
+	}
 }
 
 var dotSegment = regexp.MustCompile(`(?i)/(\.|%2e){1,2}($|[/?#])`)

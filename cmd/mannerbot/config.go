@@ -50,7 +50,11 @@ func loadConfig(cmd *cobra.Command) error {
 		key := strings.ReplaceAll(strings.ToLower(pair[0].Value), "_", "-")
 		switch {
 		case !slices.Contains(known, key):
-			err = fmt.Errorf("the key %q is unknown%s", pair[0].Value, nearest(key, known))
+			hint := "the keys are the long names of the flags"
+			if other := nearest(key, known); other != "" {
+				hint = fmt.Sprintf("did you mean %q?", other)
+			}
+			err = fmt.Errorf("the key %q is unknown: %s", pair[0].Value, hint)
 		case seen[key]:
 			err = fmt.Errorf("the key %q stands twice: keep one, with a list if it takes several values", key)
 		case slices.Contains(sections, key):
@@ -75,12 +79,13 @@ func configKeys(root *cobra.Command) []string {
 	return append(slices.Sorted(maps.Keys(keys)), sections...)
 }
 
+// nearest returns the known word that another probably misspells, or "".
 func nearest(word string, known []string) string {
 	distance := func(other string) int { return levenshtein.ComputeDistance(word, other) }
 	if other := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) }); distance(other) <= min(2, len(other)/2) {
-		return fmt.Sprintf(": did you mean %q?", other)
+		return other
 	}
-	return ": the keys are the long names of the flags"
+	return ""
 }
 
 func setFlag(flags *pflag.FlagSet, key string, node *yaml.Node) error {

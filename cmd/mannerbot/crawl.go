@@ -17,6 +17,7 @@ type crawlCommand struct {
 	flags   crawlFlags
 	records recordFlags
 	extract []string
+	digest  digest
 }
 
 func newCrawlCommand(commandLine []string) *cobra.Command {
@@ -64,6 +65,7 @@ func (c *crawlCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if err := c.connect(cmd.Context(), job.crawler, state, records); err != nil {
 		return err
 	}
+	job.remarks = c.digest.remarks
 	_, err = job.run(cmd.Context(), state)
 	return err
 }
@@ -88,7 +90,12 @@ func (c *crawlCommand) connect(ctx context.Context, bot *crawler.Crawler, store 
 	}
 	records.purposes = []string{cmp.Or(string(bot.Purpose), before.Purpose)}
 	bot.KeepBodies = bot.KeepBodies || records.format.Bodies
-	bot.OnPage, bot.OnRecap, bot.OnRecord = fields.onPage(bot.Logger), records.write, records.write
+	c.digest = digest{unmatched: fields.names(), changes: map[crawler.Change]int{}}
+	write := func(ctx context.Context, record crawler.Record) error {
+		c.digest.add(&record)
+		return records.write(ctx, record)
+	}
+	bot.OnPage, bot.OnRecap, bot.OnRecord = fields.onPage(bot.Logger), write, write
 	bot.OnProgress = func(ctx context.Context, _ crawler.Progress) error {
 		// The first call comes when the crawl has been accepted, and before any request.
 		if unsaved {

@@ -83,6 +83,9 @@ func (f *crawlFlags) prepare(cmd *cobra.Command, args []string) (*crawlJob, erro
 		c.MaxDepth = -1
 	}
 	for i, name := range f.agents {
+		if strings.EqualFold(name, "all") {
+			return nil, errors.New("--agent is the name to fetch under, so it cannot be all: \"mannerbot audit\" judges every known bot without it")
+		}
 		if _, err := namedAgent(cmd, name); err != nil {
 			return nil, err
 		}

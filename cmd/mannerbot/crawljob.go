@@ -21,6 +21,8 @@ type crawlJob struct {
 	screen      *screen
 	commandLine []string
 	metrics     string
+	// remarks, if set, gives more sentences for the summary.
+	remarks func() []string
 }
 
 // run crawls into the state. The summary is nil if the crawl did not start; the error carries the exit status.
@@ -59,7 +61,7 @@ func (j *crawlJob) run(ctx context.Context, state *state) (*crawler.Summary, err
 		}
 		return nil, err
 	}
-	j.screen.summary(summary)
+	j.screen.summary(summary, j.remarks)
 
 	broke := err != nil && !errors.Is(err, crawler.ErrNothingFetched)
 	state.keep = broke || interrupted.Load() && summary.Queued > 0

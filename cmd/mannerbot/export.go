@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -28,12 +27,7 @@ WARC and Markdown need a crawl that kept its pages, with --keep-bodies or an --o
 		Example: `  mannerbot export --state crawl.db --out pages.csv
   mannerbot export --state crawl.db --out site.warc.gz
   mannerbot export --state crawl.db --format markdown --purpose ai-input`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				return fmt.Errorf("export takes no argument such as %q: name the crawl with --state, and the file to write with --out", args[0])
-			}
-			return nil
-		},
+		Args: takes(cobra.NoArgs, "the crawl with --state and the file to write with --out"),
 		RunE: c.run,
 	}
 	c.state.register(cmd, "`file` or postgres:// URL that holds the crawl")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/mannerbot/mannerbot/robots"
 )
@@ -115,4 +117,16 @@ func (p proxyFlag) Set(text string) error {
 	}
 	*p.url = u
 	return nil
+}
+
+func explainFlagError(cmd *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var names []string
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+		// A long name after one dash is read as a row of short ones.
+		if other := nearest(cmp.Or(unknown.GetSpecifiedShortnames(), unknown.GetSpecifiedName()), names); other != "" {
+			return fmt.Errorf("%w: did you mean --%s?", err, other)
+		}
+	}
+	return fmt.Errorf("%w (see \"%s --help\")", err, cmd.CommandPath())
 }

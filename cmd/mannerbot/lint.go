@@ -52,6 +52,9 @@ func (l *linter) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	body := source.body
+	if !source.live && len(bytes.TrimSpace(body)) == 0 {
+		say(cmd.ErrOrStderr(), "%s is empty, so every bot may fetch everything.", source.name)
+	}
 	if l.fix {
 		if source.live && len(body) > robots.MaxSize {
 			return fmt.Errorf("only the first 500 KiB of %s were read, so the mended file would lack the rest: download it and name the file", source.name)

@@ -78,9 +78,7 @@ Exit status: 0 done, allowed or clean; 1 blocked, findings or differences; 2 bad
 	}
 	root.SetArgs(args)
 	root.SetVersionTemplate("mannerbot {{.Version}}\n")
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w (see \"%s --help\")", err, cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(explainFlagError)
 	root.PersistentFlags().String("config", "", "YAML `file` in which every flag is a key; flags win")
 	root.AddCommand(
 		newCrawlCommand(args),

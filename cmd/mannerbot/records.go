@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -61,7 +62,11 @@ func (f *recordFlags) open(cmd *cobra.Command, stdout io.Writer, stateName strin
 	if err != nil {
 		return nil, err
 	}
-	return &recordWriter{outFile: out, format: f.chosen(cmd), options: output.Options{File: f.out}, warn: warn}, nil
+	format := f.chosen(cmd)
+	if f.format == "" && filepath.Ext(f.out) != "" && !hasExtension(f.out, format.Extensions...) {
+		warn(fmt.Sprintf("No format ends in %s, so %s will hold %s. --format chooses another.", filepath.Ext(f.out), f.out, format.Name))
+	}
+	return &recordWriter{outFile: out, format: format, options: output.Options{File: f.out}, warn: warn}, nil
 }
 
 func errNoBodies(format output.Format, wayOut string) error {

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,6 +16,9 @@ import (
 const maxRobotsFile = 32 << 20
 
 func readRobotsFile(name string) ([]byte, error) {
+	if strings.Contains(name, "://") {
+		return nil, errors.New("--robots takes a file here, not a URL: save that robots.txt, and name the file")
+	}
 	file, err := os.Open(name)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the robots.txt: %w", err)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/schollz/progressbar/v3"
 
@@ -89,11 +90,16 @@ func (s *screen) notice(message string) {
 func (s *screen) progress(p crawler.Progress) {
 	if s.began.IsZero() {
 		s.began, s.printed, s.doneBefore = time.Now(), time.Now(), p.Done()
+		if !s.quiet && p.Queued == 0 && p.Done() > 0 {
+			s.notice("This crawl had finished, so no page is requested. Add --refresh to revisit it.")
+		}
 	}
 	if s.quiet {
 		return
 	}
-	if w := p.Waiting; w != nil && time.Until(w.Until) >= longWait && s.mentioned != w.Host+w.Why {
+	// The live line may have no room for the reason, so a terminal is told of the first wait, however short.
+	first := s.bar != nil && s.mentioned == ""
+	if w := p.Waiting; w != nil && (first && w.Until.After(time.Now()) || time.Until(w.Until) >= longWait) && s.mentioned != w.Host+w.Why {
 		s.mentioned = w.Host + w.Why
 		s.notice("Waiting for " + w.Host + ": " + w.Why + ".")
 	}
@@ -106,31 +112,37 @@ func (s *screen) progress(p crawler.Progress) {
 		s.logger.Info("progress", totalsAttributes(p.Totals)...)
 	default:
 		s.printed = time.Now()
-		s.notice(s.describe(p))
+		s.notice(strings.Join(s.describe(p), ""))
 	}
 }
 
 func (s *screen) draw(p crawler.Progress) {
-	text := s.describe(p)
+	clauses := s.describe(p)
 	if w := p.Waiting; w != nil && time.Until(w.Until) > 0 {
-		text += fmt.Sprintf("; waiting %.0fs: %s", math.Ceil(time.Until(w.Until).Seconds()), w.Why)
+		clauses = append(clauses, fmt.Sprintf("; waiting %.0fs", math.Ceil(time.Until(w.Until).Seconds())), ": "+plain.Text(w.Why))
 	}
-	line := []rune(plain.Text(text))
-	line = line[:min(len(line), max(terminalWidth(s.stderr)-barColumns, 0))]
+	line, room := "", terminalWidth(s.stderr)-barColumns
+	for _, clause := range clauses {
+		if utf8.RuneCountInString(line+clause) > room {
+			break
+		}
+		line += clause
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.bar.Describe(string(line))
+	s.bar.Describe(line)
 	// A full bar would finish, and draw no more.
 	_ = s.bar.Set((barSteps - 1) * p.Done() / max(p.Done()+p.Queued, 1))
 }
 
-func (s *screen) describe(p crawler.Progress) string {
-	parts := []string{fmt.Sprintf("%d done, %d queued, %d blocked, %d failed", p.Done(), p.Queued, p.Blocked, p.Failed)}
+// describe returns a line in clauses, of which a narrow terminal shows the first.
+func (s *screen) describe(p crawler.Progress) []string {
+	clauses := []string{fmt.Sprintf("%d done, %d queued", p.Done(), p.Queued), fmt.Sprintf(", %d blocked, %d failed", p.Blocked, p.Failed)}
 	if rate := float64(p.Done()-s.doneBefore) / time.Since(s.began).Seconds(); rate > 0 {
 		left := time.Duration(float64(p.Queued)/rate) * time.Second
-		parts = append(parts, fmt.Sprintf("%.1f/s, %s left", rate, left))
+		clauses = append(clauses, fmt.Sprintf(", %.1f/s", rate), fmt.Sprintf(", %s left", left))
 	}
-	return strings.Join(parts, ", ")
+	return clauses
 }
 
 func totalsAttributes(t crawler.Totals) []any {

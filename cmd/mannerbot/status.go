@@ -55,7 +55,7 @@ func newStatusCommand() *cobra.Command {
 It changes nothing, and sends no request to any site.`,
 		Example: `  mannerbot status --state crawl.db
   mannerbot status --state postgres://crawler@db.example/crawls --job news --format jsonl`,
-		Args: cobra.NoArgs,
+		Args: takes(cobra.NoArgs, "the crawl with --state"),
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			state, err := flags.read(cmd.Context())
 			if err != nil {

@@ -10,13 +10,18 @@ import (
 // listed is how many rules, seeds or hosts a summary names.
 const listed = 5
 
-func (s *screen) summary(summary *crawler.Summary) {
+func (s *screen) summary(summary *crawler.Summary, remarks func() []string) {
 	switch {
 	case s.quiet:
 	case s.json:
 		s.logger.Info("summary", append(totalsAttributes(summary.Totals), "stopped", summary.Stopped)...)
 	default:
 		s.totals(summary)
+		if remarks != nil {
+			for _, sentence := range remarks() {
+				s.notice(sentence)
+			}
+		}
 	}
 	for _, seed := range summary.Missed[:min(len(summary.Missed), listed)] {
 		verb := "led to no page"

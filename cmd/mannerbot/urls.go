@@ -2,8 +2,10 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"strings"
 
@@ -12,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/mannerbot/mannerbot/internal/robotstxt"
+	"github.com/mannerbot/mannerbot/robots"
 )
 
 // heading matches the first row of a list that was saved from a spreadsheet. No public host is named so.
@@ -30,7 +33,7 @@ func readURLs(cmd *cobra.Command, args []string, check func(string) error) (urls
 		if arg == "-" {
 			more, err = readList(cmd.InOrStdin(), check)
 		} else {
-			err = check(arg)
+			err = cmp.Or(refuseStray(arg), check(arg))
 		}
 		if err != nil {
 			return nil, err
@@ -38,6 +41,22 @@ func readURLs(cmd *cobra.Command, args []string, check func(string) error) (urls
 		urls = append(urls, more...)
 	}
 	return urls, nil
+}
+
+// refuseStray catches a value that has lost its flag, which would otherwise be looked up as a host.
+func refuseStray(arg string) error {
+	if strings.HasPrefix(arg, "/") || strings.Contains(arg, "://") {
+		return nil
+	}
+	info, err := os.Stat(arg)
+	host, _, _ := strings.Cut(arg, "/")
+	if err == nil && info.Mode().IsRegular() || hasExtension(host, ".txt", ".csv", ".json", ".jsonl", ".yaml", ".yml", ".db", ".html", ".xml") {
+		return fmt.Errorf("%q looks like a file, not a URL: put its flag before it, such as --out or --robots; for a list of URLs write \"- < FILE\"; for a site add https://", arg)
+	}
+	if agent, _ := robots.NewAgent(arg); agent.Known() {
+		return fmt.Errorf("%q is a bot, not a URL: write --agent %s", arg, agent.Name)
+	}
+	return nil
 }
 
 func readList(in io.Reader, check func(string) error) (urls []string, err error) {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -12,10 +13,14 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler/audit"
 	"github.com/mannerbot/mannerbot/internal/plain"
+	"github.com/mannerbot/mannerbot/internal/robotstxt"
 )
 
-// namesWidth keeps the usual table within 80 columns.
-const namesWidth = 44
+// The names take what the counts leave of tableWidth, but at least leastForNames.
+const tableWidth, leastForNames = 80, 30
+
+// shownRules is how many of the rules that close most a summary names.
+const shownRules = 5
 
 func comma(n int) string { return humanize.Comma(int64(n)) }
 
@@ -23,7 +28,7 @@ func counted(n int, noun string) string {
 	return comma(n) + " " + english.PluralWord(n, noun, noun+"s")
 }
 
-// Summary writes the table of bots by purpose, and the answer about AdSense.
+// Summary writes the table of bots by purpose, the rules that close most, and the answer about AdSense.
 func Summary(w io.Writer, result *audit.Result) error {
 	s, out := summarize(result), bufio.NewWriter(w)
 	fmt.Fprintln(out, plain.Text(fmt.Sprintf("%s: %s, %s not inspected, fetched as %s.",
@@ -44,6 +49,12 @@ func Summary(w io.Writer, result *audit.Result) error {
 		{"gains", s.Draft, func(t tally) int { return t.Gains }},
 		{"loses", s.Draft, func(t tally) int { return t.Losses }},
 	}
+	namesWidth := tableWidth
+	for _, c := range columns {
+		if c.shown {
+			namesWidth = max(namesWidth-1-max(len(c.heading), len(comma(s.Pages))), leastForNames)
+		}
+	}
 	line := func(names string, cell func(column int) string) {
 		fmt.Fprintf(out, "%-*s", namesWidth, names)
 		for i, c := range columns {
@@ -62,8 +73,35 @@ func Summary(w io.Writer, result *audit.Result) error {
 		}
 	}
 	fmt.Fprintf(out, "\nnoindex and unreachable pages are among the open. %s does not obey robots.txt.\n", ignoresMark)
+	writeClosingRules(out, result)
 	fmt.Fprintf(out, "\nCan AdSense read the pages that carry ads? %s\n%s\n\n", adSenseAnswers[result.AdSense.Answer], result.AdSense.Reason)
 	return out.Flush()
+}
+
+func writeClosingRules(w io.Writer, result *audit.Result) {
+	type rule struct {
+		urls int
+		text string
+	}
+	var rules []rule
+	for _, file := range result.Files {
+		name := file.URL
+		if file.Draft {
+			name = "the draft"
+		}
+		for number, text := range robotstxt.RawLines(robotstxt.Text(file.Body, robotstxt.RFC)) {
+			if urls := file.Decides[number]; urls > 0 && robotstxt.ReadLine(number, text, robotstxt.RFC).Key == robotstxt.Disallow {
+				rules = append(rules, rule{urls, fmt.Sprintf("%.200s  (%s, line %d)", strings.TrimSpace(text), name, number)})
+			}
+		}
+	}
+	slices.SortStableFunc(rules, func(a, b rule) int { return b.urls - a.urls })
+	if rules != nil {
+		fmt.Fprintln(w, "\nThe rules that close most URLs to some bot:")
+	}
+	for _, r := range rules[:min(len(rules), shownRules)] {
+		fmt.Fprintf(w, "  %5d  %s\n", r.urls, plain.Text(r.text))
+	}
 }
 
 // fit names as many bots as there is room for, and counts the rest.

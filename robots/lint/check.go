@@ -30,6 +30,7 @@ func Check(name string, body []byte) []Finding {
 		}
 		findings = slices.Concat(findings, onePerLine(slices.Concat(checkEncoding(body, text), checkSize(body, text), checkLines(text, f))), checkVerdicts(text, f))
 	}
+	findings = withoutSymptoms(findings)
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Line, b.Line) })
 	quoteLines(findings, body)
 	return findings
@@ -39,6 +40,17 @@ func Check(name string, body []byte) []Finding {
 func onePerLine(findings []Finding) []Finding {
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Line, b.Line) })
 	return slices.CompactFunc(findings, func(a, b Finding) bool { return a.Line == b.Line })
+}
+
+// withoutSymptoms drops a dispute over the space between two paths, whose fix would keep the real mistake.
+func withoutSymptoms(findings []Finding) []Finding {
+	severalPaths := map[int]bool{}
+	for _, f := range findings {
+		if f.ID == "several-paths-in-rule" {
+			severalPaths[f.Line] = true
+		}
+	}
+	return slices.DeleteFunc(findings, func(f Finding) bool { return f.ID == "dialects-disagree" && severalPaths[f.Line] })
 }
 
 // longestQuote is how many bytes of a line a finding repeats.
