@@ -38,6 +38,8 @@ type Store struct {
 	path string
 	lock *flock.Flock // nil if the store is read-only
 	db   *sql.DB
+	// stopCheckpoints is nil if none are made.
+	stopCheckpoints func()
 
 	// mu guards the one connection and what belongs to it.
 	mu         sync.Mutex
@@ -95,6 +97,7 @@ func (s *Store) openForWriting() error {
 	if err := s.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8192; PRAGMA wal_autocheckpoint = 8192"); err != nil {
 		return err
 	}
+	s.stopCheckpoints = s.startCheckpoints()
 	return s.write(func(t *transaction) {
 		if empty {
 			t.err = s.script(fmt.Sprintf("%s PRAGMA application_id = %d; PRAGMA user_version = %d", schema, applicationID, formatVersion))
@@ -165,6 +168,10 @@ func (s *Store) script(text string) error {
 func (s *Store) Close() (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.stopCheckpoints != nil {
+		s.stopCheckpoints()
+		s.stopCheckpoints = nil
+	}
 	if !s.aliveUntil.IsZero() {
 		s.aliveUntil, err = time.Time{}, s.script("DELETE FROM holders")
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/mannerbot/mannerbot/frontier"
@@ -218,4 +219,19 @@ func TestOddNames(t *testing.T) {
 			t.Errorf("opening %s gave %v", path, err)
 		}
 	}
+}
+
+func TestTheLogReachesTheFileBetweenCommits(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		path, copied := newPath(t), newPath(t)
+		add(t, open(t, sqlite.Open, path), "a.test")
+		time.Sleep(time.Minute)
+		synctest.Wait()
+		withoutLog, err := os.ReadFile(path)
+		must(t, err)
+		must(t, os.WriteFile(copied, withoutLog, 0o600))
+		if got := queues(t, open(t, sqlite.OpenReadOnly, copied)); len(got) != 1 {
+			t.Errorf("the file alone has the queues %v, want one", got)
+		}
+	})
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/gocolly/colly/v2"
 )
 
-// perHost is how many requests every crawler may overlap on a host.
-const perHost = 2
+// A crawler may overlap perHost requests on a host, and have as many pages in work as mannerbot has workers.
+const perHost, workers = 2, 128
 
 // peers run in a process of their own, so that its CPU time and memory are theirs.
 var peers = map[string]func(seeds []string){"colly": runColly, "floor": runFloor}
@@ -36,11 +36,19 @@ func runColly(seeds []string) {
 			log.Fatal(err)
 		}
 	}
+	// Without this cap colly downloads faster than it parses, and the pages pile up until memory runs out.
+	inWork := make(chan struct{}, workers)
+	c.OnRequest(func(*colly.Request) { inWork <- struct{}{} })
+	c.OnScraped(func(*colly.Response) { <-inWork })
+	c.OnError(func(*colly.Response, error) { <-inWork })
 	c.OnHTML("title", func(e *colly.HTMLElement) {
 		_ = json.NewEncoder(io.Discard).Encode([]string{e.Request.URL.String(), e.Text})
 	})
-	// Visit's errors are the links that colly declines.
-	c.OnHTML("a[href]", func(e *colly.HTMLElement) { _ = e.Request.Visit(e.Attr("href")) })
+	c.OnHTML("a[href]", func(e *colly.HTMLElement) {
+		// colly would fetch a page again for each fragment. Visit's errors are the links that it declines.
+		link, _, _ := strings.Cut(e.Attr("href"), "#")
+		_ = e.Request.Visit(link)
+	})
 	for _, seed := range seeds {
 		_ = c.Visit(seed)
 	}
