@@ -16,8 +16,6 @@ import (
 // sampleSize is how many of a seed's links every agent tries, besides the seed.
 const sampleSize = 4
 
-const adsPath = "/ads.txt"
-
 var adMarkers = [][]byte{[]byte("adsbygoogle"), []byte("pagead2.googlesyndication.com"), []byte("google_ad_client")}
 
 // inspectPage notes what an audit needs to know of a page.
@@ -81,7 +79,7 @@ func (r *run) adsFileOf(root weburl.URL) []frontier.Entry {
 	if !r.job.Inspect {
 		return nil
 	}
-	if entry := r.probe(weburl.URL(root.Origin()+adsPath), 0, "*"); !r.seen.has(entry.Key, 0) {
+	if entry := r.probe(weburl.URL(root.Origin()+stored.AdsPath), 0, "*"); !r.seen.has(entry.Key, 0) {
 		return []frontier.Entry{entry}
 	}
 	return nil

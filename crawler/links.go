@@ -95,7 +95,7 @@ func (v *visit) follow(ctx context.Context, target weburl.URL) error {
 
 // readsUnasked reports whether a URL is one of the files that the crawl requests on each origin with no link to them.
 func (r *run) readsUnasked(u weburl.URL) bool {
-	return u.Path() == "/robots.txt" || r.job.Inspect && u.Path() == adsPath
+	return u.Path() == "/robots.txt" || r.job.Inspect && u.Path() == stored.AdsPath
 }
 
 // shorten returns a URL as facts hold it: one on the page's own origin is only its path.

@@ -36,7 +36,7 @@ func (v *visit) redirected(ctx context.Context, reply reply) error {
 		v.job = append(v.job, stored.Encode(stored.Job{Moved: []string{target.Host()}}))
 	}
 	// A redirect that only adds a session id or respells an escape leads to the same key, but is no loop.
-	key := weburl.URL(entry.URL).Key()
+	key := pageKey(entry)
 	returns := count(next.Chain, key)
 	respelt := key == v.entry.Key && target != v.url
 	switch {

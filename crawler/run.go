@@ -148,7 +148,7 @@ func (r *run) entry(u weburl.URL, depth int, task []byte) frontier.Entry {
 	// What is beyond the limit is never fetched, so its start is enough.
 	u = u[:min(len(u), weburl.MaxLength+1)]
 	key := u.Key()
-	if key != string(u) && u.HasSessionID() {
+	if u.HasSessionID(key) {
 		key = unjudgedPrefix + key
 	}
 	return frontier.Entry{Key: key, Host: r.queueOf(u), URL: string(u), Depth: depth, Data: task}

@@ -12,9 +12,12 @@ const unjudgedPrefix = "session "
 
 func (v *visit) isUnjudged() bool { return strings.HasPrefix(v.entry.Key, unjudgedPrefix) }
 
+// pageKey returns the key that an entry has, or will have once it is judged.
+func pageKey(entry frontier.Entry) string { return strings.TrimPrefix(entry.Key, unjudgedPrefix) }
+
 // takeOwnKey queues the entry under its page's key, unless another spelling has that already.
 func (v *visit) takeOwnKey() {
 	own := v.entry
-	own.Key, own.Previous = strings.TrimPrefix(own.Key, unjudgedPrefix), nil
+	own.Key, own.Previous = pageKey(own), nil
 	v.turn.add(frontier.Update{Done: []frontier.Finish{{Entry: v.entry}}, Found: []frontier.Entry{own}}, nil)
 }

@@ -55,14 +55,14 @@ type recordWriter struct {
 }
 
 func (f *recordFlags) open(cmd *cobra.Command, stdout io.Writer, stateName string, warn func(string)) (*recordWriter, error) {
-	if hasExtension(f.out, ".gz") && (!hasExtension(f.out, ".warc.gz") || f.chosen(cmd).Name != "warc") {
+	format := f.chosen(cmd)
+	if hasExtension(f.out, ".gz") && (!hasExtension(f.out, ".warc.gz") || format.Name != "warc") {
 		return nil, errors.New("only WARC in a .warc.gz file is compressed: drop the .gz, or pipe the output through gzip")
 	}
 	out, err := openOut(f.out, stdout, stateName, stateName+"-wal", stateName+"-shm", configName(cmd))
 	if err != nil {
 		return nil, err
 	}
-	format := f.chosen(cmd)
 	if f.format == "" && filepath.Ext(f.out) != "" && !hasExtension(f.out, format.Extensions...) {
 		warn(fmt.Sprintf("No format ends in %s, so %s will hold %s. --format chooses another.", filepath.Ext(f.out), f.out, format.Name))
 	}

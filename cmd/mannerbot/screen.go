@@ -97,9 +97,12 @@ func (s *screen) progress(p crawler.Progress) {
 	if s.quiet {
 		return
 	}
-	// The live line may have no room for the reason, so a terminal is told of the first wait, however short.
-	first := s.bar != nil && s.mentioned == ""
-	if w := p.Waiting; w != nil && (first && w.Until.After(time.Now()) || time.Until(w.Until) >= longWait) && s.mentioned != w.Host+w.Why {
+	shortest := longWait
+	if s.bar != nil && s.mentioned == "" {
+		// The live line may have no room for the reason, so a terminal is told of the first wait, however short.
+		shortest = time.Nanosecond
+	}
+	if w := p.Waiting; w != nil && time.Until(w.Until) >= shortest && s.mentioned != w.Host+w.Why {
 		s.mentioned = w.Host + w.Why
 		s.notice("Waiting for " + w.Host + ": " + w.Why + ".")
 	}

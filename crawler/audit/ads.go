@@ -10,7 +10,6 @@ import (
 
 const (
 	adSenseBot = "Mediapartners-Google"
-	adsPath    = "/ads.txt"
 )
 
 func (a *auditor) adSense() *audience { return a.everyone(named(adSenseBot))[0] }
@@ -42,19 +41,19 @@ func (a *auditor) checkAdsFile() {
 		blocked := a.gather()
 		for _, who := range a.everyone(named("Googlebot", adSenseBot, "*")) {
 			if f := who.files[o.index]; f != nil {
-				if verdict := f.rules(who.agents[0]).Check(adsPath); !verdict.Allowed {
+				if verdict := f.rules(who.agents[0]).Check(stored.AdsPath); !verdict.Allowed {
 					blocked.add(cause{rule: rule{f, verdict.Line}}, nil, nil, who)
 				}
 			}
 		}
 		for _, g := range blocked.all() {
-			fix := "Add to that group:\nAllow: " + adsPath
+			fix := "Add to that group:\nAllow: " + stored.AdsPath
 			if g.rule.value() == "/ads" {
-				fix = "Narrow the rule to \"Disallow: /ads/\", or add to its group:\nAllow: " + adsPath
+				fix = "Narrow the rule to \"Disallow: /ads/\", or add to its group:\nAllow: " + stored.AdsPath
 			}
 			a.reportAt(g.rule, lint.Finding{
-				ID: "ads-txt-blocked", Level: lint.Error, URLs: []string{o.name + adsPath}, Agents: g.agents, Fix: fix,
-				Message: upperFirst(fmt.Sprintf("%s closes %s to %s, so ad buyers cannot confirm who may sell this site's ads.", g.rule, adsPath, g.bots())),
+				ID: "ads-txt-blocked", Level: lint.Error, URLs: []string{o.name + stored.AdsPath}, Agents: g.agents, Fix: fix,
+				Message: upperFirst(fmt.Sprintf("%s closes %s to %s, so ad buyers cannot confirm who may sell this site's ads.", g.rule, stored.AdsPath, g.bots())),
 			})
 		}
 	}

@@ -69,7 +69,7 @@ func (n *node) kind() Kind {
 		return Failure
 	case n.inSitemapTree(), n.topSitemap().retired && !n.html:
 		return Sitemap
-	case n.loaded && !n.html, n.url.Path() == "/robots.txt", n.url.Path() == adsPath:
+	case n.loaded && !n.html, n.url.Path() == "/robots.txt", n.url.Path() == stored.AdsPath:
 		return Resource
 	}
 	return Page

@@ -106,7 +106,7 @@ func readSite(ctx context.Context, store frontier.Store) (*site, error) {
 	for _, n := range s.nodes {
 		n.origin.audited = n.origin.audited || n.seed || !n.sitemap
 		// A link to /ads.txt is not followed, because the probe has asked for it.
-		if status := n.origin.adsStatus; n.outcome == "" && status >= http.StatusBadRequest && n.url.Path() == adsPath {
+		if status := n.origin.adsStatus; n.outcome == "" && status >= http.StatusBadRequest && n.url.Path() == stored.AdsPath {
 			n.outcome, n.status = crawler.Failed, status
 		}
 	}
@@ -209,7 +209,7 @@ func (s *site) internTags(facts *stored.Facts) *tagSet {
 
 func (s *site) addProbe(facts *stored.Facts) {
 	probe := facts.Probe
-	if url := weburl.URL(probe.URL); url.Path() == adsPath {
+	if url := weburl.URL(probe.URL); url.Path() == stored.AdsPath {
 		o := s.origin(url.Origin())
 		o.adsFile, o.adsStatus = o.adsFile || probe.Status == http.StatusOK && !probe.HTML, probe.Status
 		return

@@ -49,17 +49,18 @@ func Summary(w io.Writer, result *audit.Result) error {
 		{"gains", s.Draft, func(t tally) int { return t.Gains }},
 		{"loses", s.Draft, func(t tally) int { return t.Losses }},
 	}
+	widthOf := func(heading string) int { return max(len(heading), len(comma(s.Pages))) }
 	namesWidth := tableWidth
 	for _, c := range columns {
 		if c.shown {
-			namesWidth = max(namesWidth-1-max(len(c.heading), len(comma(s.Pages))), leastForNames)
+			namesWidth = max(namesWidth-1-widthOf(c.heading), leastForNames)
 		}
 	}
 	line := func(names string, cell func(column int) string) {
 		fmt.Fprintf(out, "%-*s", namesWidth, names)
 		for i, c := range columns {
 			if c.shown {
-				fmt.Fprintf(out, " %*s", max(len(c.heading), len(comma(s.Pages))), cell(i))
+				fmt.Fprintf(out, " %*s", widthOf(c.heading), cell(i))
 			}
 		}
 		fmt.Fprintln(out)

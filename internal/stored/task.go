@@ -17,6 +17,9 @@ const (
 	Probe Kind = "probe"
 )
 
+// AdsPath is the file that an audit probes on each origin.
+const AdsPath = "/ads.txt"
+
 // A Task is an entry's data.
 type Task struct {
 	Kind Kind `json:"kind,omitempty"`

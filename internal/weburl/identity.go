@@ -38,9 +38,8 @@ func (u URL) Key() string {
 	return origin + path
 }
 
-// HasSessionID reports whether the URL holds one of the session ids that its key leaves out.
-func (u URL) HasSessionID() bool {
-	key := u.Key()
+// HasSessionID reports whether the URL holds one of the session ids that its key leaves out. Key is [URL.Key]'s result.
+func (u URL) HasSessionID(key string) bool {
 	return key != string(u) && URL(key).Path() != normalEscapes(u.Path())
 }
 
