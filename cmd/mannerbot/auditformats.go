@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mannerbot/mannerbot/cmd/mannerbot/internal/report"
 	"github.com/mannerbot/mannerbot/crawler/audit"
-	"github.com/mannerbot/mannerbot/internal/report"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 

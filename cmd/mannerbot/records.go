@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mannerbot/mannerbot/cmd/mannerbot/internal/output"
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/frontier"
-	"github.com/mannerbot/mannerbot/internal/output"
 	"github.com/mannerbot/mannerbot/robots"
 )
 

@@ -5,8 +5,8 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/mannerbot/mannerbot/cmd/mannerbot/internal/output"
 	"github.com/mannerbot/mannerbot/crawler/audit"
-	"github.com/mannerbot/mannerbot/internal/output"
 )
 
 // CSV writes a row for each URL, with a column for each bot.
