@@ -35,11 +35,13 @@ const (
 type Change string
 
 // The changes. Gone is a URL that now answers 404 or 410.
+// Unknown is one that met a passing fault, and keeps its last good content.
 const (
 	New       Change = "new"
 	Changed   Change = "changed"
 	Unchanged Change = "unchanged"
 	Gone      Change = "gone"
+	Unknown   Change = "unknown"
 )
 
 // A Record says what became of one URL. Its text comes from the site, and may hold anything.
@@ -52,6 +54,11 @@ type Record struct {
 	From string `json:"from"`
 	// Agent made the request or was blocked. It is set only if the crawl has several.
 	Agent string `json:"agent,omitempty"`
+	// Method and Label are those of a [Request]. Method is empty for GET.
+	Method string `json:"method,omitempty"`
+	Label  string `json:"label,omitempty"`
+	// Asset is set if the URL was queued because a page needs it to be shown.
+	Asset bool `json:"asset,omitempty"`
 
 	Status      int    `json:"status,omitempty"`
 	ContentType string `json:"content_type,omitempty"`
@@ -61,6 +68,20 @@ type Record struct {
 	// Sitemap is set if the URL was named or read as one.
 	Sitemap  bool   `json:"sitemap,omitempty"`
 	Location string `json:"location,omitempty"`
+
+	// Rendered is set if a browser ran the page's scripts. BlockedResources are their requests that robots.txt forbids.
+	Rendered         bool     `json:"rendered,omitempty"`
+	BlockedResources []string `json:"blocked_resources,omitempty"`
+
+	// Text is the page's main content, if the crawl asks for it, and Hash is the SHA-256 of Text in hex.
+	// Description, Lang and Canonical come with it, and are what the page says of itself.
+	Text        string `json:"text,omitempty"`
+	Hash        string `json:"hash,omitempty"`
+	Description string `json:"description,omitempty"`
+	Lang        string `json:"lang,omitempty"`
+	Canonical   string `json:"canonical,omitempty"`
+	// TextError says why the page's text could not be made.
+	TextError string `json:"text_error,omitempty"`
 
 	NoIndex  bool `json:"noindex,omitempty"`
 	NoFollow bool `json:"nofollow,omitempty"`
@@ -76,16 +97,22 @@ type Record struct {
 	Reason string `json:"reason,omitempty"`
 	// Change is set once a crawl has been refreshed.
 	Change Change `json:"change,omitempty"`
+	// Diff is a unified diff from the text before a refresh to the text after it, if they differ.
+	Diff string `json:"diff,omitempty"`
 	// Fields are what [Page.Set] added.
 	Fields map[string]any `json:"fields,omitempty"`
 
 	// Time is when the request was made, and Seconds how long it took.
 	Time    time.Time `json:"time,omitzero"`
 	Seconds float64   `json:"seconds,omitempty"`
+	// Captured is when the content was fetched, if a refresh has since kept it. Otherwise that is Time.
+	Captured time.Time `json:"captured,omitzero"`
 
 	// Header and Body are the reply, decompressed. Outside OnPage they are set only if the crawl keeps bodies.
 	Header http.Header `json:"-"`
 	Body   []byte      `json:"-"`
+	// DOM is a rendered page as HTML in UTF-8, after its scripts have run. It is set where Body is.
+	DOM []byte `json:"-"`
 }
 
 // Records yields the records of a stored crawl, one for each URL, in the order in which the URLs were found.

@@ -1,0 +1,64 @@
+// Package rendering is the contract between the crawler and a browser, so that neither imports the other.
+package rendering
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"time"
+)
+
+var (
+	// ErrBlocked is from [Page.Fetch], for a request that robots.txt forbids.
+	ErrBlocked = errors.New("blocked by robots.txt")
+	// ErrCrashed is from [Browser.Render], if the tab or the browser died. Another try may succeed.
+	ErrCrashed = errors.New("the browser crashed")
+)
+
+// A Browser runs the scripts of pages. It has no network of its own, and is safe for concurrent use.
+type Browser interface {
+	// Start makes sure that the browser runs. Its error says how to get one.
+	Start(ctx context.Context, logger *slog.Logger) error
+	// Render waits for a free tab, and returns the page once it is quiet or its time is up.
+	// No call of the page's Fetch is under way when it returns.
+	Render(ctx context.Context, page Page) (Result, error)
+}
+
+// A Page is a reply that the crawler has fetched, and the only way for its scripts to get more.
+type Page struct {
+	URL string
+	Response
+	// Agent picks the cookies, the storage and the cache. UserAgent is what scripts are told.
+	Agent, UserAgent string
+	// Timeout bounds the page's own time, which leaves out the waits in Fetch.
+	Timeout time.Duration
+	// Fetch sends one request through the gate, at its host's pace, and follows no redirect. It may be called concurrently.
+	Fetch func(ctx context.Context, request Request) (Response, error)
+}
+
+// A Request is one that a page's scripts or tags have made.
+type Request struct {
+	Method, URL string
+	Header      http.Header
+	Body        []byte
+}
+
+// A Response is a whole reply, decompressed.
+type Response struct {
+	Status int
+	Header http.Header
+	Body   []byte
+}
+
+// A Result is a page after its scripts have run.
+type Result struct {
+	// DOM is the document as HTML in UTF-8, with its open shadow roots. It is nil if the page never yielded.
+	DOM []byte
+	// Navigations are the URLs that scripts tried to go to, or to open.
+	Navigations []string
+	// Blocked are the URLs that Fetch refused with ErrBlocked.
+	Blocked []string
+	// Incomplete says in a clause why the page may not be whole. It is empty if the page came to rest with all that it asked for.
+	Incomplete string
+}
