@@ -65,10 +65,18 @@ type Line struct {
 	Value  string // without the comment and the white space around it
 }
 
-// Text returns the part of a file that a dialect reads.
+// Text returns the part of a file that a dialect reads. Every reader of a robots.txt gets its text here.
 func Text(body []byte, d Dialect) string {
-	cut := len(body) > MaxSize
-	body = body[:min(len(body), MaxSize)]
+	text := decode(body[:min(len(body), MaxSize)], d)
+	if len(body) <= MaxSize || isLineEnd(body[MaxSize]) {
+		return text
+	}
+	// The limit has cut a line, and half a rule means something that its author never wrote.
+	return text[:strings.LastIndexAny(text, "\r\n")+1]
+}
+
+// decode drops the byte order mark. Only the RFC dialect reads UTF-16 by it.
+func decode(body []byte, d Dialect) string {
 	if d == Google {
 		// Google skips even a part of the mark.
 		n := 0
@@ -79,10 +87,6 @@ func Text(body []byte, d Dialect) string {
 	}
 	// The decoders replace what they cannot read, so there is no error.
 	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(body))
-	if cut {
-		// Half a rule means something that its author never wrote.
-		text = text[:strings.LastIndexAny(text, "\r\n")+1]
-	}
 	return text
 }
 
@@ -95,7 +99,8 @@ func RawLines(text string) iter.Seq2[int, string] {
 			for more := true; more; {
 				var line string
 				line, chunk, more = strings.Cut(chunk, "\r")
-				if number++; !yield(number, line) {
+				number++
+				if !yield(number, line) {
 					return
 				}
 			}
@@ -113,7 +118,8 @@ func ReadLine(number int, raw string, d Dialect) Line {
 	}
 	raw, _, _ = strings.Cut(raw, "\x00")
 	raw, _, _ = strings.Cut(raw, "#")
-	if raw = trim(raw); raw == "" {
+	raw = trim(raw)
+	if raw == "" {
 		return Line{Number: number}
 	}
 	name, value, ok := split(raw, d)
@@ -175,6 +181,7 @@ func trim(s string) string {
 	return s
 }
 
-func isSpace(c byte) bool  { return c == ' ' || '\t' <= c && c <= '\r' }
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func isLineEnd(c byte) bool { return c == '\n' || c == '\r' }
+func isSpace(c byte) bool   { return c == ' ' || '\t' <= c && c <= '\r' }
+func isLetter(c byte) bool  { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+func isDigit(c byte) bool   { return '0' <= c && c <= '9' }

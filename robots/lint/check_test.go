@@ -53,7 +53,7 @@ var cases = map[string]struct {
 		[]string{all + "Disallow: /é # caf\xe9\n"},
 	},
 	"over-size-limit": {
-		[]firing{{padded(robots.MaxSize+3) + "Allow: /b\nSitemap: x\n", Error, 3, "2 rules"}, {padded(robots.MaxSize + 1), Error, 3, "every rule"}},
+		[]firing{{padded(robots.MaxSize+3) + "Allow: /b\nSitemap: x\n", Error, 3, "2 rules"}, {padded(robots.MaxSize + 2)[:robots.MaxSize+1], Error, 3, "every rule"}},
 		[]string{padded(robots.MaxSize)},
 	},
 	"invisible-character": {

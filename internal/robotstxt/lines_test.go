@@ -1,0 +1,25 @@
+package robotstxt
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestTheLimitNeverShortensALine(t *testing.T) {
+	const rule = "Allow: /private/open"
+	for _, d := range []Dialect{RFC, Google} {
+		for _, end := range []string{"\n", "\r\n", "\r"} {
+			for within := range len(rule) + len(end) + 1 {
+				padding := strings.Repeat("#", MaxSize-within-len(end)) + end
+				rest := strings.TrimPrefix(Text([]byte(padding+rule+end+"Disallow: /"), d), padding)
+				want := ""
+				if within >= len(rule) {
+					want = rule
+				}
+				if got := strings.TrimSpace(rest); got != want {
+					t.Errorf("dialect %d, %d bytes of %q within the limit: got %q, want %q", d, within, rule+end, got, want)
+				}
+			}
+		}
+	}
+}
