@@ -1,11 +1,14 @@
 // Package content turns a parsed page into a document: its main content as Markdown or plain text, and a few facts about it.
+//
+// A page goes through four steps, each linear in its size: it is read into boxes, the main content is chosen among them,
+// the choice is rebuilt as a tidy tree that holds only what Markdown can say, and that tree is written.
 package content
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 
-	markdown "github.com/JohannesKaufmann/html-to-markdown/v2"
-	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
 	"golang.org/x/net/html"
 )
 
@@ -26,33 +29,57 @@ type Document struct {
 }
 
 // Extract returns the document of the page at pageURL. It does not change root, and is safe for concurrent use.
-func Extract(root *html.Node, pageURL string, format Format, selectors *Selectors) (Document, error) {
-	document := Document{Unmatched: selectors.match(root).unmatched}
+func Extract(root *html.Node, pageURL string, format Format, selectors *Selectors) (document Document, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			document, err = Document{}, fmt.Errorf("making the page's text failed: %v", cause)
+		}
+	}()
+	if format != Markdown && format != Plain {
+		return Document{}, fmt.Errorf("%q is not a format of text: use markdown or plain", format)
+	}
+	head := readHead(root)
+	links, err := newLinker(pageURL, head.base)
+	if err != nil {
+		return Document{}, err
+	}
+	selected := selectors.match(root)
+	document = Document{
+		Description: cmp.Or(head.description, head.socialDescription),
+		Lang:        cmp.Or(head.lang, head.declaredLang),
+		Canonical:   links.webAddress(head.canonical),
+		Unmatched:   selected.unmatched,
+	}
+	page, err := readPage(root, selected)
+	if err != nil {
+		return Document{}, err
+	}
+	if len(selected.content) > 0 {
+		page = chooseByHand(page)
+	} else {
+		page = chooseMain(page)
+	}
 	if format == Plain {
-		document.Text = VisibleText(root)
+		document.Text = writePlain(tidy(page, nil))
 		return document, nil
 	}
-	var page strings.Builder
-	err := html.Render(&page, root)
-	if err == nil {
-		document.Text, err = markdown.ConvertString(page.String(), converter.WithDomain(pageURL))
+	tree := tidy(page, links)
+	if links.exhausted() {
+		return Document{}, errTooManyLinks
 	}
+	document.Text, err = writeMarkdown(tree)
 	return document, err
 }
 
-// VisibleText returns a node's text on one line, as a reader sees it.
+// VisibleText returns a node's text on one line, as a reader sees it. A node that is itself unseen, such as a script, gives its text.
 func VisibleText(node *html.Node) string {
-	var text strings.Builder
-	for n := range node.Descendants() {
-		if n.Type == html.TextNode && n.Parent.Data != "script" && n.Parent.Data != "style" {
-			text.WriteString(n.Data + " ")
-		}
-	}
-	return strings.Join(strings.Fields(text.String()), " ")
+	page := (&reader{}).read(node, nil)
+	page.prune(func(b *box) bool { return b.hidden })
+	return lineOf(page)
 }
 
 // Heading returns a title as a Markdown heading of the first level.
 func Heading(title string) string {
-	heading, _ := markdown.ConvertString("<h1>" + html.EscapeString(title) + "</h1>")
-	return heading
+	line := strings.Join(strings.Fields(printable(title)), " ")
+	return "# " + angleBrackets.Replace(escape(cmp.Or(line, "Untitled"), false))
 }

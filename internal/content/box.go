@@ -1,0 +1,181 @@
+package content
+
+import (
+	"errors"
+	"iter"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// maxBoxes bounds the memory that one page can take.
+const maxBoxes = 1_000_000
+
+var errTooLarge = errors.New("the page has more than 1,000,000 elements and runs of text: leave some out with --drop")
+
+// A box is an element or a run of text that a reader could see. Boxes are ours to change; their nodes are not.
+type box struct {
+	node     *html.Node
+	tag      atom.Atom // zero for text and unknown elements
+	parent   *box
+	children []*box
+	// chosen says that --content matched the element.
+	chosen bool
+	// hidden says that the element is not shown when the page opens.
+	hidden bool
+	measures
+}
+
+func (b *box) isText() bool { return b.node.Type == html.TextNode }
+
+func (b *box) attr(name string) string { return attr(b.node, name) }
+
+func (b *box) has(name string) bool {
+	return slices.ContainsFunc(b.node.Attr, func(a html.Attribute) bool { return a.Key == name })
+}
+
+func attr(node *html.Node, name string) string {
+	for _, a := range node.Attr {
+		if a.Key == name {
+			return strings.TrimSpace(a.Val)
+		}
+	}
+	return ""
+}
+
+// all yields the box and everything in it, in the page's order.
+func (b *box) all() iter.Seq[*box] {
+	return func(yield func(*box) bool) { b.visit(yield) }
+}
+
+func (b *box) visit(yield func(*box) bool) bool {
+	if !yield(b) {
+		return false
+	}
+	for _, child := range b.children {
+		if !child.visit(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// join returns the runs of text in b, as the page spells them.
+func (b *box) join(separator string) string {
+	var runs []string
+	for part := range b.all() {
+		if part.isText() {
+			runs = append(runs, part.node.Data)
+		}
+	}
+	return strings.Join(runs, separator)
+}
+
+// outermost returns the boxes in b that match, and that lie in no other match.
+func (b *box) outermost(matches func(*box) bool) (found []*box) {
+	var search func(*box)
+	search = func(parent *box) {
+		for _, child := range parent.children {
+			if matches(child) {
+				found = append(found, child)
+			} else {
+				search(child)
+			}
+		}
+	}
+	search(b)
+	return found
+}
+
+// prune empties the unwanted elements in b, and measures what is left.
+// An emptied element stays in its place, so that the words on its two sides stay apart.
+func (b *box) prune(unwanted func(*box) bool) {
+	for _, element := range b.outermost(func(c *box) bool { return !c.isText() && unwanted(c) }) {
+		element.empty()
+	}
+	b.measure()
+}
+
+var (
+	emptyBlock  = &html.Node{Type: html.ElementNode, DataAtom: atom.Div}
+	emptyInline = &html.Node{Type: html.ElementNode, DataAtom: atom.Span}
+)
+
+func (b *box) empty() {
+	switch {
+	case isCell(b):
+		*b = box{node: emptyBlock, tag: b.tag, parent: b.parent}
+	case isBlock(b.tag):
+		*b = box{node: emptyBlock, tag: atom.Div, parent: b.parent}
+	default:
+		*b = box{node: emptyInline, tag: atom.Span, parent: b.parent}
+	}
+}
+
+// A reader makes boxes of nodes.
+type reader struct {
+	selection
+	boxes int
+	// fallbacks are the noscript elements, which are empty until they are needed.
+	fallbacks []*box
+}
+
+func readPage(root *html.Node, selected selection) (*box, error) {
+	r := &reader{selection: selected}
+	page := r.read(root, nil)
+	page.measure()
+	r.readFallbacks(page)
+	if r.boxes > maxBoxes {
+		return nil, errTooLarge
+	}
+	return page, nil
+}
+
+func (r *reader) read(node *html.Node, parent *box) *box {
+	r.boxes++
+	b := &box{node: node, tag: node.DataAtom, parent: parent, chosen: r.content[node], hidden: isHidden(node)}
+	switch {
+	case r.drop[node]:
+		b.empty()
+	case b.tag == atom.Noscript && parent != nil:
+		r.fallbacks = append(r.fallbacks, b)
+	default:
+		r.readChildren(b, node)
+	}
+	return b
+}
+
+func (r *reader) readChildren(b *box, node *html.Node) {
+	for child := range node.ChildNodes() {
+		if r.boxes <= maxBoxes && (child.Type == html.TextNode || child.Type == html.ElementNode && !isUnseen(child)) {
+			b.children = append(b.children, r.read(child, b))
+		}
+	}
+}
+
+// readFallbacks fills each noscript element that says more than the rest of the page, as in a forum that is a script.
+func (r *reader) readFallbacks(page *box) {
+	for _, fallback := range r.fallbacks {
+		source := fallback.node
+		if raw := source.FirstChild; raw != nil && raw.Type == html.TextNode && raw.NextSibling == nil {
+			if len(raw.Data) <= page.text {
+				continue
+			}
+			parsed, err := html.ParseWithOptions(strings.NewReader(raw.Data), html.ParseOptionEnableScripting(false))
+			if err != nil {
+				continue
+			}
+			source = parsed
+		}
+		r.readChildren(fallback, source)
+		fallback.measure()
+		if fallback.text <= page.text {
+			fallback.children = nil
+		}
+	}
+	if len(r.fallbacks) > 0 {
+		page.measure()
+	}
+}

@@ -1,0 +1,162 @@
+package content
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+const (
+	// maxScript is the longest raised or lowered text that is an exponent or an index, and not small print.
+	maxScript = 24
+	maxAlt    = 1 << 10
+)
+
+var (
+	raisedDigits  = digitsAs("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+	loweredDigits = digitsAs("₀₁₂₃₄₅₆₇₈₉₊₋₋")
+)
+
+const scriptDigits = "0123456789+-−"
+
+func digitsAs(forms string) *strings.Replacer {
+	var pairs []string
+	for i, digit := range []rune(scriptDigits) {
+		pairs = append(pairs, string(digit), string([]rune(forms)[i]))
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+func (t *builder) addInline(b *box) {
+	switch b.tag {
+	case atom.Br:
+		t.addBreak()
+	case atom.Img:
+		t.addPicture(b)
+	case atom.A:
+		t.addLink(b)
+	case atom.B, atom.Strong:
+		t.addStyled(b, style{tag: atom.Strong})
+	case atom.I, atom.Em, atom.Var:
+		t.addStyled(b, style{tag: atom.Em})
+	case atom.S, atom.Del, atom.Strike:
+		t.addStyled(b, style{tag: atom.Del})
+	case atom.Code, atom.Kbd, atom.Samp, atom.Tt:
+		t.addStyled(b, style{tag: atom.Code})
+	case atom.Sup:
+		t.addScript(b, "^", raisedDigits)
+	case atom.Sub:
+		t.addScript(b, "_", loweredDigits)
+	case atom.Q:
+		t.addBetween("“", b, "”")
+	case atom.Rt:
+		t.addBetween("(", b, ")")
+	case atom.Math:
+		t.addFormula(b)
+	case atom.Button, atom.Select, atom.Input, atom.Label, atom.Svg:
+		t.addBetween(" ", b, " ")
+	default:
+		t.addChildren(b)
+	}
+}
+
+func (t *builder) addBetween(before string, b *box, after string) {
+	t.addText(before)
+	t.addChildren(b)
+	t.addText(after)
+}
+
+// addBreak ends the line. A second break in a row ends the paragraph.
+func (t *builder) addBreak() {
+	switch {
+	case t.flat:
+		t.space()
+	case t.gap == breakGap:
+		t.endLine()
+	default:
+		t.gap = breakGap
+	}
+}
+
+func (t *builder) addStyled(b *box, s style) {
+	outer := t.styles
+	switch {
+	case t.within(s.tag), t.within(atom.Code) && s.tag != atom.A:
+	case t.within(atom.Code):
+		// Code holds no markup, so a link goes around it.
+		t.styles = slices.Insert(slices.Clone(outer), len(outer)-1, s)
+	case s.tag == atom.Code:
+		t.styles = append(slices.DeleteFunc(slices.Clone(outer), isEmphasis), s)
+	case isEmphasis(s) && slices.ContainsFunc(outer, isEmphasis):
+	default:
+		t.styles = append(slices.Clip(outer), s)
+	}
+	t.addChildren(b)
+	t.styles = outer
+}
+
+// isEmphasis is true of the styles that do not nest, since Markdown reads their stars in more than one way.
+func isEmphasis(s style) bool { return s.tag == atom.Strong || s.tag == atom.Em }
+
+func (t *builder) addLink(b *box) {
+	reference := b.attr("href")
+	// A heading's link into its own page is its permalink.
+	if reference == "#" || strings.HasPrefix(reference, "#") && t.blockTag != atom.P && t.blockTag != atom.Td {
+		reference = ""
+	}
+	if address := t.links.address(reference); address != "" {
+		t.addStyled(b, style{atom.A, address})
+	} else {
+		t.addChildren(b)
+	}
+}
+
+func (t *builder) addPicture(b *box) {
+	if b.attr("width") == "1" || b.attr("width") == "0" {
+		return
+	}
+	// A picture that a script loads late has only a placeholder as its src.
+	address := t.links.address(cmp.Or(b.attr("data-src"), b.attr("data-lazy-src"), b.attr("src")))
+	if address == "" || t.within(atom.Code) {
+		t.gap = max(t.gap, gapIfNewWord)
+		return
+	}
+	t.prepare('!')
+	t.append(element(atom.Img, html.Attribute{Key: "src", Val: address}, html.Attribute{Key: "alt", Val: shortLine(b.attr("alt"), maxAlt)}))
+}
+
+// addScript writes raised or lowered text so that it does not fuse with its base: 10³, H₂O, 2^(n).
+func (t *builder) addScript(b *box, sign string, digits *strings.Replacer) {
+	if b.text > maxScript {
+		t.addBetween(" ", b, " ")
+		return
+	}
+	text := strings.TrimSpace(b.join(""))
+	switch {
+	case text == "", !strings.ContainsFunc(text, isWordy), text[0] == '[', slices.Contains([]string{"st", "nd", "rd", "th"}, text):
+		t.addChildren(b)
+	case b.links > 0:
+		t.addBetween("[", b, "]")
+	case strings.Trim(text, scriptDigits) == "":
+		t.addText(digits.Replace(text))
+	default:
+		t.addBetween(sign+"(", b, ")")
+	}
+}
+
+// addFormula writes MathML as its source, if it has one, and otherwise as its symbols.
+func (t *builder) addFormula(b *box) {
+	source := b.attr("alttext")
+	for _, note := range b.outermost(func(c *box) bool { return c.tag == atom.Annotation || c.tag == atom.Math }) {
+		if note.attr("encoding") == "application/x-tex" {
+			source = note.join("")
+		}
+	}
+	if source == "" {
+		source = b.join(" ")
+	}
+	t.addStyled(&box{node: emptyInline, children: []*box{{node: textNode(strings.TrimSpace(source))}}}, style{tag: atom.Code})
+}

@@ -1,0 +1,155 @@
+package content
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/JohannesKaufmann/html-to-markdown/v2/marker"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// A style is a link, emphasis, a strike or code.
+type style struct {
+	tag  atom.Atom
+	href string
+}
+
+// A gap is what is owed between the last word and the next. A wider gap replaces a narrower one.
+type gap int
+
+const (
+	noGap gap = iota
+	// gapIfNewWord is a space, unless the next text goes on with the same word.
+	gapIfNewWord
+	spaceGap
+	breakGap
+)
+
+// A line is the block that the builder is filling with words. It never starts or ends with a gap.
+type line struct {
+	// styles apply to the next word, outermost first. No tag is there twice.
+	styles []style
+	// open is the block, then an element for each style of the last word.
+	open []*html.Node
+	// words go to the end of the last open element.
+	words []byte
+	last  rune
+	gap   gap
+}
+
+func (l *line) space() { l.gap = max(l.gap, spaceGap) }
+
+// printable removes control characters, and those that only steer hyphenation or the Markdown converter.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n', r == '\t':
+			return r
+		case r == '\r', r == '\f', r == '\v', r == '\u0085':
+			return ' '
+		case unicode.IsControl(r), r == '\u00ad', r == '\ufeff', r == marker.MarkerCodeBlockNewline:
+			return -1
+		}
+		return r
+	}, text)
+}
+
+func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' }
+
+func isWordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func (t *builder) addText(text string) {
+	for _, r := range printable(text) {
+		if isSpace(r) {
+			t.space()
+			continue
+		}
+		t.prepare(r)
+		t.words = utf8.AppendRune(t.words, r)
+	}
+}
+
+// prepare opens the block and the styles that the next character needs, and pays the gap before it.
+func (t *builder) prepare(next rune) {
+	if len(t.open) == 0 {
+		t.open, t.gap = append(t.open, element(t.blockTag)), noGap
+		t.place(t.open[0])
+	}
+	kept := 0
+	for kept < len(t.styles) && kept+1 < len(t.open) && t.styles[kept].matches(t.open[kept+1]) {
+		kept++
+	}
+	if t.gap == breakGap {
+		kept = 0
+	}
+	if kept+1 < len(t.open) {
+		t.flush()
+		t.open = t.open[:kept+1]
+	}
+	switch {
+	case t.gap == breakGap:
+		t.append(element(atom.Br))
+	case t.gap == spaceGap, t.gap == gapIfNewWord && startsNewWord(t.last, next):
+		t.words = append(t.words, ' ')
+	}
+	for _, s := range t.styles[kept:] {
+		node := element(s.tag)
+		if s.href != "" {
+			node.Attr = []html.Attribute{{Key: "href", Val: s.href}}
+			t.links.spend(s.href)
+		}
+		t.append(node)
+		t.open = append(t.open, node)
+	}
+	t.last, t.gap = next, noGap
+}
+
+func (s style) matches(node *html.Node) bool {
+	return s.tag == node.DataAtom && (s.href == "" || s.href == node.Attr[0].Val)
+}
+
+func (l *line) append(node *html.Node) {
+	l.flush()
+	l.open[len(l.open)-1].AppendChild(node)
+}
+
+func (l *line) flush() {
+	if len(l.words) > 0 {
+		l.open[len(l.open)-1].AppendChild(textNode(string(l.words)))
+		l.words = l.words[:0]
+	}
+}
+
+func (l *line) endLine() {
+	l.flush()
+	l.open, l.last = l.open[:0], 0
+}
+
+// separate keeps apart the words of two elements that touch, as a stylesheet would.
+func (l *line) separate(before, after *box) {
+	switch {
+	case l.within(atom.Code):
+	case isLink(before) && isLink(after) && before.attr("href") != after.attr("href"):
+		l.space()
+	case before.text > 1 && after.text > 1:
+		l.gap = max(l.gap, gapIfNewWord)
+	}
+}
+
+// startsNewWord tells "Price|12" and "Red|Blue" from "Th|ree" and "$|12".
+func startsNewWord(last, next rune) bool {
+	switch {
+	case unicode.IsDigit(last):
+		return isWordy(next) || unicode.Is(unicode.Sc, next)
+	case unicode.IsLetter(last), strings.ContainsRune("!?%):", last):
+		return unicode.IsUpper(next) || unicode.IsDigit(next) || unicode.Is(unicode.Sc, next)
+	}
+	return false
+}
+
+func (l *line) within(tag atom.Atom) bool {
+	return slices.ContainsFunc(l.styles, func(s style) bool { return s.tag == tag })
+}
