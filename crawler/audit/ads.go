@@ -85,20 +85,20 @@ func (a *auditor) answerForAdSense() {
 	answer := &a.result.AdSense
 	switch withAds := counted(ads, "page") + " with ad code"; {
 	case blocked > 0:
-		*answer = AdSense{"no", fmt.Sprintf("robots.txt keeps %s from %d of the %s.", adSenseBot, blocked, withAds)}
+		*answer = AdSense{Answer: "no", Reason: fmt.Sprintf("robots.txt keeps %s from %d of the %s.", adSenseBot, blocked, withAds)}
 	case refused > 0:
-		*answer = AdSense{"unknown", fmt.Sprintf("robots.txt allows it, but the server refused the name %s on %d of the %s.", adSenseBot, refused, withAds)}
+		*answer = AdSense{Answer: "unknown", Reason: fmt.Sprintf("robots.txt allows it, but the server refused the name %s on %d of the %s.", adSenseBot, refused, withAds)}
 	case a.plain > 0:
-		*answer = AdSense{"unknown", "The crawl did not look for ad code."}
+		*answer = AdSense{Answer: "unknown", Reason: "The crawl did not look for ad code."}
 		return
 	case read == 0:
-		*answer = AdSense{"unknown", "No page was read."}
+		*answer = AdSense{Answer: "unknown", Reason: "No page was read."}
 		return
 	case ads == 0:
-		*answer = AdSense{"no ads", fmt.Sprintf("There is no AdSense code on the %s read.", counted(read, "page"))}
+		*answer = AdSense{Answer: "no ads", Reason: fmt.Sprintf("There is no AdSense code on the %s read.", counted(read, "page"))}
 		return
 	default:
-		*answer = AdSense{"yes", fmt.Sprintf("%s may fetch the %s.", adSenseBot, withAds)}
+		*answer = AdSense{Answer: "yes", Reason: fmt.Sprintf("%s may fetch the %s.", adSenseBot, withAds)}
 	}
 	switch {
 	case unreadBlocked > 0 && unreadBlocked == unread:

@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/robots"
@@ -21,94 +20,6 @@ type Options struct {
 	Draft []byte
 	// Expect lists verdicts that the same robots.txt must give.
 	Expect []lint.Expectation
-}
-
-// A Result is a site as the bots see it.
-type Result struct {
-	// Seeds are where the crawl began, and FetchedAs the agents under whose names it was made.
-	Seeds, FetchedAs []string
-	// Crawled is the time of the last request for a URL. It is zero if there was none.
-	Crawled time.Time
-	// Findings are in order of weight, heaviest first.
-	Findings []Finding
-	// LeftOut says, in a sentence each, which checks could not be made and why.
-	LeftOut []string
-	AdSense AdSense
-	Files   []File
-	// URLs are all that the crawl came across on the site, fetched or not, in the order in which they were found.
-	URLs []URL
-	// Views hold each known bot once, then the crawl's own agents, then "*" for any other bot.
-	Views []View
-}
-
-// A Finding is a mistake in a robots.txt or on the site. Its URLs are absolute: up to 1,000 that are at fault,
-// then up to 100 that lead to them. Its message gives the full count.
-type Finding struct {
-	lint.Finding
-	// File is the index in [Result.Files] of the robots.txt that it is about, or -1.
-	File int `json:"-"`
-}
-
-// AdSense answers whether Mediapartners-Google can read the pages that carry its ad code.
-type AdSense struct {
-	// Answer is "yes", "no", "no ads" or "unknown", and Reason explains it in whole sentences.
-	Answer, Reason string
-}
-
-// A File is a robots.txt. Origins and agents that are served the same one share it.
-type File struct {
-	URL string
-	// Status is the server's answer. Only a 2xx has a body, and a draft has no status.
-	Status int
-	Draft  bool
-	Body   []byte
-	// Decides gives, by line number, how many URLs a line decides for at least one bot.
-	Decides map[int]int
-}
-
-// A Kind is what a URL turned out to be.
-type Kind string
-
-// The kinds of URL. One that is linked to but was not fetched counts as a Page.
-const (
-	Page     Kind = "page"
-	Redirect Kind = "redirect"
-	Failure  Kind = "failure"
-	Sitemap  Kind = "sitemap"
-	Resource Kind = "resource"
-)
-
-// A URL is one address on the site.
-type URL struct {
-	URL  string
-	Kind Kind
-	// Status is zero if the URL was not requested, or gave no answer.
-	Status int
-	Title  string
-	// Ads is set if the page carries AdSense code.
-	Ads bool
-	// NotInspected says why a page's content is unknown. It is empty if the page was read.
-	NotInspected string
-}
-
-// A View is the site as some bots see it, all alike.
-type View struct {
-	Agents []robots.Agent
-	// Access has an element for each of [Result.URLs].
-	Access []Access
-}
-
-// Access is what a bot may do with a URL. Neither Allowed nor Blocked is set if robots.txt could not be read.
-type Access struct {
-	// Line is the line of robots.txt that decides, or 0.
-	Line             int32
-	Allowed, Blocked bool
-	// NoIndex is set if the page was read, and tells this bot not to index it.
-	NoIndex bool
-	// Unreachable is set if it is certain that no link or sitemap leads the bot to a page that it may fetch.
-	Unreachable bool
-	// Changed is set if the draft allows what the live file does not, or the reverse.
-	Changed bool
 }
 
 // An auditor holds one run's work.

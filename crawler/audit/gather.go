@@ -101,7 +101,7 @@ func (a *auditor) reportAt(r rule, f lint.Finding) {
 	if index >= 0 && f.Line == 0 {
 		f.Line, f.Text = r.line, r.text()
 	}
-	a.result.Findings = append(a.result.Findings, Finding{f, index})
+	a.result.Findings = append(a.result.Findings, Finding{Finding: f, File: index})
 }
 
 // short returns a URL as a message names it: on the home origin, by its path.

@@ -1,0 +1,171 @@
+package audit
+
+import (
+	"time"
+
+	"github.com/mannerbot/mannerbot/robots"
+	"github.com/mannerbot/mannerbot/robots/lint"
+)
+
+// A Result is a site as the bots see it.
+type Result struct {
+	// Seeds are where the crawl began, and FetchedAs the agents under whose names it was made.
+	Seeds, FetchedAs []string
+	// Crawled is the time of the last request for a URL. It is zero if there was none.
+	Crawled time.Time
+	// Findings are in order of weight, heaviest first: by level, then by the pages affected.
+	Findings []Finding
+	// LeftOut says, in a sentence each, which checks could not be made and why.
+	LeftOut []string
+	// NotAsked says, in a sentence each, which checks the site has use for that cost more requests and were not asked for.
+	NotAsked []string
+	AdSense  AdSense
+	// AI has a row for each known bot that gathers pages for AI, in the order of [robots.Agents].
+	AI []AIBot
+	// Replies say what happened at /robots.txt, on each origin of the site. Agents that fared alike share one.
+	Replies []Reply
+	Files   []File
+	// URLs are all that the crawl came across on the site, fetched or not, in the order in which they were found.
+	URLs []URL
+	// Views hold each known bot once, then the crawl's own agents, then "*" for any other bot.
+	Views []View
+}
+
+// A Finding is a mistake in a robots.txt or on the site. Its URLs are absolute and complete:
+// first those that are at fault, then those that lead to them.
+type Finding struct {
+	lint.Finding
+	// File is the index in [Result.Files] of the robots.txt that it is about, or -1.
+	File int `json:"-"`
+	// Targets counts the URLs that are at fault, so that URLs[Targets:] are those that lead to them.
+	Targets int `json:"-"`
+	// Pages counts the pages affected.
+	Pages int `json:"pages,omitempty"`
+	// Links pair each URL with the pages that refer to it. Only findings about links and resources have them.
+	Links []Link `json:"links,omitempty"`
+}
+
+// A Link is a URL as pages refer to it.
+type Link struct {
+	URL string `json:"url"`
+	// Status is the answer at the end of its redirects. Reason says what is wrong if that does not, or if there was none.
+	Status int    `json:"status,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Redirects are the URLs that it is sent on to.
+	Redirects []string `json:"redirects,omitempty"`
+	Pages     []string `json:"pages"`
+}
+
+// AdSense answers whether Mediapartners-Google can read the pages that carry its ad code.
+type AdSense struct {
+	// Answer is "yes", "no", "no ads" or "unknown", and Reason explains it in whole sentences.
+	Answer, Reason string
+	// Evidence is nil unless the answer is "no" or "unknown".
+	Evidence *Evidence
+}
+
+// Evidence is what an answer rests on.
+type Evidence struct {
+	// URLs are the pages that stand in the way of a yes.
+	URLs []string
+	// File is the index in [Result.Files] of the robots.txt whose Line closes most of them. Without a line it is -1.
+	File, Line int
+	// Command, if there is one, is the audit that would tell.
+	Command string
+}
+
+// An AIBot is how the site treats one bot that gathers pages for AI.
+type AIBot struct {
+	Agent robots.Agent
+	// Open, Closed and Unknown count the pages by what robots.txt says. Named is set if a group of the home file is for this bot.
+	Open, Closed, Unknown int
+	Named                 bool
+	// File is the index in [Result.Files] of the robots.txt whose Line closes most pages. Without a line it is -1.
+	File, Line int
+	// Asked counts the URLs that the audit requested under the bot's name, robots.txt aside. If it is zero, nothing is known of the server.
+	// Served of them got a status below 400, and Refused got 401 or 403. Statuses counts them all; 0 stands for no answer.
+	Asked, Served, Refused int
+	Statuses               map[int]int
+	// Signals are what the site says of the pages that are open to the bot, commonest first.
+	Signals []Signal
+}
+
+// A Signal is one statement about the use of pages: "noindex", or a purpose with its answer, as in "ai-training=no".
+type Signal struct {
+	Name  string
+	Pages int
+}
+
+// A Reply is how a request for robots.txt ended.
+type Reply struct {
+	URL    string
+	Agents []string
+	// Status is that of the last hop, or 0 if the file could not be read.
+	Status int
+	// File is the index in [Result.Files] of what was served, or -1 if nothing was or a draft takes its place.
+	File int
+	// Plain is set if the file came at once with a 2xx, and is no web page.
+	Plain bool
+	// Account says what happened and what crawlers make of it, in whole sentences.
+	Account string
+}
+
+// A File is a robots.txt. Origins and agents that are served the same one share it.
+type File struct {
+	URL string
+	// Status is the server's answer. Only a 2xx has a body, and a draft has no status.
+	Status int
+	Draft  bool
+	Body   []byte
+	// Decides gives, by line number, how many URLs a line decides for at least one bot.
+	Decides map[int]int
+}
+
+// A Kind is what a URL turned out to be.
+type Kind string
+
+// The kinds of URL. One that is linked to but was not fetched counts as a Page.
+const (
+	Page     Kind = "page"
+	Redirect Kind = "redirect"
+	Failure  Kind = "failure"
+	Sitemap  Kind = "sitemap"
+	Resource Kind = "resource"
+)
+
+// A URL is one address on the site.
+type URL struct {
+	URL  string
+	Kind Kind
+	// Status is zero if the URL was not requested, or gave no answer.
+	Status int
+	Title  string
+	// Ads is set if the page carries AdSense code.
+	Ads bool
+	// NotInspected says why a page's content is unknown. It is empty if the page was read.
+	NotInspected string
+	// Reason says why a Failure is one.
+	Reason string
+}
+
+// A View is the site as some bots see it, all alike.
+type View struct {
+	Agents []robots.Agent
+	// Access has an element for each of [Result.URLs].
+	Access []Access
+}
+
+// Access is what a bot may do with a URL. Neither Allowed nor Blocked is set if robots.txt could not be read.
+type Access struct {
+	// Line is the line of robots.txt that decides, or 0.
+	Line             int32
+	Allowed, Blocked bool
+	// NoIndex is set if the page was read, and tells this bot not to index it.
+	NoIndex bool
+	// Unreachable is set if it is certain that no link or sitemap leads the bot to a page that it may fetch.
+	Unreachable bool
+	// Changed is set if the draft allows what the live file does not, or the reverse.
+	Changed bool
+	// Refused is set if robots.txt allows the URL, but the server answered 401 or 403 to a request under this bot's name.
+	Refused bool
+}

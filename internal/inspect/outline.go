@@ -1,0 +1,222 @@
+package inspect
+
+import (
+	"bytes"
+	"path"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// An outline is what one pass over a page's tokens shows. It builds no tree.
+type outline struct {
+	// all is the whole text, body is that without the site's furniture, and main is what the page marks as its content.
+	all, body, main passage
+	// anchors are the ids and names, and pictures those that package scan does not list.
+	anchors, canonicals, pictures []string
+}
+
+// A passage sums up some of a page's text.
+type passage struct {
+	hash xxhash.Digest
+	// prose counts the words outside links.
+	words, prose int
+	// heading is the first of the highest level.
+	heading      string
+	headingLevel int
+}
+
+// chosen returns the main content.
+func (o *outline) chosen() *passage {
+	if o.main.words > 0 {
+		return &o.main
+	}
+	return &o.body
+}
+
+func (o *outline) content() (hash uint64, words int) {
+	if chosen := o.chosen(); chosen.words > 0 {
+		return chosen.hash.Sum64(), chosen.words
+	}
+	return 0, 0
+}
+
+// A region is an element that is open, known by counting the tags of its name.
+type region struct {
+	element atom.Atom
+	depth   int
+}
+
+func (r *region) isOpen() bool { return r.depth > 0 }
+
+func (r *region) open(element atom.Atom, starts bool) {
+	switch {
+	case r.isOpen() && element == r.element:
+		r.depth++
+	case !r.isOpen() && starts:
+		*r = region{element, 1}
+	}
+}
+
+func (r *region) close(element atom.Atom) {
+	if r.isOpen() && element == r.element {
+		r.depth--
+	}
+}
+
+type outliner struct {
+	outline
+	*cursor
+	inMain, inArticle, inFurniture region
+	inLink                         bool
+	level                          int
+	heading                        []byte
+}
+
+func readOutline(page []byte) *outline {
+	o := &outliner{cursor: newCursor(page)}
+	o.body.hash.Reset()
+	o.main.hash.Reset()
+	for o.next() {
+		switch {
+		case o.kind == html.TextToken && o.within == 0:
+			o.readText(o.Text())
+		case o.kind == html.EndTagToken:
+			o.close()
+		case o.opens():
+			o.open()
+		}
+	}
+	return &o.outline
+}
+
+// passages calls visit with those that the current token is a part of.
+func (o *outliner) passages(visit func(*passage)) {
+	if o.inFurniture.isOpen() {
+		return
+	}
+	visit(&o.body)
+	if o.inMain.isOpen() {
+		visit(&o.main)
+	}
+}
+
+func (o *outliner) readText(text []byte) {
+	words := countWords(text)
+	o.all.words += words
+	if o.level > 0 {
+		o.heading = append(o.heading, text...)
+	}
+	o.passages(func(p *passage) {
+		p.words += words
+		if !o.inLink {
+			p.prose += words
+		}
+		// White space is left out, so that layout and inline markup make no difference.
+		for word := range bytes.FieldsSeq(text) {
+			_, _ = p.hash.Write(word) // A hash takes everything.
+		}
+	})
+}
+
+func (o *outliner) open() {
+	var role, rel, href string
+	for key, value := range o.attributes() {
+		switch string(key) {
+		case "id":
+			o.anchors = append(o.anchors, string(value))
+		case "name":
+			if o.element != atom.Meta {
+				o.anchors = append(o.anchors, string(value))
+			}
+		case "role":
+			role = strings.ToLower(string(value))
+		case "rel":
+			rel = string(value)
+		case "href":
+			href = strings.TrimSpace(string(value))
+		case "srcset":
+			o.pictures = append(o.pictures, candidates(string(value))...)
+		case "src":
+			// Pages of a gallery differ only in what they show.
+			o.passages(func(p *passage) { o.addMedia(p, value) })
+		}
+	}
+	if o.element == atom.Link && href != "" && isCanonical(rel) {
+		o.canonicals = append(o.canonicals, href)
+	}
+	if o.kind == html.SelfClosingTagToken {
+		return
+	}
+	o.inFurniture.open(o.element, o.isFurniture(role))
+	o.inMain.open(o.element, o.element == atom.Main || role == "main")
+	o.inArticle.open(o.element, o.element == atom.Article)
+	o.inLink = o.inLink || o.element == atom.A && href != ""
+	if level := headingLevel(o.element); level > 0 {
+		o.level, o.heading = level, o.heading[:0]
+	}
+}
+
+func (o *outliner) addMedia(p *passage, source []byte) {
+	if o.element != atom.Script {
+		_, _ = p.hash.WriteString(path.Base(string(source)))
+	}
+}
+
+func (o *outliner) isFurniture(role string) bool {
+	switch o.element {
+	case atom.Nav, atom.Aside:
+		return true
+	case atom.Header, atom.Footer:
+		return !o.inMain.isOpen() && !o.inArticle.isOpen()
+	}
+	return role == "navigation" || role == "banner" || role == "contentinfo" || role == "complementary"
+}
+
+func (o *outliner) close() {
+	if o.level > 0 && headingLevel(o.element) > 0 {
+		o.passages(func(p *passage) {
+			if p.headingLevel == 0 || o.level < p.headingLevel {
+				p.heading, p.headingLevel = string(o.heading), o.level
+			}
+		})
+		o.level = 0
+	}
+	o.inLink = o.inLink && o.element != atom.A
+	o.inFurniture.close(o.element)
+	o.inMain.close(o.element)
+	o.inArticle.close(o.element)
+}
+
+func headingLevel(element atom.Atom) int {
+	switch element {
+	case atom.H1:
+		return 1
+	case atom.H2:
+		return 2
+	case atom.H3:
+		return 3
+	}
+	return 0
+}
+
+// candidates returns the URLs of a srcset. A URL may hold commas, but not end in one.
+func candidates(srcset string) (urls []string) {
+	for {
+		srcset = strings.TrimLeft(srcset, ", \t\r\n\f")
+		if srcset == "" {
+			return urls
+		}
+		end := strings.IndexAny(srcset, " \t\r\n\f")
+		if end < 0 {
+			end = len(srcset)
+		}
+		url, rest := srcset[:end], srcset[end:]
+		if !strings.HasSuffix(url, ",") {
+			_, rest, _ = strings.Cut(rest, ",")
+		}
+		urls, srcset = append(urls, strings.TrimRight(url, ",")), rest
+	}
+}
