@@ -1,7 +1,8 @@
 // Package scan reads from an HTML page the few things that a crawler needs.
 //
 // It finds the same tags as the HTML standard's tokenizer with scripting off,
-// but builds no tokens and no tree. Time is linear in the size of the page.
+// but builds no tokens and no tree. Nothing in a template counts, unless it is a
+// declarative shadow root, which a browser shows. Time is linear in the size of the page.
 package scan
 
 import (
@@ -84,7 +85,7 @@ func (d *Document) Read(page []byte) {
 type reader struct {
 	*Document
 	tags                            tokenizer
-	svgDepth                        int
+	svgDepth, shadowDepth           int
 	outsideHead                     bool
 	hasTitle, hasBase, hasCanonical bool
 }
@@ -92,7 +93,12 @@ type reader struct {
 func (r *reader) startTag() {
 	t := &r.tags
 	switch t.element {
-	case tagA, tagArea:
+	case tagA:
+		if t.href == nil && r.svgDepth > 0 {
+			t.href = t.xlinkHref
+		}
+		r.addLink(t.href)
+	case tagArea:
 		r.addLink(t.href)
 	case tagFrame:
 		r.addLink(t.src)
@@ -100,7 +106,7 @@ func (r *reader) startTag() {
 		r.addLink(t.src)
 		r.hiddenText()
 	case tagBase:
-		if t.href != nil && !r.hasBase {
+		if t.href != nil && !r.hasBase && r.shadowDepth == 0 {
 			r.Base, r.hasBase = string(r.decode(t.href)), true
 		}
 	case tagMeta:
@@ -123,6 +129,8 @@ func (r *reader) startTag() {
 		if !t.selfClosing {
 			r.svgDepth++
 		}
+	case tagTemplate:
+		r.startTemplate()
 	case tagBody:
 		r.outsideHead = true
 	}
@@ -134,20 +142,57 @@ func (r *reader) endTag() {
 		r.outsideHead = true
 	case tagSVG:
 		r.svgDepth = max(r.svgDepth-1, 0)
+	case tagTemplate:
+		r.shadowDepth = max(r.shadowDepth-1, 0)
 	}
 }
 
+func (r *reader) startTemplate() {
+	mode := r.tags.shadowRootMode
+	switch {
+	case r.closesItself():
+	case equalFold(mode, "open"), equalFold(mode, "closed"):
+		r.shadowDepth++
+	default:
+		r.skipTemplate()
+	}
+}
+
+// skipTemplate moves past the end tag of the current template, which also closes whatever is open in it.
+func (r *reader) skipTemplate() {
+	t, svgDepth := &r.tags, r.svgDepth
+	for depth := 1; depth > 0 && t.next(); {
+		switch {
+		case t.closing && t.element == tagTemplate:
+			depth--
+		case t.closing && t.element == tagSVG:
+			r.svgDepth = max(r.svgDepth-1, 0)
+		case t.closing || r.closesItself():
+		case t.element == tagTemplate:
+			depth++
+		case t.element == tagSVG && !t.selfClosing:
+			r.svgDepth++
+		case t.element.holdsText(r.svgDepth > 0):
+			t.rawText()
+		}
+	}
+	r.svgDepth = svgDepth
+}
+
+// closesItself reports whether the current tag has no content. Only in XHTML and in an svg does <style/> have none.
+func (r *reader) closesItself() bool { return r.tags.selfClosing && (r.XHTML || r.svgDepth > 0) }
+
 // hiddenText passes over the content of an element that holds no markup, and
-// returns it. Only in XHTML and in an svg does <style/> close itself.
+// returns it.
 func (r *reader) hiddenText() []byte {
-	if (r.XHTML || r.svgDepth > 0) && r.tags.selfClosing {
+	if r.closesItself() {
 		return nil
 	}
 	return r.tags.rawText()
 }
 
 func (r *reader) setTitle(text []byte) {
-	if !r.hasTitle {
+	if !r.hasTitle && r.shadowDepth == 0 {
 		r.Title, r.hasTitle = r.decodeTitle(text), true
 	}
 }

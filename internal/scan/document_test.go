@@ -85,6 +85,14 @@ var cases = []struct{ name, page, want string }{
 	{"only ASCII has case", `<style></ſtyle><a href=no>`, ""},
 	{"plaintext", `<plaintext></plaintext><a href=no>`, ""},
 	{"noscript", `<noscript><a href=1></noscript>`, "[1]"},
+
+	{"svg links", `<svg><a xlink:href=1></a><a XLINK:HREF=no href=2></a><use xlink:href=no /></svg><a xlink:href=no>`, "[1] [2]"},
+	{"template", `<template><title>no</title><base href=no><meta name=robots content=none><img src=no><a href=no></template><a href=1>`, "[1]"},
+	{"nested templates", `<template/><template shadowrootmode=open></template><a href=no></TEMPLATE></template><a href=1>`, "[1]"},
+	{"text in a template", `<template><script></template></script><!--</template>--><a href=no><svg></template><title>Yes</title>`, "title(Yes)"},
+	{"open template", `<a href=1><template><a href=no>`, "[1]"},
+	{"shadow root", `<template shadowrootmode=Open><title>no</title><base href=no><a href=1><template><a href=no></template></template>` +
+		`<template shadowrootmode=x><a href=no></template><title>Yes</title>`, "title(Yes) [1]"},
 }
 
 func TestRead(t *testing.T) {
@@ -154,8 +162,10 @@ func FuzzRead(f *testing.F) {
 	// Inside a script's <!--, x/net/html forgets the escape at a < that opens no
 	// tag. Read follows the standard, so such pages can only be checked for panics.
 	referenceErrs := regexp.MustCompile(`(?is)<script.*<!--.*<[^a-z/].*<script`)
+	// The reference knows nothing of these; the cases cover them.
+	beyondReference := regexp.MustCompile(`(?i)<template|xlink:href`)
 	f.Fuzz(func(t *testing.T, page []byte) {
-		if referenceErrs.Match(page) {
+		if referenceErrs.Match(page) || beyondReference.Match(page) {
 			new(Document).Read(page)
 		} else {
 			compareWithReference(t, page)

@@ -19,6 +19,7 @@ const (
 	tagRawText // matters only because it hides markup
 	tagScript
 	tagSVG
+	tagTemplate
 	tagTitle
 )
 
@@ -29,7 +30,7 @@ var elements = []struct {
 	{"a", tagA}, {"area", tagArea}, {"base", tagBase}, {"body", tagBody},
 	{"frame", tagFrame}, {"head", tagHead}, {"iframe", tagIframe}, {"img", tagImg},
 	{"link", tagLink}, {"meta", tagMeta}, {"plaintext", tagPlaintext},
-	{"script", tagScript}, {"svg", tagSVG}, {"title", tagTitle},
+	{"script", tagScript}, {"svg", tagSVG}, {"template", tagTemplate}, {"title", tagTitle},
 	{"noembed", tagRawText}, {"noframes", tagRawText}, {"style", tagRawText},
 	{"textarea", tagRawText}, {"xmp", tagRawText},
 }
@@ -53,4 +54,9 @@ func elementOf(name []byte) element {
 		}
 	}
 	return tagOther
+}
+
+// holdsText reports whether the element's content is text even where it looks like markup.
+func (e element) holdsText(inSVG bool) bool {
+	return e == tagIframe || e == tagScript || e == tagRawText || e == tagPlaintext || e == tagTitle && !inSVG
 }

@@ -6,6 +6,7 @@ import "bytes"
 // An absent one is nil; an empty one is not.
 type attributes struct {
 	href, src, rel, name, content, httpEquiv []byte
+	xlinkHref, shadowRootMode                []byte
 
 	unclosed    bool // some attribute's name starts with <
 	selfClosing bool
@@ -28,6 +29,10 @@ func (a *attributes) set(name, value []byte) {
 		field = &a.content
 	case "http-equiv":
 		field = &a.httpEquiv
+	case "xlink:href":
+		field = &a.xlinkHref
+	case "shadowrootmode":
+		field = &a.shadowRootMode
 	default:
 		a.unclosed = a.unclosed || name[0] == '<'
 		return
@@ -56,6 +61,7 @@ func (t *tokenizer) next() bool {
 	for {
 		i = find(page, i, '<') + 1
 		if i+1 >= len(page) {
+			t.pos = len(page)
 			return false
 		}
 		closing := page[i] == '/'
@@ -75,7 +81,7 @@ func (t *tokenizer) next() bool {
 		i = skipUntil(page, i+1, endsTagName)
 		name := page[start:i]
 		element := elementOf(name)
-		if element == tagOther || closing && element != tagHead && element != tagSVG {
+		if element == tagOther || closing && element != tagHead && element != tagSVG && element != tagTemplate {
 			i = tagEnd(page, i, nil)
 			continue
 		}

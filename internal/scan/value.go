@@ -98,6 +98,12 @@ func hasWord(list []byte, words ...string) bool {
 	return false
 }
 
+// RefreshTarget returns the URL in a Refresh header, unresolved, if it has one.
+func RefreshTarget(value string) (string, bool) {
+	target := refreshTarget([]byte(value))
+	return string(target), len(target) > 0
+}
+
 // refreshTarget returns the URL in a value such as "5; url='/next'", if any, by
 // the HTML standard's shared declarative refresh steps.
 func refreshTarget(content []byte) []byte {
