@@ -63,11 +63,8 @@ func (u URL) Resolve(ref string, page encoding.Encoding) (URL, error) {
 }
 
 func (u URL) resolveFully(ref string, page encoding.Encoding) (URL, error) {
-	if path, query, found := strings.Cut(ref, "?"); found && page != nil {
-		// An encoding that changes the question mark is UTF-16, whose pages use UTF-8 in URLs.
-		if encoded, err := page.NewEncoder().String("?" + query); err == nil && strings.HasPrefix(encoded, "?") && !strings.HasPrefix(encoded, "?\x00") {
-			ref = path + escapeBytes(encoded, func(c byte) bool { return c >= 0x80 })
-		}
+	if page != nil {
+		ref = encodeQuery(ref, page)
 	}
 	return fromParsed(parser.ParseRef(string(u), ref))
 }
