@@ -2,12 +2,24 @@ package robots
 
 import (
 	"net/http"
+	"regexp"
 	"strings"
+	"time"
 
+	"github.com/mannerbot/mannerbot/internal/httpdate"
 	"github.com/mannerbot/mannerbot/internal/robotstxt"
 )
 
 const generalName = "robots"
+
+// maxDates bounds the work that one tag can cause.
+const maxDates = 8
+
+var (
+	unavailableAfter = regexp.MustCompile(`(?i)\bunavailable_after\s*:\s*`)
+	// continuesDate matches what follows a comma in a date: a number, or a month and a number.
+	continuesDate = regexp.MustCompile(`(?i)^\s*([a-z]+\.? +)?\d+(st|nd|rd|th)?\b`)
+)
 
 // A Tag is something that a page says about itself, in a meta tag or a header.
 type Tag struct {
@@ -24,7 +36,7 @@ func HeaderTags(header http.Header) []Tag {
 	for _, line := range header["X-Robots-Tag"] {
 		// A bot's name governs the rest of its line, up to the next name.
 		name := generalName
-		for item := range strings.SplitSeq(line, ",") {
+		for _, item := range splitItems(line) {
 			before, after, found := strings.Cut(item, ":")
 			if before = strings.ToLower(strings.TrimSpace(before)); found && isBotName(before) {
 				name, item = before, after
@@ -45,6 +57,42 @@ func HeaderTags(header http.Header) []Tag {
 	return tags
 }
 
+// splitItems splits a line at its commas, except for those within a date.
+func splitItems(line string) (items []string) {
+	for piece := range strings.SplitSeq(line, ",") {
+		last := len(items) - 1
+		if last >= 0 && len(items[last]) < httpdate.MaxLength && continuesDate.MatchString(piece) && unavailableAfter.MatchString(items[last]) {
+			items[last] += "," + piece
+		} else {
+			items = append(items, piece)
+		}
+	}
+	return items
+}
+
+// leadingDate returns the longest run of whole words at the start of text that is a date, and its length, or 0.
+func leadingDate(text string) (date time.Time, length int) {
+	for end := min(len(text), httpdate.MaxLength); end > 0; end-- {
+		if end < len(text) && !strings.ContainsRune(",; \t\r\n", rune(text[end])) {
+			continue
+		}
+		if date, ok := httpdate.Parse(text[:end]); ok {
+			return date, end
+		}
+	}
+	return time.Time{}, 0
+}
+
+// hasExpired reports whether a tag's content has an unavailable_after date that is past. An invalid date is ignored.
+func hasExpired(content string) bool {
+	for _, found := range unavailableAfter.FindAllStringIndex(content, maxDates) {
+		if date, length := leadingDate(content[found[1]:]); length > 0 && date.Before(time.Now()) {
+			return true
+		}
+	}
+	return false
+}
+
 func isBotName(word string) bool {
 	return word != "" && !takesValue(word) && robotstxt.Token(word, robotstxt.RFC) == word
 }
@@ -59,7 +107,7 @@ func takesValue(directive string) bool {
 
 // Directives are what a page asks of a bot that has fetched it.
 type Directives struct {
-	// NoIndex asks the bot not to keep the page's content.
+	// NoIndex asks the bot not to keep the page's content. An unavailable_after date that is past says so too.
 	NoIndex bool
 	// NoFollow asks the bot not to follow the page's links.
 	NoFollow bool
@@ -74,6 +122,7 @@ func (a Agent) Directives(tags []Tag) Directives {
 		if !a.reads(tag.Name) {
 			continue
 		}
+		d.NoIndex = d.NoIndex || hasExpired(tag.Content)
 		previous := ""
 		for word := range strings.FieldsFuncSeq(strings.ToLower(tag.Content), isSeparator) {
 			switch word {

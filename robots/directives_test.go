@@ -26,6 +26,16 @@ func TestDirectives(t *testing.T) {
 		{"own", header("other: noindex", "nofollow"), false, true},
 		{"own", header("other: nofollow, own: noindex"), true, false},
 		{"own", header("unavailable_after: Friday, 01-Jan-27 10:00:00 GMT, noindex"), true, false},
+		{"own", meta("robots", "unavailable_after: 2020-09-21"), true, false},
+		{"own", meta("robots", "unavailable_after: 2099-09-21, nofollow"), false, true},
+		{"own", meta("robots", "nofollow; Unavailable_After:Mon, 21 Sep 2020 15:00:00 PST noarchive"), true, true},
+		{"own", meta("robots", "unavailable_after: September 21, 2099"), false, false},
+		{"own", meta("robots", "unavailable_after: 21 Sep 2099 15:00:00 GMT"), false, false},
+		{"own", meta("robots", "unavailable_after: soon, max-snippet: 2020"), false, false},
+		{"own", header("own: unavailable_after: Monday, 21-Sep-20 10:00:00 GMT, nofollow"), true, true},
+		{"own", header("unavailable_after: Sep 21, 2020, other: nofollow"), true, false},
+		{"own", header("unavailable_after: 2099-09-21 10:00, other: none"), false, false},
+		{"own", header("other: unavailable_after: Mon, 21 Sep 2020 10:00:00 GMT, own: nofollow"), false, true},
 	} {
 		if got := agent(t, c.agent).Directives(c.tags); got.NoIndex != c.noIndex || got.NoFollow != c.noFollow {
 			t.Errorf("%s reads %v as %+v", c.agent, c.tags, got)
