@@ -30,7 +30,7 @@ var (
 	errTooMany  = fmt.Errorf("sitemap has over %d URLs: split it and list the parts in a sitemap index", MaxURLs)
 )
 
-// Sitemap holds a file's URLs in order, trimmed but not resolved.
+// Sitemap holds a file's URLs in order, trimmed, and resolved only against an xml:base.
 type Sitemap struct {
 	Pages    []string
 	Sitemaps []string // the entries of an index
@@ -72,7 +72,7 @@ func unpack(body []byte) (content []byte, cut error) {
 			return nil, fmt.Errorf("sitemap is gzipped more than %d times: compress it once", maxGzipLayers)
 		}
 		var err error
-		if body, err = gunzip(body); err != nil && cut == nil {
+		if body, err = gunzip(body, MaxBytes); err != nil && cut == nil {
 			cut = fmt.Errorf("sitemap's gzip data is broken (%w): compress it again", err)
 		}
 	}
@@ -80,18 +80,18 @@ func unpack(body []byte) (content []byte, cut error) {
 
 func isGzip(data []byte) bool { return bytes.HasPrefix(data, []byte("\x1f\x8b")) }
 
-// gunzip stops one byte past MaxBytes. Like the gzip command, it joins members
+// gunzip stops one byte past limit. Like the gzip command, it joins members
 // and lets stray bytes follow the last one.
-func gunzip(packed []byte) ([]byte, error) {
+func gunzip(packed []byte, limit int) ([]byte, error) {
 	in := bytes.NewBuffer(packed)
 	var out []byte
 	var r gzip.Reader
-	for isGzip(in.Bytes()) && len(out) <= MaxBytes {
+	for isGzip(in.Bytes()) && len(out) <= limit {
 		if err := r.Reset(in); err != nil {
 			return out, err
 		}
 		r.Multistream(false)
-		member, err := io.ReadAll(io.LimitReader(&r, int64(MaxBytes+1-len(out))))
+		member, err := io.ReadAll(io.LimitReader(&r, int64(limit+1-len(out))))
 		if out == nil {
 			out = member
 		} else {

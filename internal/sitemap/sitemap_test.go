@@ -75,6 +75,14 @@ var cases = []struct {
 	{name: "RSS 1.0", body: `<rdf:RDF xmlns:rdf="r" xmlns="http://purl.org/rss/1.0/"><item><link>/a</link></item></rdf:RDF>`, pages: []string{"/a"}},
 	{name: "Atom", pages: []string{"/a", "/b"}, body: `<feed xmlns=` + atomNS + `><link href="/"/><entry><link rel="edit" href="/e"/><link href=" /a "/>
 		<source><link href="/s"/></source></entry><entry><link rel="alternate" href="/b"/></entry></feed>`},
+	{name: "permalinks", pages: []string{first, "/a", second}, body: `<rss><channel><item><guid>` + first + `</guid></item>
+		<item><guid>https://a.test/?p=1</guid><link>/a</link></item><item><guid isPermaLink="false">https://a.test/no</guid></item>
+		<item><guid>id-7</guid></item><item><link/><guid isPermaLink="true">` + second + `</guid></item></channel></rss>`},
+	{name: "xml:base", pages: []string{"https://a.test/blog/2020/a", "https://a.test/b", "https://b.test/c", "https://a.test/blog/?d", first},
+		body: `<feed xml:base="https://a.test/blog/"><entry xml:base="2020/x"><link href="a"/><link href="/b"/></entry>
+		<entry><link xml:base="//b.test" href="c"/><link href="?d"/><link href="` + first + `"/><link/></entry></feed>`},
+	{name: "relative xml:base", pages: []string{"../a"}, body: `<rss xml:base=".."><item><link>a</link></item></rss>`},
+	{name: "long xml:base", body: `<rss xml:base="` + strings.Repeat("x", maxBaseBytes+1) + `"/>`, err: "xml:base is over"},
 
 	{name: "text", body: first + "\n" + second, pages: both},
 	{name: "untidy text", body: "\uFEFF# pages\r\n\r\n " + first + "\t\r" + second + "\r\n", pages: both},
@@ -100,7 +108,10 @@ var cases = []struct {
 	{name: "cut in a URL", body: cutBefore(urlset(first, second), "/2"), pages: []string{first}, err: "line 3"},
 	{name: "cut before the end", body: cutBefore(urlset(first, second), "</urlset>"), pages: both, err: "unexpected EOF"},
 	{name: "stray end tag", body: "<urlset><url><loc>/a</loc></url></b><url><loc>/b</loc></url></urlset>", pages: []string{"/a"}, err: "</b>"},
-	{name: "bad byte", body: urlset(first, "/\xe9"), pages: []string{first}, err: "invalid UTF-8"},
+	{name: "bad byte", body: urlset(first, "/\xe9", second), pages: both, err: "invalid UTF-8, first on line 3 (URLs left out: 1)"},
+	{name: "control characters", body: urlset("/\x00", first, "/&#1;", "/&#xFFFE;", "/&#xD800;", "<![CDATA[/\x0b]]>", second), pages: both, err: "out: 5"},
+	{name: "control character beside a URL", pages: []string{"/a"}, err: "out: 0",
+		body: "<rss><item><title x='\x1b'>&#x8;&#;&#xZ; &bad</title><link>/a</link></item></rss>"},
 	{name: "deep", body: cutBefore(urlset(first), "</urlset>") + strings.Repeat("<a>", maxDepth), pages: []string{first}, err: "nest over"},
 
 	{name: "empty", body: " \n", err: "not a sitemap"},
@@ -125,6 +136,24 @@ func TestParse(t *testing.T) {
 				t.Errorf("error = %v: wrong about ErrNotSitemap", err)
 			}
 		})
+	}
+}
+
+func TestLooks(t *testing.T) {
+	var locs []string
+	for i := range 5000 {
+		locs = append(locs, fmt.Sprint(first, i*i))
+	}
+	long := declare("UTF-8") + "<!-- generated -->" + urlset(locs...)
+	for _, body := range []string{long, gzipped(long), gzipped(gzipped(long)), utf16(unicode.BigEndian, long), "\n<rss>", "<s:sitemapindex>"} {
+		if !Looks([]byte(body)) {
+			t.Errorf("%.40q does not look like a sitemap", body)
+		}
+	}
+	for _, body := range []string{"", first, "<!DOCTYPE html><html>" + long, "see <feed>", gzipped("<svg>"), "\x1f\x8b", "<feedback>"} {
+		if Looks([]byte(body)) {
+			t.Errorf("%.40q looks like a sitemap", body)
+		}
 	}
 }
 

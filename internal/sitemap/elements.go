@@ -1,0 +1,149 @@
+package sitemap
+
+import (
+	"encoding/xml"
+	"slices"
+	"strings"
+)
+
+var xmlBase = xml.Name{Space: "http://www.w3.org/XML/1998/namespace", Local: "base"}
+
+// xmlReader picks URLs from a stream of tokens.
+type xmlReader struct {
+	*Sitemap
+	root xml.Name
+	open []openElement
+	text []byte // of the open element that holds a URL
+	lost int    // URLs left out for a forbidden character
+
+	// Of the open RSS item, whose guid stands in for a missing link.
+	hasLink   bool
+	permalink string
+}
+
+type openElement struct {
+	name string // in lower case; "" for one that holds nothing for us, such as an extension's
+	base string // the xml:base in force
+}
+
+func (r *xmlReader) take(token xml.Token) error {
+	switch token := token.(type) {
+	case xml.StartElement:
+		return r.start(token)
+	case xml.CharData:
+		if r.holdsURL() {
+			r.text = append(r.text, token...)
+		}
+	case xml.EndElement:
+		err := r.end()
+		r.open = r.open[:len(r.open)-1]
+		return err
+	}
+	return nil
+}
+
+func (r *xmlReader) start(element xml.StartElement) error {
+	name := strings.ToLower(element.Name.Local)
+	if r.root == (xml.Name{}) {
+		if !slices.Contains(roots, name) {
+			return ErrNotSitemap
+		}
+		r.root = element.Name
+	}
+	if len(r.open) == maxDepth {
+		return errTooDeep
+	}
+	if space := element.Name.Space; space != r.root.Space && !slices.Contains(coreNamespaces, space) {
+		name = ""
+	}
+	if name == "guid" && strings.EqualFold(attribute(element, xml.Name{Local: "isPermaLink"}), "false") {
+		name = ""
+	}
+	base := r.innermost().base
+	if own := attribute(element, xmlBase); own != "" {
+		base = join(base, own)
+	}
+	if len(base) > maxBaseBytes {
+		return errBaseTooLong
+	}
+	r.open = append(r.open, openElement{name, base})
+
+	if r.in("entry", "link") {
+		rel := strings.TrimPrefix(attribute(element, xml.Name{Local: "rel"}), "http://www.iana.org/assignments/relation/")
+		if rel == "" || strings.EqualFold(rel, "alternate") {
+			return r.addURL(&r.Pages, attribute(element, xml.Name{Local: "href"}))
+		}
+	}
+	return nil
+}
+
+func (r *xmlReader) end() error {
+	if r.innermost().name == "item" {
+		return r.endItem()
+	}
+	if !r.holdsURL() {
+		return nil
+	}
+	address := strings.TrimSpace(string(r.text))
+	r.text = r.text[:0]
+	switch {
+	case r.in("sitemap", "loc"):
+		return r.addURL(&r.Sitemaps, address)
+	case r.in("item", "guid"):
+		r.permalink = address
+		return nil
+	case r.in("item", "link"):
+		r.hasLink = r.hasLink || address != ""
+	}
+	return r.addURL(&r.Pages, address)
+}
+
+func (r *xmlReader) endItem() error {
+	hasLink, permalink := r.hasLink, r.permalink
+	r.hasLink, r.permalink = false, ""
+	// Many feeds leave out isPermaLink="false" where the guid is a mere id.
+	if hasLink || !absoluteURL.MatchString(permalink) {
+		return nil
+	}
+	return r.addURL(&r.Pages, permalink)
+}
+
+func (r *xmlReader) addURL(list *[]string, address string) error {
+	if address == "" {
+		return nil
+	}
+	address = join(r.innermost().base, address)
+	if strings.ContainsRune(address, mark) {
+		r.lost++
+		return nil
+	}
+	return r.add(list, address)
+}
+
+// holdsURL reports whether the text of the innermost element is a URL.
+func (r *xmlReader) holdsURL() bool {
+	return r.in("url", "loc") || r.in("sitemap", "loc") || r.in("item", "link") || r.in("item", "guid")
+}
+
+func (r *xmlReader) innermost() openElement {
+	if len(r.open) == 0 {
+		return openElement{}
+	}
+	return r.open[len(r.open)-1]
+}
+
+// in reports whether the two innermost open elements have these names.
+func (r *xmlReader) in(parent, child string) bool {
+	n := len(r.open)
+	return n >= 2 && r.open[n-2].name == parent && r.open[n-1].name == child
+}
+
+// attribute returns a value, trimmed. The name may be in any case.
+func attribute(element xml.StartElement, name xml.Name) string {
+	for _, a := range element.Attr {
+		if a.Name.Space == name.Space && strings.EqualFold(a.Name.Local, name.Local) {
+			return strings.TrimSpace(a.Value)
+		}
+	}
+	return ""
+}
