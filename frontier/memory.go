@@ -94,7 +94,12 @@ func (m *Memory) Lease(_ context.Context, ask Ask) (Offer, error) {
 	}
 	for _, list := range []*order[*memoryHost]{&m.waiting, &m.parked} {
 		for len(offer.Leases) < ask.Hosts && len(*list) > 0 && !(*list)[0].Wake.After(now) {
-			offer.Leases = append(offer.Leases, m.lend((*list)[0], ask))
+			h := (*list)[0]
+			lease := m.lend(h, ask)
+			for _, r := range h.queue.first(h.Batch()) {
+				lease.Entries = append(lease.Entries, r.Entry)
+			}
+			offer.Leases = append(offer.Leases, lease)
 		}
 	}
 	next := m.waiting[0].Host
@@ -110,10 +115,32 @@ func (m *Memory) lend(h *memoryHost, ask Ask) Lease {
 	})
 	lease := Lease{Host: h.Host, Token: h.token}
 	lease.Host.Wake = time.Time{}
-	for _, r := range h.queue.first(h.Batch()) {
-		lease.Entries = append(lease.Entries, r.Entry)
-	}
 	return lease
+}
+
+// Borrow implements [Borrower].
+func (m *Memory) Borrow(_ context.Context, ask Ask, hosts []Host) (leases []Lease, err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, wanted := range hosts {
+		h := m.host(wanted.Name)
+		if h.token == 0 || !h.Wake.After(time.Now()) {
+			ask.Delay = wanted.Delay
+			leases = append(leases, m.lend(h, ask))
+		}
+	}
+	return leases, nil
+}
+
+// host returns the host of that name, which it adds if it is new.
+func (m *Memory) host(name string) *memoryHost {
+	if m.hosts == nil {
+		m.hosts = map[string]*memoryHost{}
+	}
+	if m.hosts[name] == nil {
+		m.hosts[name] = &memoryHost{Host: Host{Name: name, Wake: time.Now()}}
+	}
+	return m.hosts[name]
 }
 
 // Commit implements [Store].
@@ -121,7 +148,7 @@ func (m *Memory) Commit(_ context.Context, updates []Update) (Receipt, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.byKey == nil {
-		m.byKey, m.hosts, m.notes = map[string]*row{}, map[string]*memoryHost{}, map[string][]byte{}
+		m.byKey, m.notes = map[string]*row{}, map[string][]byte{}
 	}
 	receipt := Receipt{Stale: make([]bool, len(updates)), Queued: -m.queued}
 	for i, u := range updates {
@@ -181,9 +208,7 @@ func (m *Memory) find(e Entry) {
 func (m *Memory) row(e Entry) *row {
 	r := m.byKey[e.Key]
 	if r == nil {
-		if m.hosts[e.Host] == nil {
-			m.hosts[e.Host] = &memoryHost{Host: Host{Name: e.Host, Wake: time.Now()}}
-		}
+		m.host(e.Host)
 		e.Previous = nil
 		r = &row{Entry: e, age: len(m.rows)}
 		m.rows, m.byKey[e.Key] = append(m.rows, r), r

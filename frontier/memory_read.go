@@ -21,6 +21,16 @@ func (m *Memory) Note(_ context.Context, key string) ([]byte, error) {
 	return m.notes[key], nil
 }
 
+// Entry implements [EntryReader].
+func (m *Memory) Entry(_ context.Context, _, key string) (*Entry, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if r := m.byKey[key]; r != nil {
+		return new(r.Entry), nil
+	}
+	return nil, nil
+}
+
 func (m *Memory) records() (records []*Record) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -16,6 +16,7 @@ import (
 
 // A Store holds the whole state of a crawl. It must be safe for concurrent use. Each call is atomic.
 // Bytes come back as they were given, nil or empty, and a time never comes back sooner than it was.
+// A store may also be a [Borrower], an [EntryReader] and [Versioned].
 type Store interface {
 	// Lease lends out hosts that are due and have entries, longest due first.
 	// A parked host is lent only while some host that is not parked has entries, and after those that are due.
@@ -105,6 +106,8 @@ type Ask struct {
 	Delay time.Duration
 	// Holder names the process that asks.
 	Holder string
+	// Brief lets the store leave Data, Facts and Body out of each Previous. It is set only for an [EntryReader].
+	Brief bool
 }
 
 // An Offer answers an [Ask].

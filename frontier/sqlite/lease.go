@@ -2,7 +2,6 @@ package sqlite
 
 import (
 	"context"
-	"database/sql"
 	"math/rand/v2"
 	"time"
 
@@ -27,7 +26,7 @@ func (s *Store) Lease(_ context.Context, ask frontier.Ask) (offer frontier.Offer
 			return
 		}
 		for _, parked := range []bool{false, true} {
-			offer.Leases = append(offer.Leases, t.lend(ask, parked, ask.Hosts-len(offer.Leases))...)
+			offer.Leases = append(offer.Leases, t.lendDue(ask, parked, ask.Hosts-len(offer.Leases))...)
 		}
 		if offer.Leases != nil {
 			offer.Next = t.nextHost()
@@ -44,60 +43,67 @@ func (t *transaction) nextHost() *frontier.Host {
 	return &next
 }
 
-func (t *transaction) lend(ask frontier.Ask, parked bool, most int) (leases []frontier.Lease) {
+// lendDue lends up to most hosts that are due, each with the front of its queue.
+func (t *transaction) lendDue(ask frontier.Ask, parked bool, most int) (leases []frontier.Lease) {
 	if most <= 0 {
 		return nil
 	}
 	var (
-		now  = time.Now()
-		host frontier.Host
-		id   int64
-		ids  []int64
+		host  frontier.Host
+		id    int64
+		hosts []frontier.Host
+		ids   []int64
 	)
 	t.each("SELECT "+hostColumns+", state, id FROM hosts WHERE queued > 0 AND parked = ? AND due <= ? ORDER BY due",
-		[]any{parked, now.UnixNano()}, append(hostFields(&host), &host.State, &id), func() bool {
-			host.Wake, host.Delay = time.Time{}, max(host.Delay, ask.Delay)
-			// A random token is new even after a power cut has undone the last leases.
-			leases, ids = append(leases, frontier.Lease{Host: host, Token: rand.Int64() | 1}), append(ids, id)
-			return len(leases) < most
+		[]any{parked, time.Now().UnixNano()}, append(hostFields(&host), &host.State, &id), func() bool {
+			hosts, ids = append(hosts, host), append(ids, id)
+			return len(hosts) < most
 		})
-	expires := now.Add(ask.TTL)
-	for i := range leases {
-		lease := &leases[i]
-		t.exec("UPDATE hosts SET token = ?1, holder = ?2, expires = ?3, delay = ?4, due = ?5 WHERE id = ?6",
-			lease.Token, ask.Holder, nanoseconds(expires), int64(lease.Host.Delay), nanoseconds(expires.Add(lease.Host.Delay)), ids[i])
-		lease.Entries = t.head(lease.Host, ids[i])
+	for i, host := range hosts {
+		lease := t.lend(ask, host, ids[i])
+		lease.Entries = t.head(lease.Host, ids[i], ask.Brief)
+		leases = append(leases, lease)
 	}
 	return leases
 }
 
+func (t *transaction) lend(ask frontier.Ask, host frontier.Host, id int64) frontier.Lease {
+	host.Wake, host.Delay = time.Time{}, max(host.Delay, ask.Delay)
+	// A random token is new even after a power cut has undone the last leases.
+	token, expires := rand.Int64()|1, time.Now().Add(ask.TTL)
+	t.exec("UPDATE hosts SET token = ?1, holder = ?2, expires = ?3, delay = ?4, due = ?5 WHERE id = ?6",
+		token, ask.Holder, nanoseconds(expires), int64(host.Delay), nanoseconds(expires.Add(host.Delay)), id)
+	return frontier.Lease{Host: host, Token: token}
+}
+
+// Borrow implements [frontier.Borrower].
+func (s *Store) Borrow(_ context.Context, ask frontier.Ask, hosts []frontier.Host) (leases []frontier.Lease, err error) {
+	err = s.write(func(t *transaction) {
+		now := time.Now().UnixNano()
+		for _, wanted := range hosts {
+			var host frontier.Host
+			var id int64
+			t.exec("INSERT OR IGNORE INTO hosts (name, due) VALUES (?, ?)", wanted.Name, now)
+			const query = "SELECT " + hostColumns + ", state, id FROM hosts WHERE name = ? AND (token = 0 OR due <= ?)"
+			if t.one(query, []any{wanted.Name, now}, append(hostFields(&host), &host.State, &id)...) {
+				ask.Delay = wanted.Delay
+				leases = append(leases, t.lend(ask, host, id))
+			}
+		}
+	})
+	return leases, err
+}
+
 // head returns the entries at the front of a host's queue.
-func (t *transaction) head(host frontier.Host, id int64) (entries []frontier.Entry) {
-	var (
-		entry = frontier.Entry{Host: host.Name}
-		url   sql.NullString
-		done  bool
-	)
-	t.each(`SELECT key, url, depth, priority, data, outcome IS NOT NULL FROM entries
-		WHERE queued AND host = ? ORDER BY priority DESC, depth, id`,
-		[]any{id}, []any{&entry.Key, &url, &entry.Depth, &entry.Priority, &entry.Data, &done}, func() bool {
-			if entry.URL, entry.Previous = entry.Key, nil; url.Valid {
-				entry.URL = url.String
-			}
-			if done {
-				entry.Previous = &frontier.Record{}
-			}
-			entries = append(entries, entry)
+func (t *transaction) head(host frontier.Host, id int64, brief bool) (entries []frontier.Entry) {
+	row := entryRow{Entry: frontier.Entry{Host: host.Name}}
+	t.each("SELECT "+entryColumns+" FROM entries WHERE queued AND host = ? ORDER BY priority DESC, depth, id",
+		[]any{id}, row.fields(), func() bool {
+			entries = append(entries, row.entry())
 			return len(entries) < host.Batch()
 		})
 	for _, entry := range entries {
-		if entry.Previous != nil {
-			t.one("SELECT outcome, open, retry, record, facts, body FROM entries WHERE key = ?", []any{entry.Key}, recordFields(entry.Previous)...)
-		}
+		t.readRecord(entry, brief)
 	}
 	return entries
-}
-
-func recordFields(r *frontier.Record) []any {
-	return []any{&r.Outcome, &r.Open, &r.Retry, &r.Data, &r.Facts, &r.Body}
 }
