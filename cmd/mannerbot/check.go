@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"net/http"
 	"regexp"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/fetch"
 	"github.com/mannerbot/mannerbot/internal/plain"
+	"github.com/mannerbot/mannerbot/internal/robotstxt"
 	"github.com/mannerbot/mannerbot/internal/ticket"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
@@ -185,7 +185,7 @@ func (c *checker) judge(cmd *cobra.Command, url string) (rows []checkRow) {
 
 // warnOfWebPage keeps "allowed" from reassuring someone whose server answers every path with a page.
 func warnOfWebPage(cmd *cobra.Command, name string, body []byte) {
-	if strings.HasPrefix(http.DetectContentType(body), "text/html") {
+	if robotstxt.IsHTML(body) {
 		say(cmd.ErrOrStderr(), "mannerbot: %s is an HTML page, not plain text. \"mannerbot lint\" says more.", name)
 	}
 }

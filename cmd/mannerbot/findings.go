@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/mannerbot/mannerbot/cmd/mannerbot/internal/sarif"
 	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
@@ -98,11 +99,18 @@ func readExpectation(item *yaml.Node) (e lint.Expectation, err error) {
 	return e, nil
 }
 
-// writeFindings writes JSON Lines if that is the format, or else text as a compiler does.
+// writeFindings writes JSON Lines or SARIF, or else text as a compiler does.
 // Source names the robots.txt to which the findings' lines belong.
 func writeFindings(w io.Writer, format, source string, findings []lint.Finding) error {
-	if format == "jsonl" {
+	switch format {
+	case "jsonl":
 		return writeRows(w, findings)
+	case "sarif":
+		var results []sarif.Result
+		for _, finding := range findings {
+			results = append(results, sarif.Result{Finding: finding, File: source})
+		}
+		return sarif.Write(w, results)
 	}
 	out, painter := bufio.NewWriter(w), newPainter(w)
 	for _, finding := range findings {
@@ -146,6 +154,12 @@ func writeFinding(w io.Writer, p painter, source string, f lint.Finding) {
 		label = ""
 	}
 	fmt.Fprintln(w)
+}
+
+// addFormatWith adds --format to a command that writes one more format than text and JSON Lines.
+func addFormatWith(cmd *cobra.Command, format *string, more string) {
+	*format = "text"
+	addChoice(cmd, format, "format", "how to write the result", "text", "jsonl", more)
 }
 
 // countFindings returns a phrase such as "1 error, 2 notes", or "no findings".

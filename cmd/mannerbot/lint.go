@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -31,13 +32,14 @@ With --fix, print the mended file instead, and say on standard error what that o
 Exit status: 0 clean, or mended; 1 a finding reaches --fail-on; 3 the site's robots.txt could not be read.`,
 		Example: `  mannerbot lint robots.txt
   mannerbot lint example.com --fix > mended.txt
-  mannerbot lint public/robots.txt --config mannerbot.yaml --fail-on error --ignore shadowed-rule`,
+  mannerbot lint public/robots.txt --config mannerbot.yaml --fail-on error --ignore shadowed-rule
+  mannerbot lint public/robots.txt --out lint.sarif`,
 		Args: takes(cobra.ExactArgs(1), "one file or site"),
 		RunE: l.run,
 	}
 	l.register(cmd)
 	cmd.Flags().BoolVar(&l.fix, "fix", false, "print the file with its plain mistakes mended")
-	addFormat(cmd, &l.format)
+	addFormatWith(cmd, &l.format, "sarif")
 	l.gate = addLiveFlags(cmd)
 	return cmd
 }
@@ -52,12 +54,13 @@ func (l *linter) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	body := source.body
-	if !source.live && len(bytes.TrimSpace(body)) == 0 {
+	if source.reply == nil && len(bytes.TrimSpace(body)) == 0 {
 		say(cmd.ErrOrStderr(), "%s is empty, so every bot may fetch everything.", source.name)
 	}
 	if l.fix {
-		if source.live && len(body) > robots.MaxSize {
-			return fmt.Errorf("only the first 500 KiB of %s were read, so the mended file would lack the rest: download it and name the file", source.name)
+		if source.reply != nil && len(body) > robots.MaxSize {
+			return fmt.Errorf("only the first 500 KiB of %s were read, so the mended file would lack the rest: download it and name the file",
+				source.name)
 		}
 		body = lint.Fix(body)
 	}
@@ -65,7 +68,11 @@ func (l *linter) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	findings := l.keep(append(lint.Check(source.name, body), unmet...))
+	var findings []lint.Finding
+	if source.reply != nil {
+		findings = lint.CheckReply(source.name, source.reply)
+	}
+	findings = l.keep(slices.Concat(findings, lint.Check(source.name, body), unmet))
 	if l.fix {
 		if _, err := cmd.OutOrStdout().Write(body); err != nil {
 			return err

@@ -14,13 +14,15 @@ import (
 
 	"github.com/mannerbot/mannerbot/fetch"
 	"github.com/mannerbot/mannerbot/internal/weburl"
+	"github.com/mannerbot/mannerbot/robots"
 )
 
 // A robotsSource is a robots.txt that the command line names: a file, a site, or "-" for standard input.
 type robotsSource struct {
 	name string // for messages
 	body []byte
-	live bool
+	// reply is nil unless the file is a site's live one.
+	reply *robots.Copy
 }
 
 func readRobotsSource(cmd *cobra.Command, gate *fetch.Gate, arg string) (robotsSource, error) {
@@ -44,7 +46,7 @@ func readRobotsSource(cmd *cobra.Command, gate *fetch.Gate, arg string) (robotsS
 	if err != nil {
 		return robotsSource{}, incomplete(err)
 	}
-	source := robotsSource{name: url.Origin() + "/robots.txt", body: file.Body, live: true}
+	source := robotsSource{name: url.Origin() + "/robots.txt", body: file.Body, reply: file}
 	if file.Status/100 != 2 {
 		say(cmd.ErrOrStderr(), "%s answers %d, which counts as a file with no rules.", source.name, file.Status)
 	}

@@ -23,3 +23,21 @@ func TestTheLimitNeverShortensALine(t *testing.T) {
 		}
 	}
 }
+
+func TestIsHTML(t *testing.T) {
+	for body, want := range map[string]bool{
+		"\ufeff\n<!DOCTYPE html>\nUser-agent: *":             true,
+		"<?xml version='1.0'?>\n<!-- x -->\n<HTML>":          true,
+		"<h1>Not found</h1>":                                 true,
+		"<script>location = '/'</script>":                    true,
+		"\xff\xfe<\x00p\x00>\x00":                            true,
+		"<br />\n<b>Warning</b>\nUser-agent: *\nDisallow: /": false,
+		"<!-- ours -->\nUser-agent: *":                       false,
+		"# <html>":                                           false,
+		"":                                                   false,
+	} {
+		if got := IsHTML([]byte(body)); got != want {
+			t.Errorf("%q: got %v", body, got)
+		}
+	}
+}

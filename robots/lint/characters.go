@@ -3,7 +3,6 @@ package lint
 import (
 	"bytes"
 	"net/url"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,8 +13,6 @@ import (
 )
 
 const bom = "\ufeff"
-
-var htmlStart = regexp.MustCompile(`^(?is)\s*(?:(?:<\?xml.*?>|<!--.*?-->)\s*)*<(?:!doctype|html|head|body)\b`)
 
 // decode returns a whole file without its byte order mark, and in UTF-8 if that mark says UTF-16.
 func decode(body []byte) string {

@@ -14,7 +14,7 @@ func Check(name string, body []byte) []Finding {
 	findings := checkName(name)
 	text := robotstxt.Text(body, robotstxt.RFC)
 	switch {
-	case htmlStart.MatchString(text):
+	case robotstxt.IsHTML(body):
 		findings = append(findings, Finding{
 			ID: "html-not-robots", Level: Error, Line: 1,
 			Message: "This is an HTML page, not a robots.txt.",
@@ -28,10 +28,12 @@ func Check(name string, body []byte) []Finding {
 			// The other checks judge the file as it will be once it is saved properly.
 			f = fileOf([]byte(text))
 		}
-		findings = slices.Concat(findings, onePerLine(slices.Concat(checkEncoding(body, text), checkSize(body, text), checkLines(text, f))), checkVerdicts(text, f))
+		ofLines := onePerLine(slices.Concat(checkEncoding(body, text), checkSize(body, text), checkLines(text, f)))
+		findings = slices.Concat(findings, ofLines, checkVerdicts(text, f))
 	}
 	findings = withoutSymptoms(findings)
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Line, b.Line) })
+	findings = joinNotes(findings)
 	quoteLines(findings, body)
 	return findings
 }
@@ -99,8 +101,10 @@ func checkEncoding(body []byte, text string) []Finding {
 		if !badBytes(line) {
 			continue
 		}
-		if count++; count == 1 {
-			if first = number; strings.Contains(line, "\x00") {
+		count++
+		if count == 1 {
+			first = number
+			if strings.Contains(line, "\x00") {
 				message = "This line holds a NUL byte, which hides the rest of it from crawlers."
 			}
 		}
@@ -128,7 +132,8 @@ func checkSize(body []byte, kept string) []Finding {
 		firstLost++
 	}
 	for number, raw := range robotstxt.RawLines(decode(body)) {
-		if key := robotstxt.ReadLine(number, raw, robotstxt.RFC).Key; number >= firstLost && (key == robotstxt.Allow || key == robotstxt.Disallow) {
+		key := robotstxt.ReadLine(number, raw, robotstxt.RFC).Key
+		if number >= firstLost && (key == robotstxt.Allow || key == robotstxt.Disallow) {
 			rules++
 		}
 	}

@@ -2,6 +2,7 @@ package lint
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -193,6 +194,7 @@ var cases = map[string]struct {
 			{all + "Allow: /a/\n" + all + "Disallow: /*a*", Warning, 2, "line 4"},
 			{all + "Disallow: /a\nDisallow: /a*", Note, 2, "repeats line 3"},
 			{all + "Disallow: /a\nDisallow: /a/b", Note, 3, "adds nothing to line 2"},
+			{all + "Disallow: /a\nDisallow: /a/b\nDisallow: /a\nDisallow: /c\nDisallow: /c", Note, 3, "Delete lines 3-4 and 6:"},
 		},
 		[]string{
 			all + "Disallow: /a\nAllow: /a$",
@@ -241,6 +243,46 @@ func TestEachFinding(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestIDsAreThoseInTheCode(t *testing.T) {
+	want := append(slices.Collect(maps.Keys(cases)), "expectation-failed", "robots-wrong-name", "robots-refused", "robots-bad-redirect")
+	slices.Sort(want)
+	if got := IDs(); !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+func TestNotesThatDifferOnlyInTheirLineAreOne(t *testing.T) {
+	var got []string
+	for _, f := range Check("", []byte(all+"Hello there you\nNoindex: /a\nColour: red\nSize: 9\nNoindex: /b\nCrawl-delay: 60\nCrawl-delay: 90\n")) {
+		got = append(got, fmt.Sprint(f.Line, f.Lines, strings.HasSuffix(f.Message, "for lines 4-5.")))
+	}
+	if want := []string{"2 [2 4 5] true", "3 [] false", "6 [] false", "7 [] false", "8 [] false"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	many := Check("", []byte(strings.Repeat("Colour: red\n\n", 30)))
+	if len(many) != 1 || len(many[0].Lines) != 30 || !strings.HasSuffix(many[0].Message, "19, 21 and 19 more.") {
+		t.Errorf("got %+v", many)
+	}
+}
+
+func TestCheckReply(t *testing.T) {
+	for _, c := range []struct {
+		status, hops int
+		want         string
+	}{
+		{200, 5, ""}, {404, 0, ""}, {401, 0, "robots-refused"}, {403, 1, "robots-refused"},
+		{302, 2, "robots-bad-redirect"}, {200, 6, "robots-bad-redirect"},
+	} {
+		got := ""
+		for _, f := range CheckReply("https://example.com/robots.txt", &robots.Copy{Status: c.status, Redirects: make([]string, c.hops)}) {
+			got += f.ID
+		}
+		if got != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
 	}
 }
 

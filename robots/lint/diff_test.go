@@ -170,8 +170,10 @@ func TestShadowedRulesCanAllGo(t *testing.T) {
 			after := slices.Clone(before)
 			for _, finding := range Check("", join(before)) {
 				if finding.ID == "shadowed-rule" {
-					after[finding.Line-1] = "Disallow:"
-					deleted++
+					for _, line := range slices.Compact(append([]int{finding.Line}, finding.Lines...)) {
+						after[line-1] = "Disallow:"
+						deleted++
+					}
 				}
 			}
 			if found := w.differences(robots.Parse(join(before)), robots.Parse(join(after))); len(found) > 0 {

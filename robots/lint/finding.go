@@ -37,6 +37,18 @@ func (l Level) Compare(other Level) int {
 	return slices.Index(levels, l) - slices.Index(levels, other)
 }
 
+// IDs returns the ids of all the findings that this package gives.
+func IDs() []string {
+	return []string{
+		"bad-agent-name", "bad-crawl-delay", "bad-encoding", "blocks-ads-crawler", "blocks-everything", "dialects-disagree",
+		"directives-on-one-line", "expectation-failed", "fragment-in-rule", "full-url-in-rule", "group-drops-wildcard-rules",
+		"groups-run-together", "html-not-robots", "invisible-character", "missing-colon", "misspelt-agent", "misspelt-directive",
+		"no-leading-slash", "over-size-limit", "regex-in-rule", "relative-sitemap", "robots-bad-redirect", "robots-refused",
+		"robots-wrong-name", "rule-before-agent", "several-paths-in-rule", "shadowed-rule", "too-complex", "unknown-directive",
+		"unsupported-noindex",
+	}
+}
+
 // A Finding is one mistake, or one thing worth knowing.
 type Finding struct {
 	// ID names the kind of finding, such as "no-leading-slash".
@@ -48,7 +60,9 @@ type Finding struct {
 	// Line is the number of the line of robots.txt at fault, or 0, and Text is that line.
 	Line int    `json:"line,omitempty"`
 	Text string `json:"text,omitempty"`
-	// URLs are examples that show the effect. Those from this package are paths.
+	// Lines is set if a note stands for several lines. It holds them all, beginning with Line.
+	Lines []int `json:"lines,omitempty"`
+	// URLs are examples that show the effect. Those from [Check] are paths.
 	URLs []string `json:"urls,omitempty"`
 	// Agents are the bots affected. "*" is any bot that the file does not name.
 	Agents []string `json:"agents,omitempty"`

@@ -5,11 +5,17 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/mannerbot/mannerbot/internal/robotstxt"
 )
 
 var (
 	lineEnd  = regexp.MustCompile(`\r\n?|\n`)
 	nextPath = regexp.MustCompile(`(?i)[,;]?[ \t]+(/|https?://)`)
+	// pathEnding matches what can only be meant for the end of a URL: a file's extension, or a part of a query.
+	pathEnding = regexp.MustCompile(`^(?:(?:\.[A-Za-z0-9]{1,5})+\$?$|[?&].)`)
+	// hiddenName matches the well-known files and folders whose names look like extensions.
+	hiddenName = regexp.MustCompile(`^\.(?:git|svn|hg|bzr|env|ssh|aws|idea|cache|npmrc)\b`)
 )
 
 // Fix returns the file with its plain mistakes mended, and all else byte for byte as it was. It mends the
@@ -17,7 +23,7 @@ var (
 // paths in a rule and missing leading slashes. It leaves HTML and RTF alone. [Diff] shows what that changes.
 func Fix(body []byte) []byte {
 	text := strings.ReplaceAll(decode(body), "\x00", "")
-	if htmlStart.MatchString(text) || isRTF(text) {
+	if robotstxt.IsHTML([]byte(text)) || isRTF(text) {
 		return bytes.Clone(body)
 	}
 	var mended []byte
@@ -54,7 +60,8 @@ func mend(line string) []string {
 		}
 		tail, paths := d.tail, splitPaths(d.value)
 		for i, path := range paths {
-			if d.value, d.tail = mendPath(path), ""; i == len(paths)-1 {
+			d.value, d.tail = mendPath(path), ""
+			if i == len(paths)-1 {
 				d.tail = tail
 			}
 			lines = append(lines, d.String())
@@ -87,6 +94,9 @@ func mendPath(value string) string {
 	path := strings.Trim(value, `"'`+whiteSpace)
 	if path == "" {
 		return ""
+	}
+	if pathEnding.MatchString(path) && !hiddenName.MatchString(path) {
+		return "/*" + path
 	}
 	path = fullURL.ReplaceAllString(path, "")
 	if strings.HasPrefix(path, "./") || strings.HasPrefix(path, "^/") {

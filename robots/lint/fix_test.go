@@ -10,19 +10,21 @@ import (
 
 func TestFix(t *testing.T) {
 	for body, want := range map[string]string{
-		inUTF16(all + "Disallow: /é\r\n"):             all + "Disallow: /é\r\n",
-		inUTF16("Disallow: /a\n")[2:]:                 "Disallow: /a\n",
-		"Disallow:\xa0/caf\xe9 # caf\xe9":             "Disallow: /café # caf\xe9",
-		"\ufeffDisallow：\u00a0“/a\u200b” # “a”":       "\ufeffDisallow: /a # “a”",
-		"Disallow: /it’s/می\u200cشود":                 "Disallow: /it%E2%80%99s/می%E2%80%8Cشود",
-		" user-agent:* Disallow: a  Allow:/b # c\r\n": " user-agent:*\r\n Disallow: /a\r\n Allow:/b # c\r\n",
-		"#\rUser-agent * Disallow: Disallow: /a":      "#\rUser-agent: *\rDisallow:\rDisallow: /a",
-		"\tDissalow :\t/a \nDallow: /b":               "\tDisallow :\t/a \nDisallow: /b",
-		"user agent *\nDisallow\t/a:b\nallow/c":       "User-agent: *\nDisallow: /a:b\nallow: /c",
-		"Sitemap https://example.com/s.xml":           "Sitemap: https://example.com/s.xml",
-		"Allow: http://example.com:81?a":              "Allow: /?a",
-		"Disallow: a, /b https://example.com/c # d\n": "Disallow: /a\nDisallow: /b\nDisallow: /c # d\n",
-		"Disallow: ./a\nDisallow: \"/b\"":             "Disallow: /a\nDisallow: /b",
+		inUTF16(all + "Disallow: /é\r\n"):                        all + "Disallow: /é\r\n",
+		inUTF16("Disallow: /a\n")[2:]:                            "Disallow: /a\n",
+		"Disallow:\xa0/caf\xe9 # caf\xe9":                        "Disallow: /café # caf\xe9",
+		"\ufeffDisallow：\u00a0“/a\u200b” # “a”":                  "\ufeffDisallow: /a # “a”",
+		"Disallow: /it’s/می\u200cشود":                            "Disallow: /it%E2%80%99s/می%E2%80%8Cشود",
+		" user-agent:* Disallow: a  Allow:/b # c\r\n":            " user-agent:*\r\n Disallow: /a\r\n Allow:/b # c\r\n",
+		"#\rUser-agent * Disallow: Disallow: /a":                 "#\rUser-agent: *\rDisallow:\rDisallow: /a",
+		"\tDissalow :\t/a \nDallow: /b":                          "\tDisallow :\t/a \nDisallow: /b",
+		"user agent *\nDisallow\t/a:b\nallow/c":                  "User-agent: *\nDisallow: /a:b\nallow: /c",
+		"Sitemap https://example.com/s.xml":                      "Sitemap: https://example.com/s.xml",
+		"Allow: http://example.com:81?a":                         "Allow: /?a",
+		"Disallow: a, /b https://example.com/c # d\n":            "Disallow: /a\nDisallow: /b\nDisallow: /c # d\n",
+		"Disallow: .js\nAllow: .tar.gz$\nAllow: &p=\nAllow: ?s=": "Disallow: /*.js\nAllow: /*.tar.gz$\nAllow: /*&p=\nAllow: /*?s=",
+		"Disallow: .git\nAllow: .well-known/\nAllow: .htaccess":  "Disallow: /.git\nAllow: /.well-known/\nAllow: /.htaccess",
+		"Disallow: ./a\nDisallow: \"/b\"":                        "Disallow: /a\nDisallow: /b",
 	} {
 		if got := string(Fix([]byte(body))); got != want {
 			t.Errorf("%q: got %q, want %q", body, got, want)

@@ -211,7 +211,7 @@ func (s *search) droppedRules(f *file) []Finding {
 func (d drop) finding(line int, ignoresWildcard bool) Finding {
 	level, reason := Warning, "A bot's own group replaces the group for *"
 	if ignoresWildcard {
-		reason = "The group for * never binds Google's ad crawlers"
+		reason = "The group for * never binds some crawlers, such as those for Google's ads"
 	}
 	if ignoresWildcard || d.meant {
 		level = Note
@@ -267,20 +267,4 @@ func (set *ruleSet) onlyOpens() bool {
 		}
 	}
 	return slices.ContainsFunc(set.groups, func(g *robotstxt.Group) bool { return len(g.Rules) > 0 })
-}
-
-// list names some agents in a sentence.
-func list(agents []string) string {
-	const most = 5
-	names := slices.Clone(agents[:min(len(agents), most)])
-	if i := slices.Index(names, "*"); i >= 0 {
-		names = append(slices.Delete(names, i, i+1), "any bot that the file does not name")
-	}
-	if len(agents) > most {
-		names = append(names, fmt.Sprintf("%d more", len(agents)-most))
-	}
-	if len(names) == 1 {
-		return names[0]
-	}
-	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
 }

@@ -32,7 +32,8 @@ func (s *search) shadowedRules(f *file) []Finding {
 				p := &set.patterns[i]
 				if line := p.Rule.Number; !needed[line] {
 					shadow, shadowed := s.shadowOf(p, set, live)
-					if needed[line] = !shadowed; shadows[line].by == nil {
+					needed[line] = !shadowed
+					if shadows[line].by == nil {
 						shadows[line] = shadow
 					}
 				}
@@ -40,10 +41,18 @@ func (s *search) shadowedRules(f *file) []Finding {
 		}
 	}
 	var findings []Finding
+	var spare []shadow
 	for _, line := range slices.Sorted(maps.Keys(shadows)) {
-		if !needed[line] {
-			findings = append(findings, shadows[line].finding())
+		switch sh := shadows[line]; {
+		case needed[line]:
+		case sh.by.Allows() != sh.pattern.Allows():
+			findings = append(findings, sh.overruled())
+		default:
+			spare = append(spare, sh)
 		}
+	}
+	if spare != nil {
+		findings = append(findings, spareRules(spare))
 	}
 	return findings
 }
@@ -95,20 +104,39 @@ func (s *search) overrules(p, broader *robotstxt.Pattern, set *ruleSet) bool {
 	})
 }
 
-func (sh shadow) finding() Finding {
-	finding := Finding{ID: "shadowed-rule", Level: Note, Line: sh.pattern.Rule.Number, URLs: []string{sh.path}, Fix: "Delete it: no verdict changes."}
-	other := fmt.Sprintf(`line %d, "%s"`, sh.by.Rule.Number, clip(ruleText(sh.by.Rule)))
-	switch {
-	case sh.by.Allows() != sh.pattern.Allows():
-		finding.Level = Warning
-		finding.Message = fmt.Sprintf("This rule never decides a URL, because %s, always wins: the longer rule does, and Allow on a tie.", other)
-		finding.Fix = "Delete the one that you do not mean, or make this one more specific."
-	case shape(sh.by) == shape(sh.pattern):
-		finding.Message = fmt.Sprintf("This rule repeats %s.", other)
-	default:
-		finding.Message = fmt.Sprintf("This rule adds nothing to %s.", other)
+// other names the rule that settles the paths.
+func (sh shadow) other() string {
+	return fmt.Sprintf(`line %d, "%s"`, sh.by.Rule.Number, clip(ruleText(sh.by.Rule)))
+}
+
+// overruled is the finding for a rule that an opposite one always beats.
+func (sh shadow) overruled() Finding {
+	return Finding{
+		ID: "shadowed-rule", Level: Warning, Line: sh.pattern.Rule.Number, URLs: []string{sh.path},
+		Message: fmt.Sprintf("This rule never decides a URL, because %s, always wins: the longer rule does, and Allow on a tie.", sh.other()),
+		Fix:     "Delete the one that you do not mean, or make this one more specific.",
 	}
-	return finding
+}
+
+// spareRules is the one note for all the rules whose work another of their kind does.
+func spareRules(spare []shadow) Finding {
+	first, verb := spare[0], "adds nothing to"
+	if shape(first.by) == shape(first.pattern) {
+		verb = "repeats"
+	}
+	note := Finding{
+		ID: "shadowed-rule", Level: Note, Line: first.pattern.Rule.Number, URLs: []string{first.path},
+		Message: fmt.Sprintf("This rule %s %s.", verb, first.other()), Fix: "Delete it: no verdict changes.",
+	}
+	if len(spare) == 1 {
+		return note
+	}
+	for _, sh := range spare {
+		note.Lines = append(note.Lines, sh.pattern.Rule.Number)
+	}
+	note.Message += fmt.Sprintf(" In all, %d rules only repeat what others say.", len(spare))
+	note.Fix = fmt.Sprintf("Delete %s: no verdict changes.", nameLines(note.Lines))
+	return note
 }
 
 // needlessEscape finds what a browser may send as it is, though the RFC dialect spells it with an escape.
