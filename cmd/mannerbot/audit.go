@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -88,7 +87,7 @@ func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	result.Findings = slices.DeleteFunc(result.Findings, func(f audit.Finding) bool { return len(c.findings.keep([]lint.Finding{f.Finding})) == 0 })
 	if err := c.write(cmd, out, job.screen, result); err != nil {
-		return fmt.Errorf("cannot write the output: %w", err)
+		return writeFault(err)
 	}
 	return cmp.Or(crawlStatus, c.findings.status(lintFindings(result)))
 }

@@ -17,7 +17,7 @@ type crawlCommand struct {
 	flags   crawlFlags
 	records recordFlags
 	extract []string
-	digest  digest
+	text    textSettings
 }
 
 func newCrawlCommand(commandLine []string) *cobra.Command {
@@ -35,6 +35,7 @@ With --state, the same command goes on where it stopped.`,
 	}
 	c.flags.register(cmd, "bot's `name`: your own, or one of \"mannerbot agents\" for a site of yours (default mannerbot)")
 	c.records.register(cmd)
+	c.text.register(cmd)
 	cmd.Flags().StringArrayVar(&c.extract, "extract", nil,
 		"add the field `NAME=SELECTOR` to each page's record: the first match's text, or with SELECTOR@attr its attribute; NAME[] lists all; repeatable")
 	return cmd
@@ -65,7 +66,7 @@ func (c *crawlCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if err := c.connect(cmd.Context(), job.crawler, state, records); err != nil {
 		return err
 	}
-	job.remarks = c.digest.remarks
+	job.remarks = records.digest.remarks
 	_, err = job.run(cmd.Context(), state)
 	return err
 }
@@ -77,8 +78,11 @@ func (c *crawlCommand) connect(ctx context.Context, bot *crawler.Crawler, store 
 		return err
 	}
 	before := cmp.Or(job.Settings, &stored.Settings{KeepBodies: true})
-	if records.format.Bodies && !before.KeepBodies && !bot.Refresh {
-		return errNoBodies(records.format, "add --refresh to fetch them again, or use a new --state")
+	if err := records.useText(c.text.over(keptText(before)), keptText(before)); err != nil {
+		return err
+	}
+	if records.needsBodies() && !before.KeepBodies && !bot.Refresh {
+		return records.errNoBodies("add --refresh to fetch them again, or use a new --state")
 	}
 	unsaved := c.extract != nil && !slices.Equal(c.extract, keptExtraction(job))
 	if !unsaved {
@@ -89,13 +93,9 @@ func (c *crawlCommand) connect(ctx context.Context, bot *crawler.Crawler, store 
 		return err
 	}
 	records.purposes = []string{cmp.Or(string(bot.Purpose), before.Purpose)}
-	bot.KeepBodies = bot.KeepBodies || records.format.Bodies
-	c.digest = digest{unmatched: fields.names(), changes: map[crawler.Change]int{}}
-	write := func(ctx context.Context, record crawler.Record) error {
-		c.digest.add(&record)
-		return records.write(ctx, record)
-	}
-	bot.OnPage, bot.OnRecap, bot.OnRecord = fields.onPage(bot.Logger), write, write
+	bot.KeepBodies = bot.KeepBodies || records.needsBodies()
+	records.digest.unmatchedFields = fields.names()
+	bot.OnPage, bot.OnRecap, bot.OnRecord = fields.onPage(bot.Logger), records.write, records.write
 	bot.OnProgress = func(ctx context.Context, _ crawler.Progress) error {
 		// The first call comes when the crawl has been accepted, and before any request.
 		if unsaved {

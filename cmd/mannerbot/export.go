@@ -2,11 +2,13 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/robots"
 )
@@ -14,6 +16,7 @@ import (
 type exportCommand struct {
 	state   stateFlags
 	records recordFlags
+	text    textSettings
 	purpose string
 }
 
@@ -32,6 +35,7 @@ WARC and Markdown need a crawl that kept its pages, with --keep-bodies or an --o
 	}
 	c.state.register(cmd, "`file` or postgres:// URL that holds the crawl")
 	c.records.register(cmd)
+	c.text.register(cmd)
 	addChoice(cmd, &c.purpose, "purpose", "also withhold the content of pages that refuse this use",
 		string(robots.Search), string(robots.AIInput), string(robots.AITraining))
 	return cmd
@@ -44,39 +48,55 @@ func (c *exportCommand) run(cmd *cobra.Command, _ []string) (err error) {
 		return err
 	}
 	defer func() { err = cmp.Or(err, state.Close()) }()
-	job, err := stored.ReadJob(ctx, state, 0)
-	if err != nil {
-		return err
-	}
-	records, err := c.records.open(cmd, cmd.OutOrStdout(), c.state.name, func(message string) { say(cmd.ErrOrStderr(), "%s", message) })
+	notice := func(message string) { say(cmd.ErrOrStderr(), "%s", message) }
+	records, err := c.records.open(cmd, cmd.OutOrStdout(), c.state.name, notice)
 	if err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(err, records.Close()) }()
-	switch {
-	case job.Settings == nil:
+	if err := c.prepare(ctx, state, records); err != nil {
+		return err
+	}
+	for record, err := range crawler.Records(ctx, state, records.format.Bodies || records.options.Features.Text) {
+		if err != nil {
+			return err
+		}
+		if err := records.write(ctx, record); err != nil {
+			return err
+		}
+	}
+	if err := records.flush(); err != nil {
+		return err
+	}
+	for _, sentence := range records.digest.remarks() {
+		notice(sentence)
+	}
+	return nil
+}
+
+// prepare fits the output to the stored crawl, or says what the crawl lacks for it.
+func (c *exportCommand) prepare(ctx context.Context, store frontier.Store, records *recordWriter) error {
+	job, err := stored.ReadJob(ctx, store, 0)
+	if err != nil {
+		return err
+	}
+	if job.Settings == nil {
 		return errors.New("the state holds no crawl: begin one with \"mannerbot crawl URL --state ...\"")
-	case records.format.Bodies && !job.Settings.KeepBodies:
-		return errNoBodies(records.format, "run \"mannerbot crawl --refresh --keep-bodies\" on this --state first")
+	}
+	kept := keptText(job.Settings)
+	if err := records.useText(c.text.over(kept), kept); err != nil {
+		return err
+	}
+	switch {
+	case records.needsBodies() && !job.Settings.KeepBodies:
+		return records.errNoBodies("run \"mannerbot crawl --refresh --keep-bodies\" on this --state first")
+	case c.records.changes && job.Settings.Refreshed.IsZero():
+		return errors.New("--changes writes what a refresh found: run \"mannerbot crawl --refresh\" on this --state first")
 	}
 	records.purposes = []string{c.purpose, job.Settings.Purpose}
 	fields, err := newExtractor(keptExtraction(job))
 	if err != nil {
 		return err
 	}
-	if err := records.findColumns(ctx, state, fields.names()); err != nil {
-		return err
-	}
-	for record, err := range crawler.Records(ctx, state, records.format.Bodies) {
-		if err != nil {
-			return err
-		}
-		if err := records.write(ctx, record); err != nil {
-			return incomplete(err)
-		}
-	}
-	if err := records.flush(); err != nil {
-		return incomplete(err)
-	}
-	return nil
+	return records.findColumns(ctx, store, fields.names())
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/content"
 	"github.com/mannerbot/mannerbot/internal/stored"
 )
 
@@ -102,7 +103,8 @@ func (f field) values(document *goquery.Document) (values []string, cut bool) {
 			return values, true
 		}
 		if value, ok := f.value(match); ok {
-			if values, size = append(values, value), size+len(value); !f.list {
+			values, size = append(values, value), size+len(value)
+			if !f.list {
 				break
 			}
 		}
@@ -112,7 +114,7 @@ func (f field) values(document *goquery.Document) (values []string, cut bool) {
 
 func (f field) value(match *goquery.Selection) (string, bool) {
 	if f.attribute == "" {
-		return strings.Join(strings.Fields(match.Text()), " "), true
+		return content.VisibleText(match.Get(0)), true
 	}
 	for _, attribute := range match.Get(0).Attr {
 		if strings.EqualFold(attribute.Key, f.attribute) {

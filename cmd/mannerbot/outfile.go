@@ -10,45 +10,95 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 )
 
-// An outFile is --out, or standard output. It is opened at once, so that a fault shows before any request,
-// but emptied only by start, so that a command which is refused leaves it as it was.
+// An outFile is --out, or standard output. It is checked at once, so that a fault shows before any request.
+// Only start makes or empties it, so a command that is refused has nothing to undo, and cannot harm another run's output.
 type outFile struct {
 	*bufio.Writer
-	file             *os.File // nil for standard output
-	created, started bool
+	name   string
+	inputs []string
+	file   *os.File // nil for standard output, and for a new file until start
 }
 
-// openOut opens a file, which must be none of the command's inputs. No name, or "-", means stdout.
+func isStdout(name string) bool { return name == "" || name == "-" }
+
+// openOut prepares a file, which must be none of the command's inputs. No name, or "-", means stdout.
 func openOut(name string, stdout io.Writer, inputs ...string) (*outFile, error) {
 	const bufferSize = 64 << 10
-	if name == "" || name == "-" {
-		return &outFile{Writer: bufio.NewWriterSize(stdout, bufferSize)}, nil
+	out := &outFile{Writer: bufio.NewWriterSize(stdout, bufferSize), name: name, inputs: inputs}
+	if isStdout(name) {
+		return out, nil
 	}
-	info, err := os.Stat(name)
-	created := errors.Is(err, fs.ErrNotExist)
-	for _, input := range inputs {
-		if other, err := os.Stat(input); filepath.Clean(input) == filepath.Clean(name) || err == nil && os.SameFile(info, other) {
-			return nil, fmt.Errorf("--out would overwrite %s, which this command needs: name another file", input)
-		}
+	if err := out.spareInputs(); err != nil {
+		return nil, err
 	}
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o666)
+	var err error
+	out.file, err = os.OpenFile(name, os.O_WRONLY, 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = checkWritable(filepath.Dir(name))
+	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot write the output: %w", err)
+		return nil, cannotOpen(err)
 	}
-	return &outFile{Writer: bufio.NewWriterSize(file, bufferSize), file: file, created: created}, nil
+	return out, nil
 }
 
-// start empties the file. It must be called before the first write.
+func (o *outFile) spareInputs() error {
+	for _, input := range o.inputs {
+		if input != "" && isSameFile(input, o.name) {
+			return fmt.Errorf("--out would overwrite %s, which this command needs: name another file", input)
+		}
+	}
+	return nil
+}
+
+// isSameFile also compares files that do not exist yet, by their folders and names.
+func isSameFile(a, b string) bool {
+	exists := func(a, b string) bool {
+		infoA, errA := os.Stat(a)
+		infoB, errB := os.Stat(b)
+		return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	}
+	return exists(a, b) || filepath.Base(a) == filepath.Base(b) && exists(filepath.Dir(a), filepath.Dir(b))
+}
+
+// checkWritable makes a file in a folder, and removes it.
+func checkWritable(folder string) error {
+	probe, err := os.CreateTemp(folder, ".mannerbot-*.tmp")
+	if err != nil {
+		return fmt.Errorf("the folder %s: %w", folder, cmp.Or(errors.Unwrap(err), err))
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+// start makes or empties the file. It must be called before the first write.
 func (o *outFile) start() error {
-	if o.started = true; o.file == nil {
+	if isStdout(o.name) {
 		return nil
 	}
-	if info, err := o.file.Stat(); err != nil || !info.Mode().IsRegular() {
+	// An input may have been made since, under another spelling of this name.
+	if err := o.spareInputs(); err != nil {
+		return err
+	}
+	if err := o.empty(); err != nil {
+		return writeFault(err)
+	}
+	o.Reset(&watchedWriter{w: o.file})
+	return nil
+}
+
+func (o *outFile) empty() (err error) {
+	if o.file == nil {
+		o.file, err = os.Create(o.name)
+		return err
+	}
+	info, err := o.file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
 		return err
 	}
 	return o.file.Truncate(0)
@@ -59,20 +109,12 @@ func (o *outFile) Close() error {
 	if o.file == nil {
 		return err
 	}
-	if err = errors.Join(err, o.file.Close()); o.created && !o.started {
-		return os.Remove(o.file.Name())
-	}
-	return err
+	return cmp.Or(err, writeFault(o.file.Close()))
 }
 
 // hasExtension reports whether a file's name has one of the endings, in any letter case.
 func hasExtension(name string, extensions ...string) bool {
-	for _, extension := range extensions {
-		if strings.HasSuffix(strings.ToLower(name), extension) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(extensions, func(extension string) bool { return strings.HasSuffix(strings.ToLower(name), extension) })
 }
 
 func configName(cmd *cobra.Command) string {
@@ -82,32 +124,57 @@ func configName(cmd *cobra.Command) string {
 
 // withOut gives --out to a command that writes its answer to standard output.
 func withOut(cmd *cobra.Command) *cobra.Command {
-	name := cmd.Flags().StringP("out", "o", "", "write to this `file` instead of standard output; a .jsonl ending picks that format")
+	name := cmd.Flags().StringP("out", "o", "", "write to this `file` instead of standard output; its ending, such as .jsonl, picks the format")
 	// In a config that serves several commands, "out" names a crawl's output, which an answer must not replace.
 	cmd.Flags().Lookup("out").Annotations = map[string][]string{commandLineOnly: {}}
 	answer := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if *name == "" {
+		if isStdout(*name) {
 			return answer(cmd, args)
 		}
 		rules, _ := cmd.Flags().GetString("robots")
 		state, _ := cmd.Flags().GetString("state")
-		out, err := openOut(*name, cmd.OutOrStdout(), append([]string{configName(cmd), rules, state}, args...)...)
+		out, err := openOut(*name, cmd.OutOrStdout(), slices.Concat(stateFiles(state), []string{configName(cmd), rules}, args)...)
 		if err != nil {
 			return err
 		}
-		if format := cmd.Flags().Lookup("format"); !format.Changed && hasExtension(*name, ".jsonl") {
-			_ = format.Value.Set("jsonl") // Every such command has it.
-		}
+		implyFormat(cmd, *name)
 		var text bytes.Buffer
 		cmd.SetOut(&text)
 		err = answer(cmd, args)
 		var writeErr error
 		if err == nil || text.Len() > 0 {
-			writeErr = out.start()
-			_, _ = text.WriteTo(out) // Close reports it.
+			writeErr = out.replaceWith(text.Bytes())
 		}
 		return cmp.Or(writeErr, out.Close(), err)
 	}
 	return cmd
+}
+
+func (o *outFile) replaceWith(text []byte) error {
+	if err := o.start(); err != nil {
+		return err
+	}
+	_, err := o.Write(text)
+	return err
+}
+
+// implyFormat lets the name of --out choose --format, and says so if it does not.
+func implyFormat(cmd *cobra.Command, name string) {
+	format := cmd.Flags().Lookup("format")
+	if format == nil || format.Changed {
+		return
+	}
+	extension := strings.TrimPrefix(filepath.Ext(name), ".")
+	if format.Value.Set(extension) != nil && !hasExtension(name, ".txt") {
+		say(cmd.ErrOrStderr(), "%s", defaultFormatNotice(name, format.Value.String()))
+	}
+}
+
+// stateFiles returns the files that a state of this name may consist of.
+func stateFiles(name string) []string {
+	if name == "" {
+		return nil
+	}
+	return []string{name, name + "-wal", name + "-shm", name + "-lock"}
 }

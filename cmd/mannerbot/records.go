@@ -1,76 +1,92 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mannerbot/mannerbot/cmd/mannerbot/internal/convert"
 	"github.com/mannerbot/mannerbot/cmd/mannerbot/internal/output"
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/content"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
-// recordFlags say where records go, and in what format.
-type recordFlags struct{ out, format string }
-
-func (f *recordFlags) register(cmd *cobra.Command) {
-	var names []string
-	for _, format := range output.Formats {
-		names = append(names, format.Name)
-	}
-	cmd.Flags().StringVarP(&f.out, "out", "o", "", "write to this `file` instead of standard output")
-	addChoice(cmd, &f.format, "format", "how to write records (default: by the extension of --out; text on a terminal; else jsonl)", names...)
-}
-
-func (f *recordFlags) chosen(cmd *cobra.Command) output.Format {
-	for _, format := range output.Formats {
-		if f.format == format.Name || f.format == "" && hasExtension(f.out, format.Extensions...) {
-			return format
-		}
-	}
-	if f.out == "" && terminalWidth(cmd.OutOrStdout()) > 0 {
-		return output.Formats[0]
-	}
-	return output.Formats[1]
-}
-
-// A recordWriter writes records to an outFile, which it starts when the first record or flush comes.
+// A recordWriter takes each record through these steps: withhold, count, select, make its text, write.
+// It begins the output when the first record or flush comes.
 type recordWriter struct {
-	*outFile
+	out     destination
 	format  output.Format
 	options output.Options
-	encode  func(crawler.Record) error
 	// purposes also hold for the records that were stored before they were named.
 	purposes []string
-	// warn is told of the pages that are left out.
-	warn    func(message string)
-	leftOut int
+	// text is how the output's text is made. If reuseText is set, the text that a record comes with was made that way.
+	text      textSettings
+	reuseText bool
+	digest    digest
+
+	writer output.Writer
+	queue  *convert.Queue
+	// fault is the first error, after which nothing more is written.
+	fault error
 }
 
-func (f *recordFlags) open(cmd *cobra.Command, stdout io.Writer, stateName string, warn func(string)) (*recordWriter, error) {
+func (f *recordFlags) open(cmd *cobra.Command, stdout io.Writer, stateName string, warn func(string)) (_ *recordWriter, err error) {
 	format := f.chosen(cmd)
-	if hasExtension(f.out, ".gz") && (!hasExtension(f.out, ".warc.gz") || format.Name != "warc") {
-		return nil, errors.New("only WARC in a .warc.gz file is compressed: drop the .gz, or pipe the output through gzip")
+	if err := f.check(format); err != nil {
+		return nil, err
 	}
-	out, err := openOut(f.out, stdout, stateName, stateName+"-wal", stateName+"-shm", configName(cmd))
+	w := &recordWriter{format: format, options: output.Options{File: f.out, Warn: warn}}
+	w.options.Features.Changes = f.changes
+	if format.Stream == nil || isFolder(f.out) {
+		w.out, err = openOutFolder(f.out)
+	} else {
+		w.out, err = openOut(f.out, stdout, append(stateFiles(stateName), configName(cmd))...)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if f.format == "" && filepath.Ext(f.out) != "" && !hasExtension(f.out, format.Extensions...) {
-		warn(fmt.Sprintf("No format ends in %s, so %s will hold %s. --format chooses another.", filepath.Ext(f.out), f.out, format.Name))
+	if f.format == "" && !isStdout(f.out) && !hasExtension(f.out, format.Extensions...) {
+		warn(defaultFormatNotice(f.out, format.Name))
 	}
-	return &recordWriter{outFile: out, format: format, options: output.Options{File: f.out}, warn: warn}, nil
+	return w, nil
 }
 
-func errNoBodies(format output.Format, wayOut string) error {
-	return fmt.Errorf("the format %s needs the pages themselves, and this crawl did not keep them: %s", format.Name, wayOut)
+// useText sets how the output's text is made. The records come with text that was made as given, if they have any.
+func (w *recordWriter) useText(wanted, given textSettings) error {
+	if w.format.Markdown {
+		wanted.format = string(content.Markdown)
+	} else if w.format.Bodies {
+		wanted.format = "" // A copy of the replies has no place for it.
+	}
+	selectors, err := wanted.selectors()
+	if err != nil {
+		return err
+	}
+	w.text, w.reuseText = wanted, wanted.equal(given)
+	w.options.Features.Text = wanted.format != ""
+	w.queue = convert.NewQueue(content.Format(wanted.format), selectors, w.emit)
+	return nil
+}
+
+// needsBodies reports whether the output cannot be made from the records alone.
+func (w *recordWriter) needsBodies() bool {
+	return w.format.Bodies || w.options.Features.Text && !w.reuseText
+}
+
+func (w *recordWriter) errNoBodies(wayOut string) error {
+	needy := "the format " + w.format.Name
+	if !w.format.Bodies && !w.format.Markdown {
+		needy = "this text"
+	}
+	return fmt.Errorf("%s needs the pages themselves, and this crawl did not keep them: %s", needy, wayOut)
 }
 
 // findColumns takes the named fields, and after them any others that the stored records have.
@@ -78,12 +94,15 @@ func (w *recordWriter) findColumns(ctx context.Context, store frontier.Store, na
 	if !w.format.Columns {
 		return nil
 	}
-	others := map[string]any{}
+	others, on := map[string]any{}, &w.options.Features
 	for record, err := range crawler.Records(ctx, store, false) {
 		if err != nil {
 			return err
 		}
 		maps.Copy(others, record.Fields)
+		on.Requests = on.Requests || record.Method != "" || record.Label != ""
+		on.Assets = on.Assets || record.Asset
+		on.Rendering = on.Rendering || record.Rendered
 	}
 	for _, name := range named {
 		delete(others, name)
@@ -97,40 +116,73 @@ func (w *recordWriter) write(_ context.Context, r crawler.Record) error {
 		if !r.Withheld && r.Usage.Refuses(robots.Purpose(purpose)) {
 			r.Withheld, r.Reason = true, "the site refuses the use of this page for "+purpose
 			r.Title, r.Fields, r.Header, r.Body = "", nil, nil, nil
+			r.Text, r.Hash, r.Description, r.Lang, r.Canonical, r.Diff, r.DOM = "", "", "", "", "", "", nil
 		}
 	}
-	return w.whenStarted(func() error {
-		err := w.encode(r)
-		if _, ok := errors.AsType[*output.PageError](err); !ok {
-			return err
-		}
-		if w.leftOut++; w.leftOut <= listed {
-			w.warn(fmt.Sprintf("The page %s is left out of the output: %s.", r.URL, err))
-		}
+	w.digest.countRecord(&r)
+	if !w.selects(&r) {
 		return nil
-	})
+	}
+	return w.whenBegun(func() error { return w.enqueue(r) })
 }
 
+func (w *recordWriter) selects(r *crawler.Record) bool {
+	if !w.options.Features.Changes || r.Change == crawler.New || r.Change == crawler.Changed || r.Change == crawler.Gone {
+		return true
+	}
+	// A folder must still hear of the files that have to go.
+	_, isFolder := w.out.(*outFolder)
+	return isFolder && output.ContentEnded(r)
+}
+
+func (w *recordWriter) enqueue(r crawler.Record) error {
+	hasText := w.reuseText && (r.Hash != "" || r.TextError != "")
+	switch {
+	case !w.options.Features.Text || !output.IsPage(&r) || hasText:
+	case r.Header != nil:
+		return w.queue.Convert(r)
+	default:
+		convert.Fail(&r, errNoText)
+	}
+	return w.queue.Pass(r)
+}
+
+func (w *recordWriter) emit(r crawler.Record) error {
+	err := w.writer.Write(r)
+	if _, ok := errors.AsType[*output.PageError](err); ok {
+		w.digest.leftOut.add(w.options.Warn, "The page %s is left out of the output: %s.", r.URL, err)
+		return nil
+	}
+	if w.options.Features.Text {
+		w.digest.countText(&r, w.options.Warn)
+	}
+	return err
+}
+
+// flush writes out every record so far.
+func (w *recordWriter) flush() error {
+	return w.whenBegun(func() error { return cmp.Or(w.queue.Drain(), w.out.Flush()) })
+}
+
+func (w *recordWriter) whenBegun(step func() error) error {
+	if w.fault == nil && w.writer == nil {
+		w.writer, w.fault = w.out.begin(w.format, w.options)
+	}
+	if w.fault == nil {
+		w.fault = step()
+	}
+	return writeFault(w.fault)
+}
+
+// Close finishes an output that has begun, and says what it lacks.
 func (w *recordWriter) Close() error {
-	if w.leftOut > listed {
-		w.warn(fmt.Sprintf("In all, %s are left out of the output.", counted(w.leftOut, "page")))
+	if w.writer == nil {
+		return w.out.Close()
 	}
-	return w.outFile.Close()
-}
-
-func (w *recordWriter) flush() error { return w.whenStarted(w.Flush) }
-
-func (w *recordWriter) whenStarted(write func() error) (err error) {
-	if w.encode == nil {
-		if err = w.start(); err == nil {
-			w.encode, err = w.format.New(w.outFile, w.options)
-		}
+	err := cmp.Or(w.flush(), w.writer.Close(), w.out.Close())
+	w.digest.unmatchedSelectors = append(w.digest.unmatchedSelectors, w.queue.Unmatched()...)
+	for _, sentence := range w.digest.warnings() {
+		w.options.Warn(sentence)
 	}
-	if err == nil {
-		err = write()
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write the output: %w", err)
-	}
-	return nil
+	return writeFault(err)
 }

@@ -9,28 +9,57 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/mannerbot/mannerbot/crawler"
 )
 
-// columns are a record's fields under their JSON names, in the order of cells.
-var columns = []string{
-	"url", "outcome", "depth", "from", "agent", "status", "content_type", "bytes", "title", "sitemap", "location",
-	"noindex", "nofollow", "usage", "withheld", "rule", "line", "reason", "change", "time", "seconds",
+// CSV is a row for each URL.
+var CSV = Format{Name: "csv", Extensions: []string{".csv"}, Columns: true, Stream: newCSV}
+
+// A columnGroup is some of a record's fields, under their JSON names and in the order of their cells.
+type columnGroup struct {
+	inUse bool
+	names []string
+	cells func(r *crawler.Record) []string
 }
 
-func cells(r *crawler.Record) []string {
-	var when, seconds string
+// columnGroups returns the groups in use. A feature adds its columns only when it is on, so a plain crawl's stay as they are.
+func columnGroups(on Features) []columnGroup {
+	return slices.DeleteFunc([]columnGroup{
+		{true, []string{
+			"url", "outcome", "depth", "from", "agent", "status", "content_type", "bytes", "title", "sitemap", "location",
+			"noindex", "nofollow", "usage", "withheld", "rule", "line", "reason", "change", "time", "seconds",
+		}, basicCells},
+		{on.Requests, []string{"method", "label"}, func(r *crawler.Record) []string { return []string{r.Method, r.Label} }},
+		{on.Assets, []string{"asset"}, func(r *crawler.Record) []string { return []string{ifSet(r.Asset)} }},
+		{on.Rendering, []string{"rendered", "blocked_resources"}, renderingCells},
+		{on.Text, []string{"captured", "description", "lang", "canonical", "hash", "text_error", "text"}, textCells},
+		{on.Changes, []string{"diff"}, func(r *crawler.Record) []string { return []string{r.Diff} }},
+	}, func(group columnGroup) bool { return !group.inUse })
+}
+
+func basicCells(r *crawler.Record) []string {
+	seconds := ""
 	if !r.Time.IsZero() {
-		when, seconds = r.Time.Format(time.RFC3339Nano), strconv.FormatFloat(r.Seconds, 'f', -1, 64)
+		seconds = strconv.FormatFloat(r.Seconds, 'f', -1, 64)
 	}
 	return []string{
 		r.URL, string(r.Outcome), strconv.Itoa(r.Depth), r.From, r.Agent, ifSet(r.Status), r.ContentType, ifSet(r.Bytes), r.Title,
 		ifSet(r.Sitemap), r.Location, ifSet(r.NoIndex), ifSet(r.NoFollow), r.Usage.String(), ifSet(r.Withheld),
-		r.Rule, ifSet(r.Line), r.Reason, string(r.Change), when, seconds,
+		r.Rule, ifSet(r.Line), r.Reason, string(r.Change), timeText(r.Time), seconds,
 	}
+}
+
+func renderingCells(r *crawler.Record) []string {
+	blocked := ""
+	if len(r.BlockedResources) > 0 {
+		blocked = fieldText(r.BlockedResources)
+	}
+	return []string{ifSet(r.Rendered), blocked}
+}
+
+func textCells(r *crawler.Record) []string {
+	return []string{timeText(r.Captured), r.Description, r.Lang, r.Canonical, r.Hash, r.TextError, r.Text}
 }
 
 // ifSet leaves a cell empty where JSON leaves the field out.
@@ -41,29 +70,11 @@ func ifSet[T comparable](value T) string {
 	return fmt.Sprint(value)
 }
 
-func newCSV(w io.Writer, options Options) (func(crawler.Record) error, error) {
-	// The writer would flush w itself if w were a bufio.Writer, and that would cost a system call a row.
-	table := csv.NewWriter(struct{ io.Writer }{w})
-	writeRow := func(row []string) error {
-		for i := range row {
-			row[i] = Cell(row[i])
-		}
-		return table.WriteAll([][]string{row})
+func timeText(t time.Time) string {
+	if t.IsZero() {
+		return ""
 	}
-	heading := slices.Clone(columns)
-	for _, name := range options.Fields {
-		if slices.Contains(columns, name) {
-			name = "fields." + name
-		}
-		heading = append(heading, name)
-	}
-	return func(r crawler.Record) error {
-		row := cells(&r)
-		for _, name := range options.Fields {
-			row = append(row, fieldText(r.Fields[name]))
-		}
-		return writeRow(row)
-	}, writeRow(heading)
+	return t.Format(time.RFC3339Nano)
 }
 
 // fieldText returns a string as it is, and any other value as JSON.
@@ -78,25 +89,37 @@ func fieldText(value any) string {
 	return strings.TrimSpace(text.String())
 }
 
-// Cell returns text in a form that no spreadsheet takes for a formula.
-func Cell(text string) string {
-	text = printable(text)
-	visible := strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
-	if first, _ := utf8.DecodeRuneInString(visible); strings.ContainsRune("=+-@＝＋－＠", first) || strings.HasPrefix(text, "\t") {
-		return "'" + text
+func newCSV(w io.Writer, options Options) (Writer, error) {
+	// The writer would flush w itself if w were a bufio.Writer, and that would cost a system call a row.
+	table := csv.NewWriter(struct{ io.Writer }{w})
+	writeRow := func(row []string) error {
+		for i := range row {
+			row[i] = Cell(row[i])
+		}
+		return table.WriteAll([][]string{row})
 	}
-	return text
+	groups := columnGroups(options.Features)
+	return writerFunc(func(r crawler.Record) error {
+		var row []string
+		for _, group := range groups {
+			row = append(row, group.cells(&r)...)
+		}
+		for _, name := range options.Fields {
+			row = append(row, fieldText(r.Fields[name]))
+		}
+		return writeRow(row)
+	}), writeRow(heading(groups, options.Fields))
 }
 
-// printable returns valid UTF-8 whose only control characters are tabs and line feeds.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\r':
-			return -1
-		case unicode.IsControl(r) && r != '\t' && r != '\n':
-			return utf8.RuneError
+func heading(groups []columnGroup, fields []string) (names []string) {
+	for _, group := range groups {
+		names = append(names, group.names...)
+	}
+	for _, name := range fields {
+		if slices.Contains(names, name) {
+			name = "fields." + name
 		}
-		return r
-	}, text)
+		names = append(names, name)
+	}
+	return names
 }

@@ -2,28 +2,54 @@
 package output
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
+	"net/http"
+	"os"
 
 	"github.com/mannerbot/mannerbot/crawler"
-	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
-// A Format is a way to write records.
+// A Format is a way to write records: to a stream, to a folder, or to either.
 type Format struct {
 	Name string
 	// Extensions are the endings of the file names that imply the format.
 	Extensions []string
 	// Bodies is set if the format needs the replies.
 	Bodies bool
+	// Markdown is set if the format needs each page's text as Markdown.
+	Markdown bool
 	// Columns is set if the format needs [Options.Fields].
 	Columns bool
-	// New returns the function that writes one record to w. It may write a heading first.
-	// After a [*PageError] the function has written nothing, and can go on.
-	New func(w io.Writer, options Options) (func(crawler.Record) error, error)
+	// Stream and Folder begin an output. One of them may be nil.
+	Stream func(w io.Writer, options Options) (Writer, error)
+	Folder func(root *os.Root, options Options) (Writer, error)
 }
+
+// A Writer is given every record of an output, in order and one at a time.
+type Writer interface {
+	// Write can go on after a [*PageError], and after no other error.
+	Write(crawler.Record) error
+	// Close finishes the output, however the crawl ended. It does not close the stream or the folder.
+	Close() error
+}
+
+// A writerFunc is a [Writer] with nothing to finish.
+type writerFunc func(crawler.Record) error
+
+func (f writerFunc) Write(r crawler.Record) error { return f(r) }
+func (writerFunc) Close() error                   { return nil }
+
+// WARC is the replies, as a web archive.
+var WARC = Format{
+	Name: "warc", Extensions: []string{".warc", ".warc.gz"}, Bodies: true,
+	Stream: func(w io.Writer, options Options) (Writer, error) {
+		write, err := newWARC(w, options)
+		return writerFunc(write), err
+	},
+}
+
+func missingBody(r *crawler.Record) error { return MissingBody(r) }
 
 // Options are what a format may need to know besides the records.
 type Options struct {
@@ -31,56 +57,51 @@ type Options struct {
 	File string
 	// Fields names the extra fields that records may have.
 	Fields []string
+	// Features says which of a record's optional fields are in use.
+	Features Features
+	// Warn tells the user something about the output as a whole.
+	Warn func(message string)
 }
 
-// Formats are all the formats. The first is for people, and the second is the default for programs.
-var Formats = []Format{
-	{Name: "text", Extensions: []string{".txt"}, Columns: true, New: newText},
-	{Name: "jsonl", Extensions: []string{".jsonl", ".ndjson", ".json"}, New: newJSONL},
-	{Name: "csv", Extensions: []string{".csv"}, Columns: true, New: newCSV},
-	{Name: "warc", Extensions: []string{".warc", ".warc.gz"}, Bodies: true, New: newWARC},
-	{Name: "markdown", Extensions: []string{".md", ".markdown"}, Bodies: true, New: newMarkdown},
-}
+// Features are the parts of a crawl that add fields to its records.
+type Features struct{ Text, Changes, Assets, Rendering, Requests bool }
 
 // A PageError says why one page is left out of the output.
 type PageError struct{ error }
 
-// missingBody returns the error for a page that should have a body and has none, and otherwise nil.
-func missingBody(r *crawler.Record) error {
-	if r.Outcome == crawler.Fetched && !r.Withheld && r.Header == nil {
-		return &PageError{errors.New("it was fetched before the crawl kept bodies, and --refresh fetches it again")}
+// LeftOut returns a [*PageError].
+func LeftOut(why error) error { return &PageError{why} }
+
+// ErrNoBody is why a page that the state holds without its reply is left out.
+var ErrNoBody = errors.New("it was fetched before the crawl kept bodies, and --refresh fetches it again")
+
+// HasContent reports whether a record stands for content that may be used: fetched now, or kept through a passing fault.
+func HasContent(r *crawler.Record) bool {
+	kept := r.Change == crawler.Unknown && !r.Captured.IsZero()
+	return !r.Withheld && (r.Outcome == crawler.Fetched || kept)
+}
+
+// IsPage reports whether a record stands for an HTML page whose content may be used.
+func IsPage(r *crawler.Record) bool {
+	return HasContent(r) && !r.Sitemap && (r.ContentType == "text/html" || r.ContentType == "application/xhtml+xml")
+}
+
+// MissingBody returns the error for a record that should have a body and has none, and otherwise nil.
+func MissingBody(r *crawler.Record) error {
+	if HasContent(r) && r.Header == nil {
+		return LeftOut(ErrNoBody)
 	}
 	return nil
 }
 
-func newJSONL(w io.Writer, _ Options) (func(crawler.Record) error, error) {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return func(r crawler.Record) error { return encoder.Encode(&r) }, nil
-}
-
-func newText(w io.Writer, options Options) (func(crawler.Record) error, error) {
-	return func(r crawler.Record) error {
-		line := fmt.Sprintf("%-8s %s", r.Outcome, r.URL)
-		if r.Change != "" {
-			line = fmt.Sprintf("%-9s %s", r.Change, line)
-		}
-		switch {
-		case r.Outcome == crawler.Blocked:
-			line += fmt.Sprintf("  (line %d, %s)", r.Line, r.Rule)
-		case r.Reason != "":
-			line += "  (" + r.Reason + ")"
-		case r.Location != "":
-			line += " -> " + r.Location
-		case r.Title != "":
-			line += "  " + r.Title
-		}
-		for _, name := range options.Fields {
-			if value, ok := r.Fields[name]; ok {
-				line += fmt.Sprintf("  %s=%s", name, fieldText(value))
-			}
-		}
-		_, err := fmt.Fprintln(w, plain.Text(line))
-		return err
-	}, nil
+// ContentEnded reports whether a file that an earlier run wrote for the URL must go.
+// A fault or a limit says nothing of the page, unless a refresh has given up its content for it.
+func ContentEnded(r *crawler.Record) bool {
+	switch {
+	case HasContent(r):
+		return false
+	case r.Withheld, r.Outcome == crawler.Blocked, r.Outcome == crawler.Redirect:
+		return true
+	}
+	return r.Status == http.StatusNotFound || r.Status == http.StatusGone || r.Change == crawler.Changed
 }

@@ -1,0 +1,171 @@
+// Package convert makes the text of stored pages on every core, and hands the records on in their order.
+package convert
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/content"
+)
+
+const (
+	// budget bounds the bytes of the records in a queue. A parsed page takes some forty times its size.
+	budget = 4 << 20
+	// overhead is what a record counts for besides its content.
+	overhead = 4 << 10
+)
+
+// A Queue holds records while their text is made. It is for one goroutine, on which it also calls emit.
+// The records in it weigh no more than the budget, unless there is only one.
+type Queue struct {
+	format    content.Format
+	selectors *content.Selectors
+	emit      func(crawler.Record) error
+
+	workers errgroup.Group
+	waiting []*item
+	weight  int
+
+	// unmatched are the selectors that have matched on none of the converted pages.
+	unmatched []string
+	converted int
+}
+
+// An item belongs to its worker until done is closed.
+type item struct {
+	record    crawler.Record
+	weight    int
+	done      chan struct{}
+	converted bool
+	unmatched []string
+}
+
+// NewQueue returns a queue that hands its records to emit.
+func NewQueue(format content.Format, selectors *content.Selectors, emit func(crawler.Record) error) *Queue {
+	q := &Queue{format: format, selectors: selectors, emit: emit}
+	q.workers.SetLimit(runtime.GOMAXPROCS(0))
+	return q
+}
+
+// Convert queues a page, whose text fields are made anew from its body.
+func (q *Queue) Convert(r crawler.Record) error {
+	it, err := q.push(r)
+	if err != nil {
+		return err
+	}
+	q.workers.Go(func() error {
+		q.convert(it)
+		close(it.done)
+		return nil
+	})
+	return q.emitFinished()
+}
+
+// Pass queues a record that stays as it is.
+func (q *Queue) Pass(r crawler.Record) error {
+	if len(q.waiting) == 0 {
+		return q.emit(r)
+	}
+	it, err := q.push(r)
+	if err != nil {
+		return err
+	}
+	close(it.done)
+	return q.emitFinished()
+}
+
+// Drain hands on all that is queued.
+func (q *Queue) Drain() error { return q.shrinkTo(0) }
+
+// Unmatched returns the selectors that matched on none of the pages that were converted and handed on.
+func (q *Queue) Unmatched() []string { return q.unmatched }
+
+func (q *Queue) push(r crawler.Record) (*item, error) {
+	it := &item{record: r, weight: overhead + len(r.Body) + len(r.DOM) + len(r.Text), done: make(chan struct{})}
+	if err := q.shrinkTo(max(budget-it.weight, 0)); err != nil {
+		return nil, err
+	}
+	q.waiting = append(q.waiting, it)
+	q.weight += it.weight
+	return it, nil
+}
+
+func (q *Queue) shrinkTo(weight int) error {
+	for q.weight > weight {
+		if err := q.emitFirst(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (q *Queue) emitFinished() error {
+	for len(q.waiting) > 0 {
+		select {
+		case <-q.waiting[0].done:
+		default:
+			return nil
+		}
+		if err := q.emitFirst(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (q *Queue) emitFirst() error {
+	it := q.waiting[0]
+	<-it.done
+	q.waiting[0] = nil
+	q.waiting = q.waiting[1:]
+	q.weight -= it.weight
+	if it.converted {
+		q.noteUnmatched(it.unmatched)
+	}
+	return q.emit(it.record)
+}
+
+func (q *Queue) noteUnmatched(onPage []string) {
+	if q.converted == 0 {
+		q.unmatched = onPage
+	} else {
+		q.unmatched = slices.DeleteFunc(q.unmatched, func(selector string) bool { return !slices.Contains(onPage, selector) })
+	}
+	q.converted++
+}
+
+func (q *Queue) convert(it *item) {
+	r := &it.record
+	document, err := q.extract(*r)
+	if err != nil {
+		Fail(r, err)
+		return
+	}
+	r.Text, r.Description, r.Lang, r.Canonical = document.Text, document.Description, document.Lang, document.Canonical
+	r.Hash, r.TextError = fmt.Sprintf("%x", sha256.Sum256([]byte(r.Text))), ""
+	it.converted, it.unmatched = true, document.Unmatched
+}
+
+func (q *Queue) extract(r crawler.Record) (document content.Document, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("converting it caused a panic: %v", cause)
+		}
+	}()
+	tree, err := (&crawler.Page{Record: r}).Document()
+	if err != nil {
+		return content.Document{}, err
+	}
+	return content.Extract(tree.Get(0), r.URL, q.format, q.selectors)
+}
+
+// Fail empties a record's text fields, and says why.
+func Fail(r *crawler.Record, why error) {
+	r.Text, r.Hash, r.Description, r.Lang, r.Canonical = "", "", "", "", ""
+	r.TextError = why.Error()
+}

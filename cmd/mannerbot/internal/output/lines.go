@@ -1,0 +1,70 @@
+package output
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/plain"
+)
+
+var (
+	// JSONL is an object for each URL.
+	JSONL = Format{Name: "jsonl", Extensions: []string{".jsonl", ".ndjson", ".json"}, Stream: newJSONL}
+	// Text is a line for each URL, for people.
+	Text = Format{Name: "text", Extensions: []string{".txt"}, Columns: true, Stream: newText}
+)
+
+func newJSONL(w io.Writer, _ Options) (Writer, error) {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return writerFunc(func(r crawler.Record) error { return encoder.Encode(&r) }), nil
+}
+
+func newText(w io.Writer, options Options) (Writer, error) {
+	return writerFunc(func(r crawler.Record) error {
+		below := r.Text
+		if options.Features.Changes && r.Diff != "" {
+			below = r.Diff
+		}
+		_, err := io.WriteString(w, plain.Text(describe(&r, options.Fields))+"\n"+indent(below))
+		return err
+	}), nil
+}
+
+func describe(r *crawler.Record, fields []string) string {
+	line := fmt.Sprintf("%-8s %s", r.Outcome, r.URL)
+	if r.Change != "" {
+		line = fmt.Sprintf("%-9s %s", r.Change, line)
+	}
+	switch {
+	case r.Outcome == crawler.Blocked:
+		line += fmt.Sprintf("  (line %d, %s)", r.Line, r.Rule)
+	case r.Reason != "":
+		line += "  (" + r.Reason + ")"
+	case r.TextError != "":
+		line += "  (no text: " + r.TextError + ")"
+	case r.Location != "":
+		line += " -> " + r.Location
+	case r.Title != "":
+		line += "  " + r.Title
+	}
+	for _, name := range fields {
+		if value, ok := r.Fields[name]; ok {
+			line += fmt.Sprintf("  %s=%s", name, fieldText(value))
+		}
+	}
+	return line
+}
+
+// indent sets a page's lines off, so that none of them passes for a record.
+func indent(text string) string {
+	const margin = "    "
+	var lines strings.Builder
+	for line := range strings.Lines(strings.ReplaceAll(text, "\t", margin)) {
+		lines.WriteString(margin + plain.Text(strings.TrimSuffix(line, "\n")) + "\n")
+	}
+	return lines.String()
+}
