@@ -1,10 +1,9 @@
 package logs
 
 import (
-	"cmp"
-	"encoding/json"
 	"math"
 	"net/netip"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -15,61 +14,41 @@ type request struct {
 	client    string
 	time      time.Time // zero if the line has none that can be read
 	target    string    // a path or an absolute URL; "" if the client sent neither
+	status    string    // as it is logged
 	userAgent string
+	// noAgentField is set if the server does not log the User-Agent, which is not the same as a client that sends none.
+	noAgentField bool
 }
 
-const combinedTime = "02/Jan/2006:15:04:05 -0700"
+// A parser reads the lines of one log, in order. The formats may be mixed.
+type parser struct {
+	columns []string // named by the latest #Fields directive, in lower case
+}
 
-// parseLine reads a line in the combined format, or in JSON.
-func parseLine(line string) (request, bool) {
+var w3cDirective = regexp.MustCompile(`^(?i)#(version|fields|software|start-date|end-date|date|remark):`)
+
+// readDirective reports whether a line is a heading of the W3C format, and keeps the columns that it names.
+func (p *parser) readDirective(line string) bool {
+	match := w3cDirective.FindStringSubmatch(line)
+	if match != nil && strings.EqualFold(match[1], "fields") {
+		p.columns = strings.Fields(strings.ToLower(line[len(match[0]):]))
+	}
+	return match != nil
+}
+
+// parse reads a line in any of the formats.
+func (p *parser) parse(line string) (request, bool) {
 	if strings.HasPrefix(line, "{") {
 		return parseJSON(line)
 	}
-	// Servers escape a carriage return, so a bare one joins several lines, of which only the first would count.
-	if strings.Contains(line, "\r") {
-		return request{}, false
+	if r, ok := parseW3C(line, p.columns); ok {
+		return r, true
 	}
-	return parseCombined(line)
-}
-
-// parseCombined reads: [host] client identity user [time] "request" status bytes "referrer" "user agent" [more].
-func parseCombined(line string) (request, bool) {
-	head, _, _ := strings.Cut(line, `] "`)
-	open := strings.LastIndexByte(head, '[')
-	if open < 0 {
-		return request{}, false
+	fields := splitFields(line)
+	if r, ok := parseCommon(fields); ok {
+		return r, true
 	}
-	var quoted [3]string
-	rest, ok := line[len(head):], false
-	for i := range quoted {
-		if quoted[i], rest, ok = cutQuoted(rest); !ok {
-			return request{}, false
-		}
-	}
-	client, others, _ := strings.Cut(head[:open], " ")
-	if second, _, _ := strings.Cut(others, " "); second != "-" && addressOf(second).IsValid() {
-		client = second
-	}
-	return request{client, parseTime(head[open+1:]), targetOf(quoted[0]), quoted[2]}, true
-}
-
-// cutQuoted returns the next quoted field, with the server's escapes undone, and what follows it.
-func cutQuoted(text string) (field, rest string, ok bool) {
-	_, text, _ = strings.Cut(text, `"`)
-	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case '\\':
-			i++
-		case '"':
-			if field = text[:i]; strings.Contains(field, `\`) {
-				if plain, err := strconv.Unquote(`"` + field + `"`); err == nil {
-					field = plain
-				}
-			}
-			return field, text[i+1:], true
-		}
-	}
-	return "", "", false
+	return parseLoadBalancer(fields)
 }
 
 // targetOf returns what a request line such as "GET /a HTTP/1.1" asks for.
@@ -78,58 +57,34 @@ func targetOf(requestLine string) string {
 	if end := strings.LastIndex(target, " HTTP/"); end >= 0 {
 		target = target[:end]
 	}
-	if !strings.HasPrefix(target, "/") && !strings.Contains(target, "://") {
+	if pathOf(target) == "" {
 		return ""
 	}
 	return target
 }
 
-// parseJSON reads Caddy's fields, and nginx's variables under their own or their usual names.
-func parseJSON(line string) (request, bool) {
-	var entry map[string]any
-	if json.Unmarshal([]byte(line), &entry) != nil {
-		return request{}, false
+// pathOf returns a target's path without its query, or "" if it is neither a path nor an absolute URL.
+func pathOf(target string) string {
+	target, _, _ = strings.Cut(target, "?")
+	if strings.HasPrefix(target, "/") {
+		return target
 	}
-	r := request{time: parseTime(first(entry, "msec", "ts", "time_iso8601", "time_local", "time", "timestamp", "@timestamp"))}
-	if caddy, ok := entry["request"].(map[string]any); ok {
-		headers, _ := caddy["headers"].(map[string]any)
-		r.client, r.target, r.userAgent = first(caddy, "client_ip", "remote_ip", "remote_addr"), first(caddy, "uri"), first(headers, "User-Agent")
-		return r, r.target != ""
+	scheme, rest, isURL := strings.Cut(target, "://")
+	if !isURL || strings.Contains(scheme, " ") {
+		return ""
 	}
-	r.client = first(entry, "remote_addr", "client_ip", "remote_ip", "ip")
-	path := first(entry, "uri", "path", "url")
-	if query := first(entry, "args", "query_string"); path != "" && query != "" && query != "-" && !strings.Contains(path, "?") {
-		path += "?" + query
-	}
-	r.target = cmp.Or(first(entry, "request_uri"), targetOf(first(entry, "request")), path)
-	for _, key := range []string{"http_user_agent", "user_agent", "useragent", "agent", "ua"} {
-		if userAgent, ok := entry[key].(string); ok {
-			r.userAgent = userAgent
-			return r, r.target != "" || entry["request"] != nil
-		}
-	}
-	return request{}, false
+	_, path, _ := strings.Cut(rest, "/")
+	return "/" + path
 }
 
-// first returns, as text, the value of the first key that has one.
-func first(object map[string]any, keys ...string) string {
-	for _, key := range keys {
-		value := object[key]
-		if list, ok := value.([]any); ok && len(list) > 0 {
-			value = list[0]
-		}
-		if number, ok := value.(float64); ok {
-			return strconv.FormatFloat(number, 'f', -1, 64)
-		}
-		if text, _ := value.(string); text != "" {
-			return text
-		}
-	}
-	return ""
+func isStatus(text string) bool {
+	return len(text) == 3 && text[0] != '0' && strings.Trim(text, "0123456789") == ""
 }
+
+var timeLayouts = []string{"02/Jan/2006:15:04:05 -0700", time.RFC3339, "2006-01-02T15:04:05Z0700", time.DateTime, "2006/01/02 15:04:05"}
 
 func parseTime(text string) time.Time {
-	for _, layout := range []string{combinedTime, time.RFC3339, "2006-01-02T15:04:05Z0700", "2006/01/02 15:04:05"} {
+	for _, layout := range timeLayouts {
 		if t, err := time.Parse(layout, text); err == nil {
 			return t
 		}
@@ -142,7 +97,7 @@ func parseTime(text string) time.Time {
 	for seconds > 1e11 {
 		seconds /= 1000
 	}
-	return time.UnixMicro(int64(seconds * 1e6))
+	return time.UnixMicro(int64(math.Round(seconds * 1e6)))
 }
 
 // addressOf reads an IP address, with or without a port. It returns the zero Addr for anything else.

@@ -1,12 +1,13 @@
 // Package logs tells from a server's access logs which bots kept the rules of its robots.txt.
 //
-// Make a [Tally] with [New], pass each log to [Tally.Read], and ask for [Tally.Bots].
-// Memory does not grow with the length of the logs.
+// Make a [Tally] with [New], pass each log to [Tally.Read], and ask for [Tally.Rows].
+// Memory is bounded, however long the logs are.
 package logs
 
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -47,6 +48,22 @@ type Bot struct {
 	KeptDelay *bool `json:"kept_delay,omitempty"`
 }
 
+// A Row is a [Bot] with what it asked for and what it got.
+type Row struct {
+	Bot
+	// Statuses counts the replies by their status, such as "200". It is "unknown" where the log has none.
+	Statuses map[string]int `json:"statuses"`
+	// TopPaths are the ten paths that the bot requested most.
+	TopPaths []PathCount `json:"top_paths"`
+	// TopPathsApproximate is set if there were too many paths to remember. Their counts may then be too low.
+	TopPathsApproximate bool `json:"top_paths_approximate,omitempty"`
+	// Impostors counts the requests from outside the bot's ranges, and is nil if it has none.
+	// They count in Requests and in nothing else.
+	Impostors *int `json:"impostors,omitempty"`
+	// Unverifiable counts the requests that the ranges cannot judge, as the log has no public address. They count as the bot's.
+	Unverifiable int `json:"unverifiable,omitempty"`
+}
+
 // A Tally adds up access logs. It is not safe for concurrent use.
 type Tally struct {
 	file, mended *robots.File
@@ -57,19 +74,25 @@ type Tally struct {
 	unnamed      *visitor                         // has the rules that all strangers share
 	headers      *simplelru.LRU[string, *visitor] // nil for a header that names no bot
 	claims       *simplelru.LRU[claim, Identity]
+	ranges       map[string]*addressSet // by name, in lower case
+	paths        pathCounters
 }
 
 // A visitor is a bot's name, its rules and its records.
 type visitor struct {
 	agent        robots.Agent
 	rules, meant *robots.Rules
+	ranges       *addressSet // nil if none are known
 	records      map[Identity]*record
 }
 
 type record struct {
 	Bot
-	last time.Time
-	gaps int
+	statuses                map[string]int
+	paths                   *pathCounter
+	impostors, unverifiable int
+	last                    time.Time
+	gaps                    int
 }
 
 // New returns an empty tally that judges by a robots.txt. If resolver is not nil, it tells real
@@ -79,6 +102,7 @@ func New(robotsTxt []byte, resolver Resolver) *Tally {
 	t := &Tally{
 		file: robots.Parse(robotsTxt), mended: robots.Parse(mended), resolver: resolver,
 		names: namesIn(mended), visitors: map[string]*visitor{},
+		ranges: map[string]*addressSet{}, paths: pathCounters{budget: pathBudget},
 	}
 	t.unnamed = t.newVisitor("*")
 	t.visitors["*"] = t.unnamed
@@ -88,21 +112,36 @@ func New(robotsTxt []byte, resolver Resolver) *Tally {
 	return t
 }
 
-// Bots returns the bots seen so far, the busiest first. Requests that name no bot are left out.
-func (t *Tally) Bots() []Bot {
-	var bots []Bot
+// Rows returns the bots seen so far, the busiest first. Requests that name no bot are left out.
+func (t *Tally) Rows() []Row {
+	var rows []Row
 	for _, v := range t.visitors {
 		for _, r := range v.records {
-			bot := r.Bot
-			if r.gaps > 0 {
-				bot.KeptDelay = new(bot.TooSoon == 0)
+			row := Row{
+				Bot: r.Bot, Statuses: maps.Clone(r.statuses), Unverifiable: r.unverifiable,
+				TopPaths: r.paths.top(topPaths), TopPathsApproximate: r.paths.pruned,
 			}
-			bots = append(bots, bot)
+			if r.gaps > 0 {
+				row.KeptDelay = new(r.TooSoon == 0)
+			}
+			if v.ranges != nil {
+				row.Impostors = new(r.impostors)
+			}
+			rows = append(rows, row)
 		}
 	}
-	slices.SortFunc(bots, func(a, b Bot) int {
+	slices.SortFunc(rows, func(a, b Row) int {
 		return cmp.Or(b.Requests-a.Requests, cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Identity, b.Identity))
 	})
+	return rows
+}
+
+// Bots returns the [Bot] of each of the [Tally.Rows].
+func (t *Tally) Bots() []Bot {
+	var bots []Bot
+	for _, row := range t.Rows() {
+		bots = append(bots, row.Bot)
+	}
 	return bots
 }
 
@@ -111,7 +150,7 @@ func (t *Tally) newVisitor(name string) *visitor {
 	agent, _ := robots.NewAgent(name)
 	// A bot that is known to ignore robots.txt is still held to it.
 	agent = agent.Polite()
-	return &visitor{agent, t.file.For(agent), t.mended.For(agent), map[Identity]*record{}}
+	return &visitor{agent, t.file.For(agent), t.mended.For(agent), t.ranges[strings.ToLower(name)], map[Identity]*record{}}
 }
 
 // visitorOf returns the bot that a User-Agent header names, or nil.
@@ -123,14 +162,15 @@ func (t *Tally) visitorOf(header string) *visitor {
 	}
 	name, listed := t.names.botIn(header)
 	key := strings.ToLower(name)
-	switch v = t.visitors[key]; {
+	v = t.visitors[key]
+	switch {
 	case v != nil || name == "":
 	case listed:
 		v = t.newVisitor(name)
 		t.visitors[key] = v
 	case t.strangers < mostStrangers:
 		t.strangers++
-		v = &visitor{robots.Agent{Name: name}, t.unnamed.rules, t.unnamed.meant, map[Identity]*record{}}
+		v = &visitor{robots.Agent{Name: name}, t.unnamed.rules, t.unnamed.meant, nil, map[Identity]*record{}}
 		t.visitors[key] = v
 	default:
 		v = t.unnamed
@@ -147,14 +187,43 @@ func (t *Tally) add(ctx context.Context, req request) {
 	identity := t.identify(ctx, v.agent, req.client)
 	r := v.records[identity]
 	if r == nil {
-		r = &record{Bot: Bot{Agent: v.agent.Name, Identity: identity, CrawlDelay: v.rules.Delay().Seconds()}}
+		r = &record{
+			Bot:      Bot{Agent: v.agent.Name, Identity: identity, CrawlDelay: v.rules.Delay().Seconds()},
+			statuses: map[string]int{}, paths: t.paths.newCounter(),
+		}
 		v.records[identity] = r
 	}
 	r.Requests++
-	// A bot has to read robots.txt before it can keep it.
-	if path, _, _ := strings.Cut(req.target, "?"); path == "" || path == "/robots.txt" {
+	if v.ranges != nil {
+		switch v.ranges.identify(req.client) {
+		case Impostor:
+			r.impostors++
+			return
+		case Unverifiable:
+			r.unverifiable++
+		}
+	}
+	r.countStatus(req.status)
+	path := pathOf(req.target)
+	if path == "" {
 		return
 	}
+	t.paths.add(r.paths, path)
+	// A bot has to read robots.txt before it can keep it.
+	if path != "/robots.txt" {
+		r.judge(req, v)
+	}
+}
+
+func (r *record) countStatus(status string) {
+	if !isStatus(status) {
+		status = "unknown"
+	}
+	// A map keeps the latest key, which would keep its whole line.
+	r.statuses[strings.Clone(status)]++
+}
+
+func (r *record) judge(req request, v *visitor) {
 	if !v.rules.Check(req.target).Allowed {
 		r.Forbidden++
 		r.FirstForbidden = cmp.Or(r.FirstForbidden, req.target)
@@ -176,7 +245,8 @@ func (r *record) pace(at time.Time, delay time.Duration) {
 		doubt = time.Second
 	}
 	if !r.last.IsZero() && doubt <= delay {
-		if r.gaps++; at.Sub(r.last).Abs() <= delay-doubt {
+		r.gaps++
+		if at.Sub(r.last).Abs() <= delay-doubt {
 			r.TooSoon++
 		}
 	}

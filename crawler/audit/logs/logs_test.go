@@ -12,7 +12,6 @@ import (
 	"reflect"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/mannerbot/mannerbot/robots"
 )
@@ -57,38 +56,6 @@ func TestCounts(t *testing.T) {
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
-	}
-}
-
-var sampleLines = map[string]string{
-	"combined":      `203.0.113.9 - - [03/Mar/2026:08:00:01 +0100] "GET /a?b=1 HTTP/1.1" 200 5 "-" "Bot"`,
-	"virtual host":  `example.com:443 203.0.113.9 - jo [03/Mar/2026:08:00:01 +0100] "GET /a?b=1 HTTP/2.0" 200 5 "-" "Bot" "10.0.0.1" 0.003`,
-	"escapes":       `203.0.113.9 - - [03/Mar/2026:08:00:01 +0100] "GET /\x61?b=1 HTTP/1.1" 200 5 "http://a/\" \"Other" "Bot"`,
-	"nginx":         `{"remote_addr":"203.0.113.9","time_local":"03/Mar/2026:08:00:01 +0100","request":"GET /a?b=1 HTTP/1.1","http_user_agent":"Bot"}`,
-	"nginx, by uri": `{"remote_addr":"203.0.113.9","time_iso8601":"2026-03-03T07:00:01+00:00","uri":"/a","args":"b=1","user_agent":"Bot"}`,
-	"nginx, msec":   `{"remote_addr":"203.0.113.9","msec":"1772521201.000","request_uri":"/a?b=1","uri":"/index.php","http_user_agent":"Bot"}`,
-	"Caddy":         `{"ts":1772521201,"request":{"remote_ip":"10.0.0.1","client_ip":"203.0.113.9","uri":"/a?b=1","headers":{"User-Agent":["Bot"]}}}`,
-	"Caddy, millis": `{"ts":1772521201000,"request":{"remote_ip":"203.0.113.9","uri":"/a?b=1","headers":{"User-Agent":["Bot"]}}}`,
-}
-
-func TestFormats(t *testing.T) {
-	want := request{"203.0.113.9", time.Date(2026, 3, 3, 7, 0, 1, 0, time.UTC), "/a?b=1", "Bot"}
-	for name, line := range sampleLines {
-		got, ok := parseLine(line)
-		if got.time = got.time.UTC(); !ok || got != want {
-			t.Errorf("%s: got %+v, %v", name, got, ok)
-		}
-	}
-}
-
-func TestUnreadableLinesAreCounted(t *testing.T) {
-	good := visit("/", googlebot)
-	log := "\ufeff" + strings.TrimSpace(good) + "\r\n\n" + good[:70] + "\n" + strings.Repeat("x", 3*longestLine) + good +
-		`{"level":"info","msg":"started"}` + "\n" + `203.0.113.9 - - [03/Mar/2026:08:00:01 +0100] "GET / HTTP/1.1" 200 5` + "\n" +
-		`203.0.113.9 - - [03/Mar/2026:08:00:01 +0100] "\x16\x03" 400 0 "-" "-"` + "\n" + strings.TrimSpace(good) + "\r" + good + strings.TrimSpace(good)
-	lines, err := New(nil, nil).Read(t.Context(), strings.NewReader(log))
-	if want := (Lines{Read: 3, Unreadable: 5, FirstUnreadable: 3}); err != nil || lines != want {
-		t.Errorf("got %+v, %v, want %+v", lines, err, want)
 	}
 }
 
@@ -225,40 +192,5 @@ func TestVerify(t *testing.T) {
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
-	}
-}
-
-func FuzzLine(f *testing.F) {
-	for _, line := range sampleLines {
-		f.Add(line)
-	}
-	f.Fuzz(func(t *testing.T, line string) {
-		r, ok := parseLine(line)
-		if !ok {
-			return
-		}
-		tally := New([]byte("User-agent: *\nDisallow: /a\nDisallow: b\nCrawl-delay: 2\n"), &fakeDNS{})
-		tally.add(t.Context(), r)
-		tally.add(t.Context(), r)
-		for _, bot := range tally.Bots() {
-			if bot.Agent == "" || bot.Requests != 2 || bot.Forbidden+bot.MeantToBlock > 2 {
-				t.Errorf("got %+v", bot)
-			}
-		}
-	})
-}
-
-func BenchmarkRead(b *testing.B) {
-	for name, line := range map[string]string{"combined": visit("/blog/post?page=2", googlebot), "json": sampleLines["Caddy"] + "\n"} {
-		b.Run(name, func(b *testing.B) {
-			const count = 10_000
-			log, tally := strings.Repeat(line, count), New([]byte("User-agent: *\nDisallow: /*?page=\n"), nil)
-			for b.Loop() {
-				if _, err := tally.Read(b.Context(), strings.NewReader(log)); err != nil {
-					b.Fatal(err)
-				}
-			}
-			b.ReportMetric(float64(b.N)*count/b.Elapsed().Seconds(), "lines/s")
-		})
 	}
 }

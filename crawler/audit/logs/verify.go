@@ -45,8 +45,7 @@ func (t *Tally) identify(ctx context.Context, agent robots.Agent, client string)
 		return ""
 	}
 	c := claim{addressOf(client), agent.Name}
-	// A private address is a proxy's, and says nothing about the client.
-	if len(agent.Domains) == 0 || !c.address.IsGlobalUnicast() || c.address.IsPrivate() {
+	if len(agent.Domains) == 0 || !isPublic(c.address) {
 		return Unverifiable
 	}
 	identity, ok := t.claims.Get(c)
@@ -56,6 +55,9 @@ func (t *Tally) identify(ctx context.Context, agent robots.Agent, client string)
 	}
 	return identity
 }
+
+// isPublic is false for the address of a proxy in the site's own network, which says nothing about the client.
+func isPublic(address netip.Addr) bool { return address.IsGlobalUnicast() && !address.IsPrivate() }
 
 // verify needs the forward lookup because whoever holds an address can give it any name.
 func verify(ctx context.Context, resolver Resolver, address netip.Addr, domains []string) Identity {
