@@ -1,0 +1,319 @@
+package render
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/mannerbot/mannerbot/internal/rendering"
+)
+
+const origin = "https://site.test"
+
+// shared serves the tests that leave the browser as they found it.
+var shared Browser
+
+func TestMain(m *testing.M) {
+	status := m.Run()
+	if err := shared.Close(); err != nil {
+		fmt.Println(err)
+		status = 1
+	}
+	os.Exit(status)
+}
+
+func needBrowser(t testing.TB) {
+	t.Helper()
+	_, err := find("")
+	if err != nil && os.Getenv("MANNERBOT_TEST_NO_SKIP") != "" {
+		t.Fatal(err)
+	}
+	if err != nil {
+		t.Skip(err)
+	}
+}
+
+// A site stands in for the crawler's gate. It has no socket.
+type site struct {
+	browser *Browser
+	agent   string
+	timeout time.Duration
+	latency time.Duration
+	files   map[string]string // by path, or by URL if on another host
+
+	mu       sync.Mutex
+	requests []rendering.Request
+}
+
+func newSite(t *testing.T, files map[string]string) *site {
+	t.Helper()
+	needBrowser(t)
+	return &site{browser: &shared, agent: "bot", timeout: time.Minute, files: files}
+}
+
+func (s *site) fetch(ctx context.Context, request rendering.Request) (rendering.Response, error) {
+	s.mu.Lock()
+	s.requests = append(s.requests, request)
+	s.mu.Unlock()
+	select {
+	case <-time.After(s.latency):
+	case <-ctx.Done():
+		return rendering.Response{}, ctx.Err()
+	}
+	path := strings.TrimPrefix(request.URL, origin)
+	header := http.Header{"Access-Control-Allow-Origin": {"*"}, "Content-Encoding": {"gzip"}, "Cache-Control": {"no-store"}}
+	response := rendering.Response{Status: http.StatusOK, Header: header, Body: []byte(s.files[path])}
+	switch {
+	case strings.HasPrefix(path, "/private/"):
+		return rendering.Response{}, fmt.Errorf("line 2: %w", rendering.ErrBlocked)
+	case strings.HasPrefix(path, "/moved/"):
+		response.Status = http.StatusFound
+		header.Set("Location", strings.TrimPrefix(path, "/moved"))
+	case path == "/down":
+		response.Status = 599
+	case strings.HasSuffix(path, ".js"):
+		header.Set("Content-Type", "text/javascript")
+	}
+	return response, nil
+}
+
+func (s *site) page(html string) rendering.Page {
+	header := http.Header{"Content-Type": {"text/html; charset=utf-8"}}
+	return rendering.Page{
+		URL: origin + "/dir/page", Response: rendering.Response{Status: http.StatusOK, Header: header, Body: []byte(html)},
+		Agent: s.agent, UserAgent: s.agent + "/1.0", Timeout: s.timeout, Fetch: s.fetch,
+	}
+}
+
+func (s *site) render(t *testing.T, page rendering.Page) rendering.Result {
+	t.Helper()
+	result, err := s.browser.Render(t.Context(), page)
+	if err != nil {
+		t.Error(err)
+	}
+	return result
+}
+
+// app is a page whose script may call show(text).
+func app(script string) string {
+	return `<body><a href="/"></a><output></output><script>const show = (text) => document.querySelector("output").append(text);` +
+		script + `</script><p>The end</p>`
+}
+
+func shown(result rendering.Result) string {
+	_, text, _ := strings.Cut(string(result.DOM), "<output>")
+	text, _, _ = strings.Cut(text, "</output>")
+	return text
+}
+
+func (s *site) asked() (lines []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, r := range s.requests {
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s %s", r.Method, strings.TrimPrefix(r.URL, origin), r.Body)))
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if fmt.Sprintf("%q", any(got)) != fmt.Sprintf("%q", any(want)) {
+		t.Errorf("%s: got %q, want %q", what, any(got), any(want))
+	}
+}
+
+func TestPutOffWorkIsAwaited(t *testing.T) {
+	files := map[string]string{
+		"/api": "done", "/late.js": `show("done")`, "/module.js": `export {default} from "./leaf.js"`, "/leaf.js": `export default "done"`,
+		"/worker.js": `importScripts("/part.js")`, "/part.js": `fetch("/api").then((r) => r.text()).then((text) => postMessage(text))`,
+	}
+	for name, script := range map[string]string{
+		"timer after a call": `fetch("/api").then((r) => r.text()).then((text) => setTimeout(show, 500, text))`,
+		"XMLHttpRequest":     `const r = new XMLHttpRequest(); r.open("GET", "/api"); r.onload = () => show(r.response); r.send()`,
+		"unread reply":       `fetch("/api").then(() => show("done"))`,
+		"added script":       `onload = () => document.head.append(Object.assign(document.createElement("script"), {src: "/late.js"}))`,
+		"import":             `setTimeout(() => import("/module.js").then((m) => show(m.default)), 50)`,
+		"interval":           `let n = 0, id = setInterval(() => { if (++n == 3) clearInterval(id), show("done") }, 50)`,
+		"frames":             `let n = 0; (function next() { ++n < 5 ? requestAnimationFrame(next) : show("done") })()`,
+		"sliced work": `const {port1, port2} = new MessageChannel(), end = Date.now() + 300;
+			port1.onmessage = () => Date.now() < end ? port2.postMessage(0) : show("done"); port2.postMessage(0)`,
+		"observer":  `new IntersectionObserver(() => show("done")).observe(document.body)`,
+		"database":  `indexedDB.open("db").onsuccess = () => show("done")`,
+		"worker":    `new Worker("/worker.js").onmessage = (event) => show(event.data)`,
+		"far timer": `setTimeout(show, 60000, "never"); show("done")`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, files)
+			result := s.render(t, s.page(app(script)))
+			equal(t, "the page", shown(result), "done")
+			equal(t, "incomplete", result.Incomplete, "")
+		})
+	}
+}
+
+func TestOnlyFilesAndCallsAreFetched(t *testing.T) {
+	s := newSite(t, map[string]string{
+		"/a.css": `@font-face { font-family: f; src: url(/f.woff2) } body { font-family: f; background: url(/paper) }`,
+		"/b.js":  `show(navigator.userAgent)`,
+	})
+	result := s.render(t, s.page(`<link rel=stylesheet href=/a.css><link rel=prefetch href=/ahead><link rel=icon href=/icon>
+		<link rel=manifest href=/manifest><script type=speculationrules>{"prefetch": [{"urls": ["/guess"]}]}</script>
+		<img src=/picture><video src=/film autoplay></video><iframe src=/frame></iframe><object data=/object></object>
+		<script src="https://www.googletagmanager.com/gtag/js?id=1"></script><script src=/private/a.js></script>
+		<form action=/form><input name=childNodes></form>`+app(`
+		fetch("https://api.test/find", {method: "POST", headers: {"Content-Type": "application/json"}, body: "{}"});
+		fetch("/blob", {method: "POST", body: new Blob(["bytes"])}); fetch("/head", {method: "HEAD"});
+		fetch("/moved/private/b"); fetch("/50%off"); fetch("/photo.JPG"); fetch("/beacon", {method: "POST", keepalive: true});
+		navigator.sendBeacon("/beacon"); new EventSource("/events"); alert(1); confirm(2); document.forms[0].submit();
+		fetch("/item", {method: "DELETE"})`)+`<script src=/moved/b.js></script>`))
+	equal(t, "requests", s.asked(), []string{
+		"GET /50%off", "GET /a.css", "GET /b.js", "GET /moved/b.js", "GET /moved/private/b", "GET /private/a.js", "GET /private/b",
+		"HEAD /head", "POST /blob bytes", "POST https://api.test/find {}",
+	})
+	equal(t, "the page", shown(result), "bot/1.0")
+	equal(t, "blocked", result.Blocked, []string{origin + "/private/a.js", origin + "/private/b"})
+	equal(t, "navigations", result.Navigations, nil)
+	equal(t, "incomplete", result.Incomplete, "a DELETE request to "+origin+"/item was not sent")
+}
+
+func TestTheBrowserOpensNoConnection(t *testing.T) {
+	s := newSite(t, nil)
+	tcp, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer tcp.Close()
+	udp, err := net.ListenPacket("udp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer udp.Close()
+	var reached atomic.Int32
+	go func() {
+		if connection, err := tcp.Accept(); err == nil {
+			reached.Add(1)
+			connection.Close()
+		}
+	}()
+	go func() {
+		if _, _, err := udp.ReadFrom(make([]byte, 1500)); err == nil {
+			reached.Add(1)
+		}
+	}()
+	secret := t.TempDir() + "/secret.js"
+	if err := os.WriteFile(secret, []byte(`show("secret")`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	page := s.page(strings.NewReplacer("$TCP", tcp.Addr().String(), "$UDP", udp.LocalAddr().String(), "$SECRET", secret).Replace(
+		`<link rel=preconnect href=http://$TCP><iframe src=http://$TCP></iframe>
+		<iframe sandbox=allow-scripts srcdoc="<script>fetch('http://$TCP')</script>"></iframe>` + app(`
+		new WebSocket("ws://$TCP"); new WebTransport("https://$UDP"); open("http://$TCP/window");
+		const peer = new RTCPeerConnection({iceServers: [{urls: ["stun:$UDP", "turn:$TCP?transport=tcp"], username: "a", credential: "b"}]});
+		peer.createDataChannel(""); peer.setLocalDescription(); setTimeout(show, 700, "done")`) + `<script src="file://$SECRET"></script>`))
+	page.URL = "http://" + tcp.Addr().String() + "/" // On loopback, a page is spared the browser's own rules for private addresses.
+	result := s.render(t, page)
+	equal(t, "the page", shown(result), "done")
+	equal(t, "navigations", result.Navigations, []string{page.URL + "window"})
+	if reached.Load() > 0 {
+		t.Error("the browser reached a socket")
+	}
+}
+
+func TestANavigationIsALinkAndThePageStays(t *testing.T) {
+	for script, want := range map[string][]string{
+		`location = "next"; location.replace("/other")`: {origin + "/dir/next", origin + "/other"},
+		`document.links[0].click()`:                     {origin + "/"},
+		`history.pushState(0, "", "/route")`:            {origin + "/route"},
+		`location.hash = "/route"`:                      {origin + "/dir/page#/route"},
+		`history.replaceState(0, "", "?time=1")`:        nil,
+		`location.reload(); history.back(); close(); location = "about:blank"; document.domain = "site.test"`: nil,
+	} {
+		s := newSite(t, nil)
+		result := s.render(t, s.page(app(script+`; setTimeout(show, 50, "done")`)))
+		equal(t, script, result.Navigations, want)
+		equal(t, script, shown(result), "done")
+		if !strings.Contains(string(result.DOM), "<p>The end</p>") {
+			t.Errorf("%s: the rest of the page is lost: %s", script, result.DOM)
+		}
+		if strings.Contains(script, "pushState") != strings.Contains(string(result.DOM), `<base href="`+origin+`/route">`) {
+			t.Errorf("%s: the base is wrong: %s", script, result.DOM)
+		}
+	}
+}
+
+func TestTheDOMIsWhatAReaderSees(t *testing.T) {
+	s := newSite(t, nil)
+	page := s.page("<meta charset=latin1><noscript>No scripts</noscript><body><output><x-a><b slot=s>caf\xe9</b></x-a></output><script>" +
+		`const root = document.querySelector("x-a").attachShadow({mode: "open"});
+		root.innerHTML = "<h1><slot name=s></slot></h1><slot name=t>spare</slot><x-b></x-b>";
+		root.querySelector("x-b").attachShadow({mode: "open"}).innerHTML = "<a href=/deep>deep</a>";
+		Document.prototype.importNode = JSON.stringify = null</script>`)
+	page.Status, page.Header = http.StatusNotFound, http.Header{"Content-Disposition": {"attachment"}}
+	result := s.render(t, page)
+	equal(t, "the page", shown(result), `<x-a><h1><b slot="s">café</b></h1>spare<x-b><a href="/deep">deep</a></x-b></x-a>`)
+	if strings.Contains(string(result.DOM), "No scripts") {
+		t.Errorf("the DOM has what only a browser without scripts shows: %s", result.DOM)
+	}
+}
+
+func TestAgentsShareNothing(t *testing.T) {
+	s := newSite(t, nil)
+	s.browser = &Browser{Tabs: 1}
+	defer s.browser.Close()
+	for _, step := range []struct{ agent, want string }{{"a", "|null"}, {"b", "|null"}, {"a", "by=a/1.0|a/1.0"}} {
+		s.agent = step.agent
+		result := s.render(t, s.page(`<script src=/lib.js></script>`+app(`show(document.cookie + "|" + localStorage.getItem("by"));
+			document.cookie = "by=" + navigator.userAgent + "; path=/"; localStorage.by = navigator.userAgent; fetch("/api")`)))
+		equal(t, "what "+step.agent+" finds", shown(result), step.want)
+		equal(t, "the cookie sent", s.requests[len(s.requests)-1].Header.Get("Cookie"), "by="+step.agent+"/1.0")
+	}
+	equal(t, "requests", s.asked(), []string{"GET /api", "GET /api", "GET /api", "GET /lib.js", "GET /lib.js"})
+}
+
+func TestAPageThatNeverEndsCostsOnlyItself(t *testing.T) {
+	for _, c := range []struct {
+		name, script, shown, incomplete string
+		timeout, latency                time.Duration
+		requests                        int
+	}{
+		{name: "spins", script: `for (;;);`, timeout: 3 * time.Second, incomplete: "a script was still running after 3s"},
+		{name: "polls", script: `let n = 0; setInterval(() => fetch("/tick?" + n++), 5); show("done")`,
+			shown: "done", incomplete: "the page made more than 100 calls", requests: maxCalls},
+		{name: "repeats", script: `setInterval(() => fetch("/tick"), 200); show("done")`, shown: "done", requests: maxRepeats},
+		{name: "meets a fault", script: `fetch("/down").then((r) => show(r.status))`,
+			shown: "599", incomplete: origin + "/down answered 599", requests: 1},
+		{name: "waits for us", script: `fetch("/slow").then(() => show("done"))`,
+			timeout: 4 * time.Second, latency: 5 * time.Second, shown: "done", requests: 1},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t, nil)
+			s.timeout, s.latency = c.timeout, c.latency
+			result := s.render(t, s.page(app(c.script)))
+			equal(t, "the page", shown(result), c.shown)
+			equal(t, "incomplete", result.Incomplete, c.incomplete)
+			if got := len(s.asked()); got != c.requests {
+				t.Errorf("made %d requests, want %d", got, c.requests)
+			}
+		})
+	}
+}
+
+func TestNoBrowserSaysHowToGetOne(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	err := (&Browser{Path: "./no-such-browser"}).Start(t.Context(), slog.Default())
+	if err == nil || errors.Is(err, rendering.ErrCrashed) || !strings.Contains(err.Error(), `"./no-such-browser"`) || !strings.Contains(err.Error(), "install") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,128 @@
+package render
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/network"
+
+	"github.com/mannerbot/mannerbot/internal/rendering"
+)
+
+// These bound what one page can cost a site. Each hop of a redirect counts.
+const (
+	maxFiles = 500
+	maxCalls = 100
+	// The same call is sent maxRepeats times. After that the page is polling, and gets the last answer again.
+	maxRepeats = 3
+)
+
+// A source gives the answer to a paused request. It may wait.
+type source func() (rendering.Response, error)
+
+var errRefused = errors.New("refused")
+
+func refusal() (rendering.Response, error) { return rendering.Response{}, errRefused }
+
+func ready(response rendering.Response) source {
+	return func() (rendering.Response, error) { return response, nil }
+}
+
+// A tally counts a page's requests.
+type tally struct {
+	files, calls int
+	announced    map[string]bool
+	repeats      map[string]int
+	lastAnswers  map[string]source
+}
+
+func newTally() tally {
+	return tally{announced: map[string]bool{}, repeats: map[string]int{}, lastAnswers: map[string]source{}}
+}
+
+// isNews reports whether a request may bring the page something new, so that the page is not yet at rest.
+func (t *tally) isNews(request *network.Request, resource network.ResourceType) bool {
+	kind := kindOf(request, resource)
+	wanted := kind == file && t.files < maxFiles || kind == call && t.calls < maxCalls
+	if !wanted || t.announced[request.URL] {
+		return false
+	}
+	t.announced[request.URL] = true
+	return true
+}
+
+// route decides where the answer to a request comes from. It does not wait.
+func (v *visit) route(paused *fetch.EventRequestPaused) source {
+	if paused.ResourceType == network.ResourceTypeDocument && v.mainFrame == "" {
+		v.mainFrame = paused.FrameID
+		return ready(document(v.page.Response))
+	}
+	switch kindOf(paused.Request, paused.ResourceType) {
+	case file:
+		return v.routeFile(requestOf(paused.Request))
+	case call:
+		return v.routeCall(requestOf(paused.Request))
+	case preflight:
+		return ready(permission(requestOf(paused.Request)))
+	case write:
+		v.fallShort("a %s request to %s was not sent", paused.Request.Method, paused.Request.URL)
+	}
+	return refusal
+}
+
+func (v *visit) routeFile(request rendering.Request) source {
+	v.tally.files++
+	if v.tally.files > maxFiles {
+		v.fallShort("the page asked for more than %d scripts and stylesheets", maxFiles)
+		return refusal
+	}
+	return v.watched(request.URL, func() (rendering.Response, error) {
+		return v.files.get(v.fetchCtx, v.page.Agent, request, v.page.Fetch)
+	})
+}
+
+func (v *visit) routeCall(request rendering.Request) source {
+	v.tally.calls++
+	if v.tally.calls > maxCalls {
+		v.fallShort("the page made more than %d calls", maxCalls)
+		return refusal
+	}
+	key := fmt.Sprintf("%s %s %v %s", request.Method, request.URL, request.Header, request.Body)
+	if last := v.tally.lastAnswers[key]; last != nil {
+		return last
+	}
+	get := v.watched(request.URL, func() (rendering.Response, error) { return v.page.Fetch(v.fetchCtx, request) })
+	v.tally.repeats[key]++
+	if v.tally.repeats[key] == maxRepeats {
+		get = sync.OnceValues(get)
+		v.tally.lastAnswers[key] = get
+	}
+	return get
+}
+
+// watched stops the page's clock while get runs, and notes what the page did not get.
+func (v *visit) watched(url string, get source) source {
+	return func() (rendering.Response, error) {
+		if !v.traffic.beginFetch() {
+			return refusal()
+		}
+		defer v.traffic.endFetch()
+		response, err := get()
+		switch {
+		case errors.Is(err, rendering.ErrBlocked):
+			v.noteBlocked(url)
+		case err != nil:
+			v.fallShort("%s could not be fetched: %v", url, err)
+		case isPassingFault(response.Status):
+			v.fallShort("%s answered %d", url, response.Status)
+		}
+		return response, err
+	}
+}
+
+func isPassingFault(status int) bool {
+	return status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
+}

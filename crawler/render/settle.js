@@ -1,0 +1,133 @@
+// Runs before a page's own scripts, and follows the work that they have put off.
+// __mannerbotSettle() is called in a lull in the page's requests, and resolves when that work has run out.
+(() => {
+  // Work is awaited for PATIENCE after the last request, so a clock or a carousel does not hold the page for ever.
+  // A page with nothing to read yet gets longer.
+  const PATIENCE = 2000;
+  const PATIENCE_IF_BLANK = 10000;
+  const POLL = 10;
+
+  const { Promise, setTimeout, requestAnimationFrame } = window;
+  const now = performance.now.bind(performance);
+  const postTask = scheduler.postTask.bind(scheduler);
+  const { then } = Promise.prototype;
+  const listen = EventTarget.prototype.addEventListener;
+
+  // Each piece of work, with the time when it is due.
+  const work = new Map();
+
+  function wrap(owner, name, around) {
+    if (typeof owner?.[name] === "function") owner[name] = new Proxy(owner[name], around);
+  }
+
+  // after calls follow(result, self) for each call of a method.
+  function after(owner, name, follow) {
+    wrap(owner, name, {
+      apply(method, self, args) {
+        const result = method.apply(self, args);
+        follow(result, self);
+        return result;
+      },
+    });
+  }
+
+  function awaitEvent(target, ...events) {
+    work.set(target, 0);
+    for (const event of events) listen.call(target, event, () => work.delete(target), { once: true });
+  }
+
+  function followCallbacks(kind, start, stops, repeats) {
+    wrap(window, start, {
+      apply(schedule, self, [callback, delay, ...rest]) {
+        const due = () => now() + (Number(delay) || 0);
+        const id = schedule.call(self, function (...args) {
+          if (repeats) work.set(kind + id, due());
+          else work.delete(kind + id);
+          return typeof callback === "function" ? callback.apply(this, args) : (0, eval)(callback);
+        }, delay, ...rest);
+        work.set(kind + id, due());
+        return id;
+      },
+    });
+    wrap(window, stops, {
+      apply(cancel, self, [id]) {
+        work.delete(kind + id);
+        return cancel.call(self, id);
+      },
+    });
+  }
+
+  followCallbacks("timer", "setTimeout", "clearTimeout", false);
+  followCallbacks("timer", "setInterval", "clearInterval", true);
+  followCallbacks("frame", "requestAnimationFrame", "cancelAnimationFrame", false);
+  followCallbacks("idle", "requestIdleCallback", "cancelIdleCallback", false);
+
+  for (const [owner, names] of [
+    [window, "fetch"],
+    [Response.prototype, "json text arrayBuffer blob bytes formData"],
+    [Blob.prototype, "text arrayBuffer bytes"],
+    [ReadableStreamDefaultReader.prototype, "read"],
+    [Scheduler.prototype, "postTask yield"],
+    [window.WebAssembly, "compile compileStreaming instantiate instantiateStreaming"],
+    [window.SubtleCrypto?.prototype, "decrypt deriveBits deriveKey digest encrypt generateKey importKey sign verify"],
+    [window.CacheStorage?.prototype, "open match"],
+    [window.Cache?.prototype, "match put"],
+  ]) {
+    for (const name of names.split(" ")) {
+      after(owner, name, (promise) => {
+        const done = () => work.delete(promise);
+        work.set(promise, 0);
+        then.call(promise, done, done);
+      });
+    }
+  }
+
+  after(XMLHttpRequest.prototype, "send", (_, request) => request.readyState < 4 && awaitEvent(request, "loadend"));
+  after(IDBFactory.prototype, "open", (request) => awaitEvent(request, "success", "error"));
+  after(IDBDatabase.prototype, "transaction", (transaction) => awaitEvent(transaction, "complete", "abort"));
+  after(Worker.prototype, "postMessage", (_, worker) => awaitEvent(worker, "message", "error"));
+  wrap(window, "Worker", {
+    construct(...args) {
+      const worker = Reflect.construct(...args);
+      awaitEvent(worker, "message", "error");
+      return worker;
+    },
+  });
+
+  // Observers of size and sight report with the next frame.
+  for (const observer of [IntersectionObserver, ResizeObserver]) {
+    after(observer.prototype, "observe", () => {
+      if (work.has(observer)) return;
+      work.set(observer, 0);
+      requestAnimationFrame(() => work.delete(observer));
+    });
+  }
+
+  const isBlank = () => document.links.length === 0 && (document.body?.innerText.length ?? 0) < 100;
+
+  function isBusy(since) {
+    let next = document.readyState === "complete" ? Infinity : 0;
+    for (const due of work.values()) next = Math.min(next, due);
+    const wait = Math.max(next, now()) - since;
+    return wait < PATIENCE || (wait < PATIENCE_IF_BLANK && isBlank());
+  }
+
+  // A task of the lowest priority runs when no other is ready. It takes a few, since one task's end may post the next a moment later.
+  async function drainTasks() {
+    for (let turn = 0; turn < 3; turn++) await postTask(() => {}, { priority: "background" });
+  }
+
+  let latest = 0;
+  async function settle() {
+    const round = ++latest;
+    await drainTasks();
+    const since = now();
+    while (round === latest && isBusy(since)) {
+      await new Promise((resolve) => setTimeout(resolve, POLL));
+      await drainTasks();
+    }
+    return true;
+  }
+
+  Object.defineProperty(window, "__mannerbotSettle", { value: settle });
+})();
