@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mannerbot/mannerbot/cmd/mannerbot/internal/archive"
+	"github.com/mannerbot/mannerbot/cmd/mannerbot/internal/mirror"
 	"github.com/mannerbot/mannerbot/cmd/mannerbot/internal/output"
 )
 
@@ -16,8 +18,10 @@ var formats = []output.Format{
 	output.Text,
 	output.JSONL,
 	output.CSV,
-	output.WARC,
+	archive.WARC,
+	archive.WACZ,
 	output.Markdown,
+	mirror.Format,
 }
 
 // recordFlags say which records go where, and in what format.

@@ -12,8 +12,9 @@ import (
 type Tag struct {
 	Name       string
 	attributes []html.Attribute
-	// edits has the text that takes the place of an attribute.
+	// edits has the text that takes the place of an attribute, and added is that of new ones.
 	edits map[string]string
+	added string
 }
 
 func (t *Tag) read(tokens *html.Tokenizer) {
@@ -23,19 +24,35 @@ func (t *Tag) read(tokens *html.Tokenizer) {
 
 // Get returns an attribute's value as the page has it, or "".
 func (t *Tag) Get(name string) string {
-	for _, attribute := range t.attributes {
-		if attribute.Key == name {
-			return attribute.Val
-		}
-	}
-	return ""
+	value, _ := t.lookup(name)
+	return value
 }
 
-// Set gives an attribute another value, if the tag has it.
-func (t *Tag) Set(name, value string) { t.edit(name, name+`="`+html.EscapeString(value)+`"`) }
+func (t *Tag) lookup(name string) (value string, found bool) {
+	for _, attribute := range t.attributes {
+		if attribute.Key == name {
+			return attribute.Val, true
+		}
+	}
+	return "", false
+}
+
+// Set gives an attribute another value, or adds it.
+func (t *Tag) Set(name, value string) {
+	text := name + `="` + html.EscapeString(value) + `"`
+	if _, found := t.lookup(name); found {
+		t.edit(name, text)
+	} else {
+		t.added += " " + text
+	}
+}
 
 // Remove takes an attribute out, if the tag has it.
-func (t *Tag) Remove(name string) { t.edit(name, "") }
+func (t *Tag) Remove(name string) {
+	if _, found := t.lookup(name); found {
+		t.edit(name, "")
+	}
+}
 
 func (t *Tag) edit(name, text string) {
 	if t.edits == nil {
@@ -49,10 +66,11 @@ var rawAttribute = regexp.MustCompile(`([^\s/>][^\s/>=]*)(?:\s*=\s*(?:"[^"]*"|'[
 
 // applyTo edits the tag's own text. Writing the tag anew would lose its letter case, which matters in XML.
 func (t *Tag) applyTo(raw []byte) []byte {
-	if t.edits == nil {
+	if t.edits == nil && t.added == "" {
 		return raw
 	}
 	out, start := splicer{text: raw}, bytes.IndexAny(raw, space+"/>")
+	out.replace(start, start, t.added)
 	for _, match := range rawAttribute.FindAllSubmatchIndex(raw[start:], -1) {
 		if text, ok := t.edits[strings.ToLower(string(raw[start+match[2]:start+match[3]]))]; ok {
 			out.replace(start+match[0], start+match[1], text)

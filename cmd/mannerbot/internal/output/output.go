@@ -40,17 +40,6 @@ type writerFunc func(crawler.Record) error
 func (f writerFunc) Write(r crawler.Record) error { return f(r) }
 func (writerFunc) Close() error                   { return nil }
 
-// WARC is the replies, as a web archive.
-var WARC = Format{
-	Name: "warc", Extensions: []string{".warc", ".warc.gz"}, Bodies: true,
-	Stream: func(w io.Writer, options Options) (Writer, error) {
-		write, err := newWARC(w, options)
-		return writerFunc(write), err
-	},
-}
-
-func missingBody(r *crawler.Record) error { return MissingBody(r) }
-
 // Options are what a format may need to know besides the records.
 type Options struct {
 	// File is the output's name, or "".
