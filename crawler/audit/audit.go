@@ -27,6 +27,8 @@ type auditor struct {
 	*site
 	bots    []robots.Agent
 	classes []*class
+	// missing are the fragments that name nothing.
+	missing []*missingAnchor
 	result  Result
 }
 
@@ -45,19 +47,25 @@ func Run(ctx context.Context, store frontier.Store, options Options) (*Result, e
 	if err := a.checkExpectations(options.Expect); err != nil {
 		return nil, err
 	}
+	if err := a.readReferences(ctx, store); err != nil {
+		return nil, err
+	}
 	for _, check := range []func(){
 		a.sayWhatIsLeftOut, a.checkServing, a.checkFiles, a.checkNeighbours, a.checkCase,
-		a.checkAdPages, a.checkAdsFile, a.answerForAdSense,
-		a.checkHiddenNoindex, a.checkHome, a.checkTags, a.checkSitemaps, a.checkListed,
-		a.checkRedirectLoops, a.checkRedirectTargets, a.checkCanonicals, a.checkResources, a.checkLinks,
-		a.checkReach, a.checkRefusals, a.compareDraft, a.noteUninspected, a.listURLs, a.listViews, a.listFiles,
+		a.checkAdPages, a.checkUnreadAdPages, a.checkAdsFile,
+		a.checkHiddenNoindex, a.checkHome, a.checkSections, a.checkTags, a.checkSitemaps, a.checkListed,
+		a.checkRedirectLoops, a.checkRedirectTargets, a.checkRedirectChains,
+		a.checkCanonicals, a.checkDeclarations, a.checkHomeAsCanonical, a.checkCanonicalRedirects,
+		a.checkBlockedResources, a.checkAssets, a.checkLinks, a.checkExternalLinks, a.checkAnchors,
+		a.checkSoft404s, a.checkShells, a.checkDuplicates, a.checkTitles,
+		a.checkReach, a.checkRefusals, a.compareDraft, a.noteUninspected,
+		a.answerForAdSense, a.answerForAI, a.listReplies, a.listURLs, a.listViews, a.listFiles, a.sortFindings,
 	} {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		check()
 	}
-	slices.SortStableFunc(a.result.Findings, func(f, g Finding) int { return g.Level.Compare(f.Level) })
 	// A copy, so that the link graph can be freed.
 	return new(a.result), nil
 }
@@ -66,7 +74,36 @@ func (a *auditor) listURLs() {
 	a.result.URLs = make([]URL, len(a.nodes))
 	for i, n := range a.nodes {
 		a.result.URLs[i] = URL{URL: string(n.url), Kind: n.kind(), Status: n.status, Title: n.title, Ads: n.ads, NotInspected: a.whyUninspected(n)}
+		if n.kind() == Failure {
+			a.result.URLs[i].Reason = n.reason
+		}
 	}
+}
+
+// sortFindings puts the heaviest first. A line of robots.txt affects the URLs that it decides, and a whole file its origin's pages.
+func (a *auditor) sortFindings() {
+	for i := range a.result.Findings {
+		f := &a.result.Findings[i]
+		switch {
+		case f.Pages > 0 || f.File < 0:
+		case f.Line > 0:
+			f.Pages = a.files[f.File].Decides[f.Line]
+		default:
+			f.Pages = a.countPages(a.files[f.File].origin)
+		}
+	}
+	slices.SortStableFunc(a.result.Findings, func(f, g Finding) int {
+		return cmp.Or(g.Level.Compare(f.Level), cmp.Compare(g.Pages, f.Pages))
+	})
+}
+
+func (a *auditor) countPages(o *origin) (pages int) {
+	for _, i := range o.byKey {
+		if a.nodes[i].kind() == Page {
+			pages++
+		}
+	}
+	return pages
 }
 
 // listViews joins the classes that came out alike, although their rules differ.

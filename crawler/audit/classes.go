@@ -54,6 +54,9 @@ func (a *auditor) classify(bot robots.Agent) (*class, string) {
 	c := &class{}
 	var key strings.Builder
 	fmt.Fprintln(&key, bot.Dialect == robots.Google, followsLinks(bot))
+	if a.wasRefused(bot.Name) {
+		fmt.Fprintln(&key, bot.Name)
+	}
 	for _, o := range a.origins {
 		c.files = append(c.files, a.inForce(o, bot.Name))
 		for _, f := range []*file{c.files[o.index], a.live(o, bot.Name)} {
@@ -82,6 +85,7 @@ func (a *auditor) judgeURLs(c *class) {
 			access.Allowed, access.Blocked, access.Line = verdict.Allowed, !verdict.Allowed, int32(verdict.Line)
 		}
 		access.Changed = n.origin.draft != nil && access.Allowed != a.liveAllows(bot, n)
+		access.Refused = access.Allowed && n.refuses(bot.Name)
 		anyOpen = anyOpen || access.Allowed && n.kind() == Page
 	}
 	home := c.files[a.home.index]
@@ -142,7 +146,7 @@ func named(names ...string) func(robots.Agent) bool {
 
 var (
 	// Closing a page to one of these is no statement about web search.
-	isSpecialist = named("Googlebot-Image", "Googlebot-Video", "Googlebot-News", "GoogleOther", "Storebot-Google")
+	isSpecialist = named("Googlebot-Image", "Googlebot-Video", "Googlebot-News", "GoogleOther", "Storebot-Google", "YandexMobileBot")
 	// These run a page's scripts and apply its styles.
 	renders = named("Googlebot", "Googlebot-Desktop", "Bingbot", "Applebot", "YandexBot")
 )

@@ -62,7 +62,12 @@ func (r rule) text() string {
 func (r rule) value() string { return robotstxt.ReadLine(r.line, r.text(), robotstxt.RFC).Value }
 
 // String names a Disallow rule inside a sentence.
-func (r rule) String() string { return fmt.Sprintf("line %d (Disallow: %s)", r.line, r.value()) }
+func (r rule) String() string {
+	if r.file.index < 0 {
+		return fmt.Sprintf("line %d of %s (Disallow: %s)", r.line, r.file.URL, r.value())
+	}
+	return fmt.Sprintf("line %d (Disallow: %s)", r.line, r.value())
+}
 
 // live returns the file that an agent was served, or else the one that it most likely would be.
 // A refusal gives way to another agent's file, because a server that refuses a borrowed name may serve the real bot.
@@ -92,24 +97,7 @@ func (s *site) inForce(o *origin, agent string) *file {
 // readFiles gives each origin its robots.txt, and adds the sitemaps that those name.
 func (s *site) readFiles(ctx context.Context, store frontier.Store, draft []byte) error {
 	shared := map[string]*file{}
-	read := func(o *origin) error {
-		for _, agent := range s.settings.Agents[len(o.notes):] {
-			note, err := stored.ReadRobots(ctx, store, agent, o.name)
-			if err != nil {
-				return err
-			}
-			var f *file
-			if c := note.Copy; c != nil {
-				key := fmt.Sprintf("%d %s", c.Status, c.Body)
-				if f = shared[key]; f == nil {
-					f = newFile(o, c.Status, c.Body)
-					f.redirected, shared[key] = c.Redirects != nil, f
-				}
-			}
-			o.notes, o.served = append(o.notes, note), append(o.served, f)
-		}
-		return nil
-	}
+	read := func(o *origin) error { return s.readOrigin(ctx, store, o, shared) }
 	// Home comes first, so that a file which several origins serve goes by its name.
 	audited := []*origin{s.home}
 	for _, o := range s.origins {
@@ -132,6 +120,27 @@ func (s *site) readFiles(ctx context.Context, store frontier.Store, draft []byte
 		if err := read(o); err != nil {
 			return err
 		}
+	}
+	return s.readForeignFiles(ctx, store)
+}
+
+// readOrigin gives an origin the file that each agent was served. Shared holds the files read so far, by their content.
+func (s *site) readOrigin(ctx context.Context, store frontier.Store, o *origin, shared map[string]*file) error {
+	for _, agent := range s.settings.Agents[len(o.notes):] {
+		note, err := stored.ReadRobots(ctx, store, agent, o.name)
+		if err != nil {
+			return err
+		}
+		var f *file
+		if c := note.Copy; c != nil {
+			key := fmt.Sprintf("%d %s", c.Status, c.Body)
+			f = shared[key]
+			if f == nil {
+				f = newFile(o, c.Status, c.Body)
+				f.redirected, shared[key] = c.Redirects != nil, f
+			}
+		}
+		o.notes, o.served = append(o.notes, note), append(o.served, f)
 	}
 	return nil
 }

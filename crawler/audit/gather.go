@@ -13,12 +13,6 @@ import (
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
-// The most URLs that a finding lists.
-const (
-	maxTargets = 1000
-	maxSources = 100
-)
-
 // A cause is what is at fault. One cause gives one finding, however many URLs and bots it touches.
 type cause struct {
 	rule   rule
@@ -77,23 +71,21 @@ func distinct(ids []id) []id {
 	return slices.Compact(ids)
 }
 
-// report adds a group's finding.
-func (a *auditor) report(g *group, name string, level lint.Level, message, fix string) {
-	f := lint.Finding{ID: name, Level: level, Message: upperFirst(message), Fix: fix, Agents: g.agents}
-	targets := g.targets[:min(len(g.targets), maxTargets)]
-	for _, i := range targets {
-		f.URLs = append(f.URLs, string(a.nodes[i].url))
-	}
-	for _, i := range g.sources[:min(len(g.sources), maxSources)] {
-		if _, listed := slices.BinarySearch(targets, i); !listed {
-			f.URLs = append(f.URLs, string(a.nodes[i].url))
+// report adds a group's finding, and returns it for the caller to complete.
+func (a *auditor) report(g *group, name string, level lint.Level, message, fix string) *Finding {
+	urls := a.appendURLs(make([]string, 0, len(g.targets)+len(g.sources)), g.targets)
+	for _, i := range g.sources {
+		if _, listed := slices.BinarySearch(g.targets, i); !listed {
+			urls = append(urls, string(a.nodes[i].url))
 		}
 	}
-	a.reportAt(g.rule, f)
+	f := a.reportAt(g.rule, lint.Finding{ID: name, Level: level, Message: upperFirst(message), Fix: fix, Agents: g.agents, URLs: urls})
+	f.Targets, f.Pages = len(g.targets), max(len(g.targets), len(g.sources))
+	return f
 }
 
-// reportAt adds a finding about a line, a whole file or, with a zero rule, neither.
-func (a *auditor) reportAt(r rule, f lint.Finding) {
+// reportAt adds a finding about a line, a whole file or, with a zero rule, neither. The pointer holds until the next finding.
+func (a *auditor) reportAt(r rule, f lint.Finding) *Finding {
 	index := -1
 	if r.file != nil {
 		index = r.file.index
@@ -101,27 +93,83 @@ func (a *auditor) reportAt(r rule, f lint.Finding) {
 	if index >= 0 && f.Line == 0 {
 		f.Line, f.Text = r.line, r.text()
 	}
-	a.result.Findings = append(a.result.Findings, Finding{Finding: f, File: index})
+	a.result.Findings = append(a.result.Findings, Finding{Finding: f, File: index, Targets: len(f.URLs)})
+	return &a.result.Findings[len(a.result.Findings)-1]
+}
+
+func (a *auditor) appendURLs(urls []string, ids []id) []string {
+	for _, i := range ids {
+		urls = append(urls, string(a.nodes[i].url))
+	}
+	return urls
+}
+
+// A reference is a Link whose pages are still ids, in order and without repeats.
+type reference struct {
+	Link
+	pages []id
+}
+
+func pagesOf(references []reference) (pages []id) {
+	for _, r := range references {
+		pages = append(pages, r.pages...)
+	}
+	return distinct(pages)
+}
+
+// reportLinks adds a finding whose URLs are the references with their redirects, and then the pages that hold them.
+func (a *auditor) reportLinks(references []reference, name string, level lint.Level, message, fix string) {
+	var targets []string
+	listed := map[string]bool{}
+	for _, r := range references {
+		for _, url := range append([]string{r.URL}, r.Redirects...) {
+			if !listed[url] {
+				targets, listed[url] = append(targets, url), true
+			}
+		}
+	}
+	pages := pagesOf(references)
+	others := slices.DeleteFunc(slices.Clone(pages), func(i id) bool { return listed[string(a.nodes[i].url)] })
+	urls := a.appendURLs(slices.Grow(targets, len(others)), others)
+	f := a.reportAt(rule{}, lint.Finding{ID: name, Level: level, Message: message, Fix: fix, URLs: urls})
+	f.Targets, f.Pages = len(targets), len(pages)
+	for _, r := range references {
+		// A link in a template is on every page, and one list of those is enough.
+		r.Pages = urls[len(targets):]
+		if !slices.Equal(r.pages, others) {
+			r.Pages = a.appendURLs(nil, r.pages)
+		}
+		f.Links = append(f.Links, r.Link)
+	}
 }
 
 // short returns a URL as a message names it: on the home origin, by its path.
-func (a *auditor) short(n *node) string {
-	if n.origin == a.home {
-		return n.url.Path()
+func (a *auditor) short(n *node) string { return a.shorten(string(n.url)) }
+
+func (a *auditor) shorten(url string) string {
+	if path, ok := strings.CutPrefix(url, a.home.name); ok && strings.HasPrefix(path, "/") {
+		return path
 	}
-	return string(n.url)
+	return url
 }
 
 // some names URLs inside a sentence: "/a", or "/a and 2 other pages".
 func (a *auditor) some(ids []id, noun string) string {
-	first := a.short(a.nodes[ids[0]])
-	switch len(ids) {
+	return firstOf(len(ids), noun, func(i int) string { return a.short(a.nodes[ids[i]]) })
+}
+
+func (a *auditor) someLinks(references []reference, noun string) string {
+	return firstOf(len(references), noun, func(i int) string { return a.shorten(references[i].URL) })
+}
+
+func firstOf(count int, noun string, name func(int) string) string {
+	switch count {
 	case 1:
-		return first
+		return name(0)
 	case 2:
-		return first + " and " + a.short(a.nodes[ids[1]])
+		return name(0) + " and " + name(1)
 	}
-	return first + " and " + counted(len(ids)-1, "other "+noun)
+	return name(0) + " and " + counted(count-1, "other "+noun)
 }
 
 // bots names a group's agents inside a sentence.
@@ -141,7 +189,9 @@ func counted(n int, noun string) string {
 }
 
 // agree picks the word that fits a list of URLs.
-func agree(ids []id, one, several string) string { return english.PluralWord(len(ids), one, several) }
+func agree[T any](list []T, one, several string) string {
+	return english.PluralWord(len(list), one, several)
+}
 
 // upperFirst leaves alone a sentence that starts with a URL or a name.
 func upperFirst(sentence string) string {

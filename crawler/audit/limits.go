@@ -8,6 +8,10 @@ import (
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
+// needDetails are the findings that rest on [stored.Details].
+const needDetails = "bad-canonical, soft-404, empty-without-scripts, broken-anchor, broken-external-link, duplicate-content, " +
+	"duplicate-title, missing-title"
+
 func (a *auditor) leaveOut(format string, args ...any) {
 	a.result.LeftOut = append(a.result.LeftOut, fmt.Sprintf(format, args...))
 }
@@ -19,13 +23,40 @@ func (a *auditor) sayWhatIsLeftOut() {
 	}
 	if a.plain > 0 || !a.settings.Inspect {
 		a.leaveOut("A plain crawl keeps no links or markup, so for its %s these were left out: ads-page-blocked, ads-txt-blocked, blocked-resource, "+
-			"canonical-to-blocked, allowed-but-unreachable and most of malformed-meta. An audit with --refresh reads the pages again.", counted(a.plain, "page"))
+			"canonical-to-blocked, allowed-but-unreachable, %s and most of malformed-meta. An audit with --refresh reads the pages again.",
+			counted(a.plain, "page"), needDetails)
+	}
+	a.sayWhatScriptsHide()
+	if a.hasResources && !a.checkedAssets() {
+		a.result.NotAsked = append(a.result.NotAsked, "Stylesheets, scripts and pictures were not checked: --assets finds the broken ones.")
+	}
+	if a.hasExternal && !a.checkedExternal() {
+		a.result.NotAsked = append(a.result.NotAsked, "Links to other sites were not checked: --external finds the broken ones.")
 	}
 	if !a.settings.Sitemaps {
 		a.leaveOut("The crawl read no sitemaps, so sitemap-unreadable, blocked-in-sitemap, noindex-in-sitemap, dead-in-sitemap and allowed-but-unreachable were left out.")
 	}
 	if a.settings.Include != nil || a.settings.Exclude != nil {
 		a.leaveOut("Patterns kept the crawl to a part of the site, so allowed-but-unreachable was left out.")
+	}
+}
+
+func (a *auditor) sayWhatScriptsHide() {
+	var unrendered, denied []id
+	for _, n := range a.nodes {
+		if n.denied {
+			denied = append(denied, n.id)
+		} else if n.hollow() {
+			unrendered = append(unrendered, n.id)
+		}
+	}
+	if unrendered != nil {
+		a.leaveOut("The scripts of %s were not run, so the text, links and ads that they add are unknown. An audit with --render auto runs them.",
+			a.some(unrendered, "page"))
+	}
+	if denied != nil {
+		a.leaveOut("%s %s rendered without files that robots.txt closes to the audit, so what those add is unknown.",
+			a.some(denied, "page"), agree(denied, "was", "were"))
 	}
 }
 

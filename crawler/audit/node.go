@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 
@@ -27,15 +28,26 @@ type node struct {
 	title, reason string
 	tags          *tagSet
 	html, ads     bool
+	// withheld is set if the record lacks the title, and denied if the page was rendered without something that it asked for.
+	withheld, rendered, denied bool
+	// details is nil unless the page was inspected by a release that keeps them. Its lists of URLs are dropped.
+	details *stored.Details
 	// answers are what each agent got, if that is known of more than one.
 	answers []stored.Answer
 
 	// from is where the crawl first found the URL.
 	from, location, canonical *node
 	links, nofollow, loads    []id
+	// exit and foreignCanonical take the place of location and canonical if those lie off the site.
+	exit, foreignCanonical weburl.URL
 
 	// These say how the URL is referred to.
-	seed, linked, loaded, image bool
+	seed, linked, loaded bool
+	// asset is set if the crawl requested it only because a page needs it, and use is the kind of resource that a page loads it as.
+	asset bool
+	use   string
+	// deniedToAudit is set if a page's browser asked for it, and robots.txt forbade that.
+	deniedToAudit bool
 	// sitemap is set if the URL was named or read as one, which a feed is too.
 	sitemap bool
 	// declared is the Sitemap line in force that names it; retired is set if a line of the live file does.
@@ -45,7 +57,7 @@ type node struct {
 
 func (n *node) fetched() bool { return n.outcome == crawler.Fetched }
 
-func (n *node) gone() bool { return n.status == http.StatusNotFound || n.status == http.StatusGone }
+func (n *node) gone() bool { return isGone(n.status) }
 
 // failing reports whether the server kept answering 5xx, or nothing.
 func (n *node) failing() bool {
@@ -58,7 +70,21 @@ func (n *node) redirects() bool {
 
 // opaque reports whether the URL may hold links that the crawl did not see.
 func (n *node) opaque() bool {
-	return !n.fetched() && !n.gone() && !n.redirects() && n.kind() != Resource
+	return n.hollow() || !n.fetched() && !n.gone() && !n.redirects() && n.kind() != Resource
+}
+
+// inspected reports whether the URL is an HTML page whose details are known.
+func (n *node) inspected() bool { return n.fetched() && n.html && n.details != nil }
+
+// hollow reports whether the page was read, but not what its scripts make of it.
+func (n *node) hollow() bool { return n.inspected() && n.details.Shell && (!n.rendered || n.denied) }
+
+// canonicalURL returns the URL that the page names as canonical, or its own.
+func (n *node) canonicalURL() weburl.URL {
+	if n.canonical != nil {
+		return n.canonical.url
+	}
+	return cmp.Or(n.foreignCanonical, n.url)
 }
 
 func (n *node) kind() Kind {

@@ -2,13 +2,23 @@ package audit
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
+
+func (s *site) wasRefused(agent string) bool {
+	return s.statuses[agent][http.StatusUnauthorized]+s.statuses[agent][http.StatusForbidden] > 0
+}
+
+func (n *node) refuses(agent string) bool {
+	return slices.ContainsFunc(n.answers, func(got stored.Answer) bool { return got.Agent == agent && isRefusal(got.Status) })
+}
 
 // checkRefusals finds the URLs that robots.txt allows, but the server does not.
 func (a *auditor) checkRefusals() {

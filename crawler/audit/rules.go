@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mannerbot/mannerbot/internal/robotstxt"
+	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
@@ -104,8 +105,8 @@ func (a *auditor) matchingRules(groups []*group) map[rule]bool {
 }
 
 // allowFor returns the narrowest Allow line that frees a URL from a rule. It leaves out the query, which is often a version.
-func allowFor(n *node, r rule) string {
-	path, _, hasQuery := strings.Cut(n.url.Path(), "?")
+func allowFor(url weburl.URL, r rule) string {
+	path, _, hasQuery := strings.Cut(url.Path(), "?")
 	end := "$"
 	if hasQuery {
 		end = "?"

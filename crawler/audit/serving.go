@@ -32,7 +32,7 @@ func (a *auditor) checkServing() {
 		}
 		for _, f := range findings {
 			f.URLs = append([]string{o.name + "/robots.txt"}, f.URLs...)
-			a.reportAt(rule{}, f)
+			a.reportAt(rule{}, f).Pages = a.countPages(o)
 		}
 		a.checkVariants(o)
 	}

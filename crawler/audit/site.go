@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/frontier"
-	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
@@ -24,6 +22,18 @@ type site struct {
 	crawled  time.Time
 	// queued counts the URLs that the crawl has yet to visit, and plain the pages that it read without inspecting them.
 	queued, plain int
+	// dated counts the pages that the first release inspected, which kept no details.
+	dated int
+	// statuses counts, for each agent, the answers that it got on the site.
+	statuses map[string]map[int]int
+	// errorPages are the hashes of the content that came with 404 or 410.
+	errorPages map[uint64]bool
+	// These are set if some page has any.
+	hasFragments, hasExternal, hasResources bool
+
+	// outside holds what is known of URLs that are no part of the site, by key. Outsiders lists them in the order found.
+	outside   map[string]*outsider
+	outsiders []*outsider
 
 	nodes    []*node
 	origins  []*origin
@@ -59,8 +69,8 @@ type tagSet struct {
 	faulty []stored.Meta
 }
 
-// references are the URLs in a record that may lie off the site, which shows only once all records are read.
-type references struct {
+// mentions are the URLs in a record that may lie off the site, which shows only once all records are read.
+type mentions struct {
 	node                      *node
 	from, location, canonical string
 	inspected                 bool
@@ -74,7 +84,10 @@ func readSite(ctx context.Context, store frontier.Store) (*site, error) {
 	if job.Settings == nil || len(job.Seeds) == 0 {
 		return nil, errors.New("the state holds no crawl: name a URL to audit")
 	}
-	s := &site{seeds: job.Seeds, settings: *job.Settings, byName: map[string]*origin{}, tagIndex: map[string]*tagSet{}}
+	s := &site{
+		seeds: job.Seeds, settings: *job.Settings, byName: map[string]*origin{}, tagIndex: map[string]*tagSet{},
+		statuses: map[string]map[int]int{}, errorPages: map[uint64]bool{}, outside: map[string]*outsider{},
+	}
 	// The queues are read first, so that a crawl which ends meanwhile still counts as cut short.
 	for queue, err := range store.Queues(ctx) {
 		if err != nil {
@@ -85,7 +98,7 @@ func readSite(ctx context.Context, store frontier.Store) (*site, error) {
 	for _, seed := range job.Seeds {
 		s.intern(nil, seed).seed = true
 	}
-	var pending []references
+	var pending []mentions
 	for raw, err := range store.Records(ctx, frontier.Filter{Facts: true}) {
 		var (
 			record crawler.Record
@@ -94,17 +107,24 @@ func readSite(ctx context.Context, store frontier.Store) (*site, error) {
 		if err := errors.Join(err, stored.Decode(raw.Data, &record), stored.Decode(raw.Facts, &facts)); err != nil {
 			return nil, err
 		}
-		if facts.Probe != nil {
+		switch {
+		case facts.Probe != nil && facts.Probe.External:
+			s.addExternalLink(facts.Probe)
+		case facts.Probe != nil:
 			s.addProbe(&facts)
-		} else if raw.Data != nil {
-			pending = append(pending, references{s.addRecord(&record, &facts), record.From, record.Location, facts.Canonical, facts.Inspected})
+		case raw.Data == nil:
+		case record.Asset && s.byName[weburl.URL(record.URL).Origin()] == nil:
+			s.addForeignAsset(&record)
+		default:
+			n := s.addRecord(&record, &facts)
+			pending = append(pending, mentions{n, record.From, record.Location, facts.Canonical, facts.Inspected})
 		}
 	}
 	for _, r := range pending {
 		s.resolve(r)
 	}
 	for _, n := range s.nodes {
-		n.origin.audited = n.origin.audited || n.seed || !n.sitemap
+		n.origin.audited = n.origin.audited || n.seed || !n.sitemap && !n.asset
 		// A link to /ads.txt is not followed, because the probe has asked for it.
 		if status := n.origin.adsStatus; n.outcome == "" && status >= http.StatusBadRequest && n.url.Path() == stored.AdsPath {
 			n.outcome, n.status = crawler.Failed, status
@@ -157,70 +177,7 @@ func (s *site) find(url string) *node {
 	return nil
 }
 
-func (s *site) addRecord(record *crawler.Record, facts *stored.Facts) *node {
-	n := s.intern(nil, record.URL)
-	if n.outcome != "" && record.Outcome == crawler.Blocked {
-		return n // A spelling with a session id has a record of its own if it is blocked. The page's counts.
-	}
-	if string(n.url) != record.URL {
-		n.url = weburl.URL(record.URL)
-	}
-	n.outcome, n.status, n.title, n.reason = record.Outcome, record.Status, record.Title, record.Reason
-	n.sitemap, n.ads, n.html = record.Sitemap, facts.Ads, strings.Contains(record.ContentType, "html") && (!record.Sitemap || facts.Misnamed)
-	n.links, n.nofollow = s.internLinks(n, facts.Links), s.internLinks(n, facts.NofollowLinks)
-	for _, resource := range facts.Resources {
-		target := s.intern(n.origin, resource.URL)
-		target.loaded, target.image = true, resource.Kind == scan.Image
-		n.loads = append(n.loads, target.id)
-	}
-	if facts.Tags != nil || facts.FaultyTags != nil {
-		n.tags = s.internTags(facts)
-	}
-	if n.answers = append(n.answers, facts.Refused...); record.Status != 0 && (record.Agent != "" || isRefusal(record.Status)) {
-		n.answers = append(n.answers, stored.Answer{Agent: cmp.Or(record.Agent, s.settings.Agents[0]), Status: record.Status})
-	}
-	if record.Time.After(s.crawled) {
-		s.crawled = record.Time
-	}
-	if n.fetched() && !facts.Inspected {
-		s.plain++
-	}
-	return n
-}
-
-func (s *site) internLinks(from *node, links []string) []id {
-	ids := make([]id, len(links))
-	for i, link := range links {
-		target := s.intern(from.origin, link)
-		ids[i], target.linked = target.id, true
-	}
-	return ids
-}
-
-func (s *site) internTags(facts *stored.Facts) *tagSet {
-	key := string(stored.Encode(stored.Facts{Tags: facts.Tags, FaultyTags: facts.FaultyTags}))
-	set := s.tagIndex[key]
-	if set == nil {
-		set = &tagSet{index: len(s.tagSets), tags: facts.Tags, faulty: facts.FaultyTags}
-		s.tagSets, s.tagIndex[key] = append(s.tagSets, set), set
-	}
-	return set
-}
-
-func (s *site) addProbe(facts *stored.Facts) {
-	probe := facts.Probe
-	if url := weburl.URL(probe.URL); url.Path() == stored.AdsPath {
-		o := s.origin(url.Origin())
-		o.adsFile, o.adsStatus = o.adsFile || probe.Status == http.StatusOK && !probe.HTML, probe.Status
-		return
-	}
-	n := s.intern(nil, probe.URL)
-	if n.answers = append(n.answers, facts.Refused...); probe.Agent != "" && probe.Status != 0 {
-		n.answers = append(n.answers, probe.Answer)
-	}
-}
-
-func (s *site) resolve(r references) {
+func (s *site) resolve(r mentions) {
 	n := r.node
 	onSite := func(link string) *node {
 		if link == "" || link[0] != '/' && s.byName[weburl.URL(link).Origin()] == nil {
@@ -229,11 +186,17 @@ func (s *site) resolve(r references) {
 		return s.intern(n.origin, link)
 	}
 	n.location, n.canonical = onSite(r.location), onSite(r.canonical)
+	if n.location == nil {
+		n.exit = weburl.URL(r.location)
+	}
+	if n.canonical == nil {
+		n.foreignCanonical = weburl.URL(r.canonical)
+	}
 	if from := s.find(r.from); from != nil && from.outcome != "" {
 		n.from = from
 	}
 	// A plain crawl keeps no links, but each record names the first that led to it.
-	if !r.inspected && n.from != nil && !n.from.redirects() && !n.sitemap && s.settings.MaxDepth == 0 {
+	if !r.inspected && n.from != nil && !n.from.redirects() && !n.sitemap && !n.asset && s.settings.MaxDepth == 0 {
 		n.from.links, n.linked = append(n.from.links, n.id), true
 	}
 }

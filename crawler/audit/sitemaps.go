@@ -28,7 +28,7 @@ func (a *auditor) checkSitemaps() {
 	for _, g := range blocked.all() {
 		a.report(g, "sitemap-unreadable", lint.Error,
 			fmt.Sprintf("%s closes the sitemap %s to %s.", g.rule, a.some(g.targets, "sitemap"), g.bots()),
-			"Drop the Sitemap line, or add to the rule's group:\n"+allowFor(a.nodes[g.targets[0]], g.rule))
+			"Drop the Sitemap line, or add to the rule's group:\n"+allowFor(a.nodes[g.targets[0]].url, g.rule))
 	}
 	for _, g := range broken.all() {
 		a.report(g, "sitemap-unreadable", lint.Error, fmt.Sprintf("The sitemap %s cannot be read: %s.", a.short(g.at), g.detail),

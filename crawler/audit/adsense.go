@@ -1,0 +1,209 @@
+package audit
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/robotstxt"
+)
+
+const lookYourself = `No audit can read them: look for "adsbygoogle" in their source.`
+
+// adPages sorts the site's pages by what AdSense's answer needs.
+type adPages struct {
+	// blocked carry ads and are closed. Hidden are closed and were not read.
+	blocked, hidden []id
+	// ruleless have no robots.txt that could be read, and refused were denied to the bot's name. Both carry ads, or were not read.
+	ruleless, refused []id
+	ads, read, unread int
+}
+
+func (a *auditor) sortAdPages(who *audience) (p adPages) {
+	for _, n := range a.nodes {
+		access := who.access[n.id]
+		switch {
+		case n.mayHideAds():
+			p.unread++
+		case n.fetched() && n.kind() == Page:
+			p.read++
+		}
+		if n.ads {
+			p.ads++
+		}
+		switch {
+		case !n.ads && !n.mayHideAds():
+		case access.Blocked && n.ads:
+			p.blocked = append(p.blocked, n.id)
+		case access.Blocked:
+			p.hidden = append(p.hidden, n.id)
+		case !access.Allowed:
+			p.ruleless = append(p.ruleless, n.id)
+		case access.Refused:
+			p.refused = append(p.refused, n.id)
+		}
+	}
+	return p
+}
+
+// answerForAdSense says "yes" or "no ads" only if every page that is closed to the bot was read, and carries no ads.
+func (a *auditor) answerForAdSense() {
+	who := a.adSense()
+	p := a.sortAdPages(who)
+	answer := func(word string, pages []id, command, reason string) {
+		evidence := &Evidence{URLs: a.appendURLs(nil, pages), File: -1, Command: command}
+		if r := who.commonestRule(a.nodes, pages); r.file != nil {
+			evidence.File, evidence.Line = r.file.index, r.line
+		}
+		a.result.AdSense = AdSense{word, upperFirst(reason), evidence}
+	}
+	switch withAds := counted(p.ads, "page") + " with ad code"; {
+	case p.blocked != nil:
+		answer("no", p.blocked, "", fmt.Sprintf("%s %s from %d of the %s: %s.",
+			a.rulesThat(who, p.blocked, "keeps", "keep"), adSenseBot, len(p.blocked), withAds, a.some(p.blocked, "page")))
+	case p.hidden != nil:
+		command := a.commandToRead(p.hidden)
+		reason := fmt.Sprintf("%s %s to %s, and the audit could not read whether %s ads.",
+			a.rulesThat(who, p.hidden, "closes", "close"), a.some(p.hidden, "page"), adSenseBot, agree(p.hidden, "it carries", "they carry"))
+		if command == "" {
+			reason += " " + lookYourself
+		}
+		answer("unknown", p.hidden, command, reason)
+	case p.ruleless != nil:
+		answer("unknown", p.ruleless, a.command(a.seeds, nil),
+			fmt.Sprintf("The robots.txt for %s could not be read.", a.some(p.ruleless, "page")))
+	case p.refused != nil:
+		answer("unknown", p.refused, "", fmt.Sprintf("robots.txt allows it, but the server refused the name %s on %s. "+
+			"The access log shows whether the real bot gets in.", adSenseBot, a.some(p.refused, "page")))
+	case a.plain > 0:
+		answer("unknown", nil, a.command(a.seeds, nil), "The crawl did not look for ad code.")
+	case p.read == 0 && p.unread == 0:
+		answer("unknown", nil, "", "No page was read.")
+	case p.read == 0:
+		answer("unknown", nil, a.commandToRead(a.unreadPages()), "No page was read.")
+	case a.queued > 0 && who.hasDisallow():
+		answer("unknown", nil, a.command(a.seeds, nil), "The crawl was cut short, and robots.txt has rules for "+adSenseBot+
+			" that may close pages which it has yet to find.")
+	case p.ads == 0:
+		a.result.AdSense = AdSense{Answer: "no ads", Reason: "There is no AdSense code on the " + counted(p.read, "page") + " read." + a.caveat(p)}
+	default:
+		a.result.AdSense = AdSense{Answer: "yes", Reason: adSenseBot + " may fetch the " + withAds + "." + a.caveat(p)}
+	}
+}
+
+func (a *auditor) caveat(p adPages) (text string) {
+	if p.unread > 0 {
+		text += fmt.Sprintf(" The audit could not read %s, which robots.txt leaves open to %s.", counted(p.unread, "other page"), adSenseBot)
+	}
+	if a.queued > 0 {
+		text += " The crawl was cut short, so there may be more."
+	}
+	return text
+}
+
+func (a *auditor) unreadPages() (pages []id) {
+	for _, n := range a.nodes {
+		if n.mayHideAds() {
+			pages = append(pages, n.id)
+		}
+	}
+	return pages
+}
+
+// hasDisallow reports whether a group that names the bots has a Disallow that is not empty.
+func (c *class) hasDisallow() bool {
+	for _, f := range c.files {
+		if f == nil {
+			continue
+		}
+		_, groups := f.syntax.Select([]string{adSenseBot}, robotstxt.RFC)
+		for _, group := range groups {
+			if slices.ContainsFunc(group.Rules, func(l robotstxt.Line) bool { return l.Key == robotstxt.Disallow && l.Value != "" }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// closingRules returns the rules that close these pages, the one that closes most first.
+func (c *class) closingRules(nodes []*node, pages []id) (rules []rule) {
+	closed := slices.DeleteFunc(slices.Clone(pages), func(i id) bool { return !c.access[i].Blocked })
+	parts := partition(closed, func(i id) rule { return c.rule(nodes[i]) })
+	slices.SortStableFunc(parts, func(x, y []id) int { return len(y) - len(x) })
+	for _, part := range parts {
+		rules = append(rules, c.rule(nodes[part[0]]))
+	}
+	return rules
+}
+
+func (c *class) commonestRule(nodes []*node, pages []id) rule {
+	if rules := c.closingRules(nodes, pages); rules != nil {
+		return rules[0]
+	}
+	return rule{}
+}
+
+// rulesThat starts a sentence with the rules that close these pages, and their verb.
+func (a *auditor) rulesThat(who *audience, pages []id, one, several string) string {
+	rules := who.closingRules(a.nodes, pages)
+	return firstOf(len(rules), "line", func(i int) string { return rules[i].String() }) + " " + agree(rules, one, several)
+}
+
+// commandToRead returns an audit that would read these pages, or as many of them as any can. It is empty if none would.
+func (a *auditor) commandToRead(pages []id) string {
+	var agents, seeds, flags []string
+	for _, i := range pages {
+		switch n := a.nodes[i]; {
+		case n.hollow() && !n.rendered:
+			flags = []string{"--render", "auto"}
+		case n.outcome == "" || n.outcome == crawler.Blocked:
+			agent := a.opener(n)
+			if agent == "" {
+				continue
+			}
+			if n.outcome == "" && len(seeds) < maxShown {
+				seeds = append(seeds, string(n.url))
+			}
+			if !a.mayFetch(n) && !slices.Contains(agents, agent) {
+				agents = append(agents, agent)
+			}
+		}
+	}
+	if agents == nil && seeds == nil && flags == nil {
+		return ""
+	}
+	return a.command(slices.Concat(a.seeds, seeds), agents, flags...)
+}
+
+// mayFetch reports whether the live robots.txt opens a URL to one of the crawl's own agents.
+func (a *auditor) mayFetch(n *node) bool {
+	return n.outcome != crawler.Blocked && slices.ContainsFunc(a.settings.Agents, func(name string) bool {
+		i := a.rank(name)
+		return i >= 0 && !a.bots[i].IgnoresRobots && a.liveAllows(a.bots[i], n)
+	})
+}
+
+// command returns the command line of an audit as the crawl's own agents and some more.
+func (a *auditor) command(seeds, moreAgents []string, flags ...string) string {
+	words := []string{"mannerbot", "audit"}
+	for _, seed := range seeds {
+		words = append(words, shellWord(seed))
+	}
+	for _, agent := range slices.Concat(a.settings.Agents, moreAgents) {
+		words = append(words, "--agent", shellWord(agent))
+	}
+	return strings.Join(append(words, flags...), " ")
+}
+
+var plainWord = regexp.MustCompile(`^[\w%+,./:=@-]+$`)
+
+// shellWord quotes a URL from the site, which the user will paste into a shell.
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

@@ -1,0 +1,103 @@
+package audit
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/mannerbot/mannerbot/robots"
+)
+
+// These have another purpose on record, but feed AI: an archive that models are trained on, and the fetchers of assistants.
+var alsoFeedsAI = named("CCBot", "ChatGPT-User", "Claude-User", "Perplexity-User", "Meta-ExternalFetcher", "Google-Agent")
+
+func gathersForAI(bot robots.Agent) bool {
+	return bot.Purpose == "ai-training" || bot.Purpose == "ai-search" || alsoFeedsAI(bot)
+}
+
+func (a *auditor) answerForAI() {
+	var pages []id
+	for _, n := range a.nodes {
+		if n.kind() == Page {
+			pages = append(pages, n.id)
+		}
+	}
+	for _, bot := range a.bots {
+		if gathersForAI(bot) {
+			a.result.AI = append(a.result.AI, a.describeAIBot(bot, pages))
+		}
+	}
+}
+
+func (a *auditor) describeAIBot(bot robots.Agent, pages []id) AIBot {
+	who := a.everyone(named(bot.Name))[0]
+	row := AIBot{Agent: bot, File: -1, Statuses: a.statuses[bot.Name], Signals: a.signals(bot, who, pages)}
+	for _, i := range pages {
+		switch access := who.access[i]; {
+		case access.Allowed:
+			row.Open++
+		case access.Blocked:
+			row.Closed++
+		default:
+			row.Unknown++
+		}
+	}
+	if home := who.files[a.home.index]; home != nil {
+		// A bot that ignores robots.txt is bound by no group, but may still be named in one.
+		group := home.parsed.For(bot.Polite()).Check("/").Group()
+		row.Named = group != "" && group != "*"
+	}
+	if r := who.commonestRule(a.nodes, pages); r.file != nil {
+		row.File, row.Line = r.file.index, r.line
+	}
+	for status, count := range row.Statuses {
+		row.Asked += count
+		if isRefusal(status) {
+			row.Refused += count
+		} else if status != 0 && status < http.StatusBadRequest {
+			row.Served += count
+		}
+	}
+	return row
+}
+
+// signals counts what the site says about the use of the pages that are open to a bot.
+func (a *auditor) signals(bot robots.Agent, who *audience, pages []id) (signals []Signal) {
+	counts, rules := map[string]int{}, map[*origin]*robots.Rules{}
+	for _, i := range pages {
+		n := a.nodes[i]
+		if !who.access[i].Allowed {
+			continue
+		}
+		if rules[n.origin] == nil {
+			served := robots.Copy{Status: http.StatusOK, Body: who.files[n.origin.index].Body, TDMRep: n.origin.tdmRep()}
+			rules[n.origin] = served.For(bot)
+		}
+		var tags []robots.Tag
+		if n.tags != nil {
+			tags = n.tags.tags
+		}
+		for purpose, granted := range rules[n.origin].Usage(n.url.Path(), tags) {
+			counts[robots.Usage{purpose: granted}.String()]++
+		}
+		if who.access[i].NoIndex || n.saysNoindex() {
+			counts["noindex"]++
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		signals = append(signals, Signal{name, counts[name]})
+	}
+	slices.SortStableFunc(signals, func(x, y Signal) int { return cmp.Compare(y.Pages, x.Pages) })
+	return signals
+}
+
+// tdmRep returns the origin's /.well-known/tdmrep.json, if the crawl asked for it.
+func (o *origin) tdmRep() []byte {
+	for _, note := range o.notes {
+		if note.Copy != nil && note.Copy.TDMRep != nil {
+			return note.Copy.TDMRep
+		}
+	}
+	return nil
+}

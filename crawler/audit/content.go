@@ -1,0 +1,150 @@
+package audit
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/mannerbot/mannerbot/internal/weburl"
+	"github.com/mannerbot/mannerbot/robots"
+	"github.com/mannerbot/mannerbot/robots/lint"
+)
+
+// fewestWords is the least content that is worth comparing, or worth missing.
+const fewestWords = 10
+
+func (n *node) saysNotFound() bool {
+	return n.inspected() && n.status != http.StatusNoContent && n.details.NotFound
+}
+
+// isErrorPage reports whether a page has the content that the site sends with a 404. Some sites send their home page then.
+func (a *auditor) isErrorPage(n *node) bool {
+	if !n.inspected() || n.hollow() || !a.errorPages[n.details.Content] {
+		return false
+	}
+	root := a.find(n.origin.name + "/")
+	return root == nil || !root.end().inspected() || root.end().details.Content != n.details.Content
+}
+
+func (a *auditor) checkSoft404s() {
+	report := func(wanted func(*node) bool, level lint.Level, evidence string) {
+		soft := a.gather()
+		for _, page := range a.nodes {
+			for _, i := range slices.Concat(page.links, page.nofollow) {
+				if end := a.nodes[i].end(); wanted(end) {
+					soft.add(cause{}, end, page, nil)
+				}
+			}
+		}
+		for _, g := range soft.all() {
+			a.report(g, "soft-404", level,
+				fmt.Sprintf("%s %s 200 OK, but with %s.", a.some(g.targets, "page"), agree(g.targets, "answers", "answer"), evidence),
+				"Answer 404 or 410 for a page that is not there, and correct the links and sitemaps that name it.")
+		}
+	}
+	if slices.ContainsFunc(a.nodes, (*node).saysNotFound) {
+		report((*node).saysNotFound, lint.Warning, `the title or heading of a "not found" page and little else`)
+	}
+	if alike := func(n *node) bool { return !n.saysNotFound() && a.isErrorPage(n) }; slices.ContainsFunc(a.nodes, alike) {
+		report(alike, lint.Note, "the same content as the site's 404 page")
+	}
+}
+
+// runsNoScripts is true for the bots that read a page only as the server sends it. Google's and Apple's share a renderer.
+func runsNoScripts(bot robots.Agent) bool {
+	return (gathersForAI(bot) || bot.Purpose == "preview") && makesRequests(bot) && bot.Operator != "Google" && bot.Operator != "Apple"
+}
+
+func (a *auditor) checkShells() {
+	empty, thin := a.gather(), a.gather()
+	audiences := a.everyone(runsNoScripts)
+	for _, n := range a.nodes {
+		if !n.inspected() || n.saysNoindex() {
+			continue
+		}
+		var kind *gathering
+		switch added := n.details.RenderedWords - n.details.RawWords; {
+		case n.hollow(), n.details.Shell && (added > 0 || len(n.links) > 0):
+			kind = empty
+		case added >= fewestWords && added >= n.details.RawWords:
+			kind = thin
+		default:
+			continue
+		}
+		for _, who := range audiences {
+			if who.access[n.id].Allowed {
+				kind.add(cause{}, n, nil, who)
+			}
+		}
+	}
+	report := func(g *group, level lint.Level, state string) {
+		loss := ""
+		if sent, shown, _ := a.measure(g.targets); shown > sent {
+			loss = fmt.Sprintf(" They miss %d of the %s that a browser showed (%d%%).", shown-sent, counted(shown, "word"), percent(shown-sent, shown))
+		}
+		a.report(g, "empty-without-scripts", level, fmt.Sprintf("%s %s %s until scripts run. Bots that run none, AI crawlers among them, "+
+			"see no more than that: %s.%s", a.some(g.targets, "page"), agree(g.targets, "has", "have"), state, g.bots(), loss),
+			"Put the text and links into the HTML that the server sends, by rendering on the server or when the site is built.")
+	}
+	for _, g := range empty.all() {
+		report(g, lint.Warning, "almost no text or links")
+	}
+	for _, g := range thin.all() {
+		report(g, lint.Note, "at most half of the text")
+	}
+}
+
+// indexable returns the pages that Googlebot may index, less those whose real content is unknown or is an error page.
+func (a *auditor) indexable() (pages []*node) {
+	who := a.everyone(named("Googlebot"))[0]
+	for _, n := range a.nodes {
+		if access := who.access[n.id]; n.inspected() && access.Allowed && !access.NoIndex && !n.hollow() && !n.saysNotFound() && !a.isErrorPage(n) {
+			pages = append(pages, n)
+		}
+	}
+	return pages
+}
+
+// identity returns the URL that a page's canonical links and their redirects lead to.
+func (n *node) identity() weburl.URL {
+	for hops := 0; n.canonical != nil && n.canonical.end() != n && hops < maxHops; hops++ {
+		n = n.canonical.end()
+	}
+	if n.foreignCanonical != "" {
+		return n.foreignCanonical
+	}
+	return n.url
+}
+
+func groupOf(pages []*node) *group {
+	g := &group{}
+	for _, n := range pages {
+		g.targets = append(g.targets, n.id)
+	}
+	return g
+}
+
+func (a *auditor) checkDuplicates() {
+	pages := slices.DeleteFunc(a.indexable(), func(n *node) bool { return n.details.Words < fewestWords })
+	for _, alike := range partition(pages, func(n *node) uint64 { return n.details.Content }) {
+		if slices.ContainsFunc(alike[1:], func(n *node) bool { return n.identity() != alike[0].identity() }) {
+			g := groupOf(alike)
+			a.report(g, "duplicate-content", lint.Note, a.some(g.targets, "page")+" have the same main content, and no canonical URL joins them.",
+				"Name one of them as canonical on all, or redirect the others to it.")
+		}
+	}
+}
+
+func (a *auditor) checkTitles() {
+	pages := slices.DeleteFunc(a.indexable(), func(n *node) bool { return n.withheld || n.identity() != n.url })
+	for _, alike := range partition(pages, func(n *node) string { return n.title }) {
+		switch g := groupOf(alike); {
+		case alike[0].title == "":
+			a.report(g, "missing-title", lint.Note, fmt.Sprintf("%s %s no title.", a.some(g.targets, "page"), agree(g.targets, "has", "have")),
+				"Give each page a <title> that says what is on it.")
+		case len(alike) > 1:
+			a.report(g, "duplicate-title", lint.Note, fmt.Sprintf(`%s have the same title, "%s".`, a.some(g.targets, "page"), alike[0].title),
+				"Give each page a title of its own, or name one of them as canonical if they are one page.")
+		}
+	}
+}

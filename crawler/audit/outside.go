@@ -1,0 +1,190 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/stored"
+	"github.com/mannerbot/mannerbot/internal/weburl"
+	"github.com/mannerbot/mannerbot/robots/lint"
+)
+
+// An outsider is a URL off the site that pages link to or load. It is kept out of the graph, and so out of the site's own checks.
+type outsider struct {
+	url weburl.URL
+	// probe is how it fared as a link, and asset as a resource.
+	probe, asset outcome
+	// location is where the asset redirects, and from the page or stylesheet that first named it.
+	location, from weburl.URL
+	// linkedFrom and loadedBy are filled only if the URL is broken or could not be checked.
+	linkedFrom, loadedBy []id
+
+	// requestedBy are the rendered pages that ask for it. If there are any, origin holds its host's robots.txt.
+	requestedBy   []id
+	origin        *origin
+	use           string
+	deniedToAudit bool
+}
+
+// An outcome is how a request ended. The zero value is for one that the crawl never took up.
+type outcome struct {
+	status      int
+	reason      string
+	unknownHost bool
+}
+
+func isGone(status int) bool { return status == http.StatusNotFound || status == http.StatusGone }
+
+func (o outcome) sound() bool { return o.status/100 == 2 || o.status == http.StatusNotModified }
+
+func (o outcome) broken() bool { return isGone(o.status) || o.unknownHost }
+
+// The reasons why a URL could not be checked, besides a status or a fault.
+const (
+	reasonBlocked   = "robots.txt closes it to the audit"
+	reasonUnasked   = "the crawl did not request it"
+	reasonRedirects = "it redirects, and the audit follows nothing on another site"
+)
+
+func (s *site) outsider(url weburl.URL) *outsider {
+	key := url.Key()
+	if s.outside[key] == nil {
+		s.outside[key] = &outsider{url: url, probe: outcome{reason: reasonUnasked}, asset: outcome{reason: reasonUnasked}}
+		s.outsiders = append(s.outsiders, s.outside[key])
+	}
+	return s.outside[key]
+}
+
+func (s *site) addExternalLink(probe *stored.Probed) {
+	got := outcome{status: probe.Status, unknownHost: probe.UnknownHost}
+	switch {
+	case probe.UnknownHost:
+		got.reason = "its host name does not exist"
+	case probe.Blocked:
+		got.reason = reasonBlocked
+	case probe.Status == 0:
+		got.reason = cmp.Or(probe.Fault, "there was no answer")
+	case probe.Status/100 == 3:
+		got.reason = reasonRedirects
+	case !got.sound():
+		got.reason = "the server answers " + statusText(probe.Status)
+	}
+	s.outsider(weburl.URL(probe.URL)).probe = got
+}
+
+func (s *site) addForeignAsset(record *crawler.Record) {
+	o := s.outsider(weburl.URL(record.URL))
+	o.asset, o.location, o.from = outcomeOf(record.Outcome, record.Status, record.Reason), weburl.URL(record.Location), weburl.URL(record.From)
+}
+
+func outcomeOf(recorded crawler.Outcome, status int, reason string) outcome {
+	switch recorded {
+	case "":
+		reason = reasonUnasked
+	case crawler.Blocked:
+		reason = reasonBlocked
+	case crawler.Fetched:
+		reason = ""
+	}
+	return outcome{status: status, reason: reason}
+}
+
+func (s *site) addForeignRequest(page *node, use string, url weburl.URL) *outsider {
+	o := s.outsider(url)
+	o.requestedBy, o.use = appendNode(o.requestedBy, page), cmp.Or(o.use, use)
+	return o
+}
+
+// readForeignFiles reads the robots.txt of the other hosts that rendered pages need.
+func (s *site) readForeignFiles(ctx context.Context, store frontier.Store) error {
+	origins := map[string]*origin{}
+	for _, o := range s.outsiders {
+		if o.requestedBy == nil {
+			continue
+		}
+		name := o.url.Origin()
+		origins[name] = cmp.Or(origins[name], s.byName[name], &origin{name: name})
+		o.origin = origins[name]
+		if err := s.readOrigin(ctx, store, o.origin, map[string]*file{}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A destination is a link with the outcome at the end of its redirects.
+type destination struct {
+	Link
+	outcome
+}
+
+// follow returns where a URL leads, through the site's records and those of assets elsewhere.
+func (s *site) follow(url weburl.URL) (d destination) {
+	d.URL = string(url)
+	for {
+		var next weburl.URL
+		d.outcome, next = s.recordOf(url)
+		if next == "" || len(d.Redirects) >= maxHops {
+			break
+		}
+		url, d.Redirects = next, append(d.Redirects, string(next))
+	}
+	d.Status, d.Reason = d.status, d.reason
+	return d
+}
+
+// recordOf returns how a URL fared, and where it redirects.
+func (s *site) recordOf(url weburl.URL) (outcome, weburl.URL) {
+	if n := s.find(string(url)); n != nil && n.outcome != "" {
+		next := n.exit
+		if n.location != nil {
+			next = n.location.url
+		}
+		return outcomeOf(n.outcome, n.status, n.reason), next
+	}
+	if o := s.outside[url.Key()]; o != nil {
+		return o.asset, o.location
+	}
+	return outcome{reason: reasonUnasked}, ""
+}
+
+func hostOrURL(r reference) string {
+	if r.Status == 0 {
+		return weburl.URL(r.URL).Host()
+	}
+	return r.URL
+}
+
+// noteUnchecked lists the URLs that are not known to be either sound or broken.
+func (a *auditor) noteUnchecked(references []reference, noun string) {
+	if references == nil {
+		return
+	}
+	var reasons []string
+	parts := partition(references, func(r reference) string { return r.Reason })
+	for _, part := range parts[:min(len(parts), maxShown)] {
+		reasons = append(reasons, fmt.Sprintf("%s (%s)", a.someLinks(part, noun), part[0].Reason))
+	}
+	if len(parts) > maxShown {
+		reasons = append(reasons, "and more for other reasons")
+	}
+	a.reportLinks(references, "not-checked", lint.Note,
+		fmt.Sprintf("The audit could not check %s, which may well be sound: %s.", counted(len(references), noun), strings.Join(reasons, "; ")),
+		"Try those that matter in a browser.")
+}
+
+func (s *site) checkedAssets() bool {
+	for _, n := range s.nodes {
+		if n.asset {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *site) checkedExternal() bool { return len(s.outsiders) > 0 }

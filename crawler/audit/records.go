@@ -1,0 +1,154 @@
+package audit
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/scan"
+	"github.com/mannerbot/mannerbot/internal/stored"
+	"github.com/mannerbot/mannerbot/internal/weburl"
+)
+
+func (s *site) addRecord(record *crawler.Record, facts *stored.Facts) *node {
+	n := s.intern(nil, record.URL)
+	if n.outcome != "" && record.Outcome == crawler.Blocked {
+		return n // A spelling with a session id has a record of its own if it is blocked. The page's counts.
+	}
+	if string(n.url) != record.URL {
+		n.url = weburl.URL(record.URL)
+	}
+	n.outcome, n.status, n.title, n.reason = record.Outcome, record.Status, record.Title, record.Reason
+	n.sitemap, n.asset, n.loaded = record.Sitemap, record.Asset, n.loaded || record.Asset
+	n.withheld, n.rendered, n.denied = record.Withheld, record.Rendered, record.BlockedResources != nil
+	n.ads, n.html = facts.Ads, strings.Contains(record.ContentType, "html") && (!record.Sitemap || facts.Misnamed) && !record.Asset
+	n.links, n.nofollow = s.internLinks(n, facts.Links), s.internLinks(n, facts.NofollowLinks)
+	if facts.Tags != nil || facts.FaultyTags != nil {
+		n.tags = s.internTags(facts)
+	}
+	s.addResources(n, facts.Resources, record.BlockedResources)
+	s.addAnswers(n, record, facts.Refused)
+	s.addDetails(n, facts)
+	if record.Time.After(s.crawled) {
+		s.crawled = record.Time
+	}
+	return n
+}
+
+func (s *site) internLinks(from *node, links []string) []id {
+	ids := make([]id, len(links))
+	for i, link := range links {
+		target := s.intern(from.origin, link)
+		ids[i], target.linked = target.id, true
+	}
+	return ids
+}
+
+func (s *site) internTags(facts *stored.Facts) *tagSet {
+	key := string(stored.Encode(stored.Facts{Tags: facts.Tags, FaultyTags: facts.FaultyTags}))
+	set := s.tagIndex[key]
+	if set == nil {
+		set = &tagSet{index: len(s.tagSets), tags: facts.Tags, faulty: facts.FaultyTags}
+		s.tagSets, s.tagIndex[key] = append(s.tagSets, set), set
+	}
+	return set
+}
+
+// addResources takes what a page loads on the site, and what its browser was denied anywhere.
+func (s *site) addResources(page *node, resources []stored.Resource, denied []string) {
+	load := func(kind, url string) *node {
+		target := s.intern(page.origin, url)
+		target.loaded, target.use = true, cmp.Or(target.use, kind)
+		page.loads = append(page.loads, target.id)
+		return target
+	}
+	for _, resource := range resources {
+		load(resource.Kind, resource.URL)
+		s.hasResources = true
+	}
+	for _, text := range denied {
+		url, err := weburl.Parse(text)
+		switch {
+		case err != nil:
+		case s.byName[url.Origin()] != nil:
+			load(stored.Requested, string(url)).deniedToAudit = true
+		default:
+			s.addForeignRequest(page, stored.Requested, url).deniedToAudit = true
+		}
+	}
+	page.loads = slices.Clip(distinct(page.loads))
+}
+
+func (s *site) addAnswers(n *node, record *crawler.Record, refused []stored.Answer) {
+	last := stored.Answer{Agent: cmp.Or(record.Agent, s.settings.Agents[0]), Status: record.Status}
+	answers := refused
+	if requested := record.Status != 0 || !record.Time.IsZero(); requested && !slices.Contains(refused, last) {
+		answers = append(answers, last)
+	}
+	for _, answer := range answers {
+		s.countAnswer(answer)
+		if answer.Status != 0 && (len(s.settings.Agents) > 1 || isRefusal(answer.Status)) {
+			n.answers = append(n.answers, answer)
+		}
+	}
+}
+
+func (s *site) countAnswer(answer stored.Answer) {
+	if s.statuses[answer.Agent] == nil {
+		s.statuses[answer.Agent] = map[int]int{}
+	}
+	s.statuses[answer.Agent][answer.Status]++
+}
+
+func (s *site) addDetails(n *node, facts *stored.Facts) {
+	details := facts.Details
+	switch {
+	case n.asset:
+	case n.gone():
+		s.addErrorPage(details)
+	case !n.fetched():
+	case !facts.Inspected:
+		s.plain++
+	case details == nil && n.html:
+		s.dated++
+	case details != nil:
+		for _, resource := range details.Foreign {
+			if n.rendered && resource.Kind != scan.Image {
+				s.addForeignRequest(n, resource.Kind, weburl.URL(resource.URL))
+			}
+		}
+		s.hasFragments = s.hasFragments || details.Fragments != nil
+		s.hasExternal = s.hasExternal || details.External != nil
+		s.hasResources = s.hasResources || details.Foreign != nil
+		// These would outweigh the graph, so they are read again once it is known which of them matter.
+		details.Fragments, details.External, details.Foreign = nil, nil, nil
+		n.details = details
+	}
+}
+
+func (s *site) addErrorPage(details *stored.Details) {
+	if details != nil && details.Content != 0 {
+		s.errorPages[details.Content] = true
+	}
+}
+
+func (s *site) addProbe(facts *stored.Facts) {
+	probe := facts.Probe
+	s.addErrorPage(facts.Details)
+	if url := weburl.URL(probe.URL); url.Path() == stored.AdsPath {
+		o := s.origin(url.Origin())
+		o.adsFile, o.adsStatus = o.adsFile || probe.Status == http.StatusOK && !probe.HTML, probe.Status
+		return
+	}
+	n := s.intern(nil, probe.URL)
+	n.answers = append(n.answers, facts.Refused...)
+	if probe.Agent == "" || probe.Status == 0 && (probe.Blocked || probe.Fault == "") {
+		return
+	}
+	s.countAnswer(probe.Answer)
+	if probe.Status != 0 {
+		n.answers = append(n.answers, probe.Answer)
+	}
+}

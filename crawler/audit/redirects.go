@@ -1,0 +1,129 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/robots/lint"
+)
+
+// firstBlocked returns the first URL that the bots may not fetch, of n and those that it redirects to.
+func (c *class) firstBlocked(n *node) *node {
+	for hops := 0; n != nil && hops <= maxHops; hops, n = hops+1, n.location {
+		if c.access[n.id].Blocked {
+			return n
+		}
+	}
+	return nil
+}
+
+func (a *auditor) checkRedirectLoops() {
+	faults, chains := a.gather(), map[cause]string{}
+	for _, n := range a.nodes {
+		if !n.redirects() || n.topSitemap().declared.file != nil {
+			continue
+		}
+		chain := n.chain()
+		c := redirectFault(chain)
+		if c.at == nil {
+			continue
+		}
+		var names []string
+		for _, hop := range chain {
+			faults.add(c, hop, nil, nil)
+			names = append(names, a.short(hop))
+		}
+		if !n.isLedToByRedirect() {
+			faults.add(c, nil, n.from, nil)
+		}
+		chains[c] = cmp.Or(chains[c], strings.Join(names, " -> "))
+	}
+	for _, g := range faults.all() {
+		a.report(g, "redirect-loop", lint.Error, fmt.Sprintf("The redirects %s: %s.", g.detail, chains[g.cause]),
+			"Make the first URL redirect straight to the final page.")
+	}
+}
+
+func (n *node) isLedToByRedirect() bool { return n.from != nil && n.from.redirects() }
+
+// redirectFault returns one cause for all the chains that share a fault, or a zero one.
+func redirectFault(chain []*node) cause {
+	last := chain[len(chain)-1]
+	if first := slices.Index(chain, last); first < len(chain)-1 {
+		return cause{at: slices.MinFunc(chain[first:], func(x, y *node) int { return cmp.Compare(x.id, y.id) }), detail: "form a loop"}
+	}
+	switch {
+	case len(chain) > maxHops+1:
+		// A longer chain's later hops share the fault of its end.
+		for hops := 0; last.location != nil && hops < 10*maxHops; hops++ {
+			last = last.location
+		}
+		return cause{at: last, detail: fmt.Sprintf("take more than %d hops", maxHops)}
+	case last.redirects() && last.outcome == crawler.Failed && strings.Contains(last.reason, "Location"):
+		return cause{at: last, detail: "end in one with no usable Location"}
+	}
+	return cause{}
+}
+
+func (a *auditor) checkRedirectTargets() {
+	blocked := a.gather()
+	for _, who := range a.welcome(makesRequests) {
+		for _, n := range a.nodes {
+			if n.location == nil || !who.access[n.id].Allowed || n.topSitemap().declared.file != nil {
+				continue
+			}
+			if closed := who.firstBlocked(n); closed != nil {
+				blocked.add(cause{rule: who.rule(closed)}, closed, n, who)
+			}
+		}
+	}
+	for _, g := range blocked.all() {
+		a.report(g, "redirect-to-blocked", lint.Warning,
+			fmt.Sprintf("%s %s to %s, which %s closes to %s.", a.some(g.sources, "URL"), agree(g.sources, "redirects", "redirect"), a.some(g.targets, "URL"), g.rule, g.bots()),
+			"Allow the target, redirect elsewhere, or block the source too.")
+	}
+}
+
+// hops returns the URLs that a node is sent on to, the last of which may lie off the site.
+func (n *node) hops() (urls []string) {
+	chain := n.chain()
+	for _, hop := range chain[1:] {
+		urls = append(urls, string(hop.url))
+	}
+	if exit := chain[len(chain)-1].exit; exit != "" {
+		urls = append(urls, string(exit))
+	}
+	return urls
+}
+
+// maxShown is how many chains or fragments a message spells out.
+const maxShown = 3
+
+func (a *auditor) checkRedirectChains() {
+	references := a.linksTo(func(n *node) bool {
+		// A chain that ends badly has a finding of its own.
+		return n.redirects() && len(n.hops()) > 1 && redirectFault(n.chain()).at == nil && !n.end().gone() && !n.end().failing()
+	})
+	if references == nil {
+		return
+	}
+	var shown []string
+	for _, r := range references[:min(len(references), maxShown)] {
+		chain := a.shorten(r.URL)
+		for _, hop := range r.Redirects {
+			chain += " -> " + a.shorten(hop)
+		}
+		shown = append(shown, chain)
+	}
+	if rest := len(references) - len(shown); rest > 0 {
+		shown = append(shown, "and "+counted(rest, "other chain"))
+	}
+	pages := pagesOf(references)
+	a.reportLinks(references, "redirect-chain", lint.Note,
+		fmt.Sprintf("%s %s to %s that %s two or more redirects: %s.", a.some(pages, "page"), agree(pages, "links", "link"),
+			counted(len(references), "URL"), agree(references, "takes", "take"), strings.Join(shown, "; ")),
+		"Link to the final URL, and make the first one redirect straight to it.")
+}

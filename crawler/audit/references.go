@@ -1,0 +1,95 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/stored"
+	"github.com/mannerbot/mannerbot/internal/weburl"
+)
+
+// readReferences reads the store again, for the fragments and the URLs off the site. It keeps only those that are at fault.
+func (a *auditor) readReferences(ctx context.Context, store frontier.Store) error {
+	external, assets := a.checkedExternal(), a.checkedAssets()
+	if !a.hasFragments && !external && !assets {
+		return nil
+	}
+	missing := map[anchor]*missingAnchor{}
+	for raw, err := range store.Records(ctx, frontier.Filter{Facts: true}) {
+		var (
+			record struct{ URL string }
+			facts  struct{ Details stored.Details }
+		)
+		if err := errors.Join(err, stored.Decode(raw.Data, &record), stored.Decode(raw.Facts, &facts)); err != nil {
+			return err
+		}
+		// A crawl that is under way may have added the page since the first reading.
+		page := a.find(record.URL)
+		if page == nil || !page.inspected() {
+			continue
+		}
+		a.findMissingAnchors(page, facts.Details.Fragments, missing)
+		if external {
+			a.findUnsoundLinks(page, facts.Details.External)
+		}
+		if assets {
+			a.findUnsoundAssets(page, facts.Details.Foreign)
+		}
+	}
+	return nil
+}
+
+// absolute returns a URL from the page's facts in full.
+func (n *node) absolute(link string) weburl.URL {
+	if strings.HasPrefix(link, "/") {
+		return weburl.URL(n.origin.name + link)
+	}
+	return weburl.URL(link)
+}
+
+func (a *auditor) findUnsoundLinks(page *node, links []string) {
+	for _, link := range links {
+		url := page.absolute(link)
+		// The site may have come to include the URL, as when a seed redirects there.
+		if n := a.find(string(url)); n != nil && n.fetched() {
+			continue
+		}
+		if o := a.outsider(url); !o.probe.sound() {
+			o.linkedFrom = appendNode(o.linkedFrom, page)
+		}
+	}
+}
+
+func (a *auditor) findUnsoundAssets(page *node, resources []stored.Resource) {
+	for _, resource := range resources {
+		url := weburl.URL(resource.URL)
+		if resource.Kind != stored.Requested && !page.withheld && !a.follow(url).sound() {
+			o := a.outsider(url)
+			o.loadedBy = appendNode(o.loadedBy, page)
+		}
+	}
+}
+
+func (a *auditor) findMissingAnchors(page *node, fragments map[string][]string, known map[anchor]*missingAnchor) {
+	for _, link := range slices.Sorted(maps.Keys(fragments)) {
+		linked := a.find(string(page.absolute(link)))
+		if linked == nil || !linked.end().inspected() || linked.end().hollow() {
+			continue
+		}
+		for _, fragment := range fragments[link] {
+			if linked.end().details.Anchors.Answer(fragment) {
+				continue
+			}
+			key := anchor{linked, fragment}
+			if known[key] == nil {
+				known[key] = &missingAnchor{anchor: key}
+				a.missing = append(a.missing, known[key])
+			}
+			known[key].pages = appendNode(known[key].pages, page)
+		}
+	}
+}

@@ -1,0 +1,65 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mannerbot/mannerbot/internal/stored"
+	"github.com/mannerbot/mannerbot/robots/lint"
+)
+
+func (a *auditor) listReplies() {
+	for _, o := range a.origins {
+		if !o.audited {
+			continue
+		}
+		first := len(a.result.Replies)
+		for i, note := range o.notes {
+			if note.Copy == nil && note.Fault == "" {
+				continue // This agent never asked.
+			}
+			reply := Reply{URL: o.name + "/robots.txt", File: -1}
+			reply.Account, reply.Plain = account(reply.URL, note)
+			if f := o.served[i]; f != nil {
+				reply.Status, reply.File = f.Status, f.index
+			}
+			known := slices.IndexFunc(a.result.Replies[first:], func(r Reply) bool { return r.Account == reply.Account && r.File == reply.File })
+			if known < 0 {
+				known, a.result.Replies = len(a.result.Replies)-first, append(a.result.Replies, reply)
+			}
+			shared := &a.result.Replies[first+known]
+			shared.Agents = append(shared.Agents, a.settings.Agents[i])
+		}
+	}
+}
+
+// account says how a request for robots.txt ended, and whether that was the usual way.
+func account(url string, note *stored.Robots) (text string, plain bool) {
+	got := note.Copy
+	if got == nil {
+		return fmt.Sprintf("%s could not be read: %s. Until it can, crawlers stay off the whole host.", url, note.Fault), false
+	}
+	subject := url
+	if got.Redirects != nil {
+		subject = fmt.Sprintf("%s takes %s to %s, which", url, counted(len(got.Redirects), "redirect"), got.Redirects[len(got.Redirects)-1])
+	}
+	answers := subject + " answers " + statusText(got.Status)
+	switch {
+	case got.Status/100 == 3:
+		text = url + " redirects in a loop, without end or to nowhere. Crawlers find no rules, and take everything to be open."
+	case isRefusal(got.Status):
+		text = answers + ", so its rules are unknown. By the standard everything is then open, but some crawlers stay away."
+	case isGone(got.Status):
+		text = answers + ". The site has no robots.txt, and needs none if everything may be crawled."
+	case got.Status/100 != 2:
+		text = answers + ". Crawlers find no rules, and take everything to be open."
+	case slices.ContainsFunc(lint.Check("", got.Body), isHTMLFinding):
+		text = answers + " with a web page in place of rules."
+	default:
+		text, plain = answers+".", got.Redirects == nil
+	}
+	if note.Failures > 0 {
+		return fmt.Sprintf("%s That is an earlier answer, since the latest request failed: %s.", text, note.Fault), false
+	}
+	return text, plain
+}
