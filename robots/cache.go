@@ -8,13 +8,9 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
 
-const (
-	cacheBytes = 32 << 20
-	// Parsed rules take about this many times their text, plus a fixed part.
-	parsedFactor, parsedOverhead = 8, 1 << 10
-)
+const cacheBytes = 64 << 20
 
-// A Cache keeps the rules of recently used origins, each for one agent, in about 32 MiB.
+// A Cache keeps the rules of recently used origins, each for one agent, in about 64 MiB.
 // The zero value is ready, and it is safe for concurrent use.
 type Cache struct {
 	mu     sync.Mutex
@@ -45,7 +41,8 @@ func (c *Cache) Get(agent, origin string, now time.Time) *Rules {
 
 // Put keeps and returns the rules that an origin's copy holds for an agent.
 func (c *Cache) Put(agent Agent, origin string, file *Copy) *Rules {
-	entry := cached{file.For(agent), file.Expires, parsedOverhead + parsedFactor*(len(file.Body)+len(file.TDMRep))}
+	rules := file.For(agent)
+	entry := cached{rules, file.Expires, rules.size()}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.recent == nil {
@@ -55,8 +52,26 @@ func (c *Cache) Put(agent Agent, origin string, file *Copy) *Rules {
 	key := cacheKey{agent.Name, origin}
 	c.recent.Remove(key)
 	c.recent.Add(key, entry)
-	for c.bytes += entry.size; c.bytes > cacheBytes; {
+	c.bytes += entry.size
+	for c.bytes > cacheBytes {
 		c.recent.RemoveOldest()
 	}
 	return entry.rules
+}
+
+// size returns about how many bytes the rules take in a cache.
+func (r *Rules) size() int {
+	// These are the fixed parts of an entry, of a string in a list, and of a statement or a reservation.
+	const perEntry, perString, perStatement, perReservation = 1 << 10, 32, 512, 128
+	size := perEntry + r.index.Size()
+	for _, url := range r.sitemaps {
+		size += perString + len(url)
+	}
+	for _, s := range r.usage.statements {
+		size += perStatement + s.path.Priority
+	}
+	for _, reservation := range r.usage.reservations {
+		size += perReservation + reservation.path.Priority
+	}
+	return size
 }

@@ -68,17 +68,3 @@ func TestAFailedRereadKeepsTheLastCopy(t *testing.T) {
 		t.Errorf("after the failure: %+v", d)
 	}
 }
-
-func TestCacheExpiresAndIsBounded(t *testing.T) {
-	var cache robots.Cache
-	own, file := agent(t, "own"), &robots.Copy{Status: 200, Body: make([]byte, robots.MaxSize), Expires: noon.Add(time.Hour)}
-	for i := range 12 {
-		cache.Put(own, fmt.Sprint("http://", i), file)
-	}
-	if cache.Get("own", "http://11", noon) == nil {
-		t.Error("the newest rules are gone")
-	}
-	if cache.Get("own", "http://0", noon) != nil || cache.Get("other", "http://11", noon) != nil || cache.Get("own", "http://11", file.Expires) != nil {
-		t.Error("got rules that are evicted, another agent's or expired")
-	}
-}

@@ -56,8 +56,10 @@ func (f *File) For(agent Agent) *Rules {
 	file := f.readings[d]()
 	token, groups := file.Select(append(slices.Clip(agent.tokens()), "*"), d)
 	r := &Rules{agent: agent, file: file, basis: byGroup, group: token}
-	r.readDelay(extras(groups, token, d))
+	r.readDelay(extras(groups, token, d), file.Loose)
+	r.readSitemaps(file.Sitemaps)
 	r.readUsage(extras(groups, token, d))
+	r.file = nil
 	switch {
 	case agent.IgnoresRobots:
 		r.basis, r.group, groups = robotsIgnored, "", nil
@@ -66,7 +68,7 @@ func (f *File) For(agent Agent) *Rules {
 	case token == "":
 		r.basis = noGroup
 	}
-	r.matcher = robotstxt.NewMatcher(robotstxt.Patterns(groups, d), d)
+	r.index = robotstxt.NewIndex(robotstxt.Patterns(groups, d), d)
 	return r
 }
 
@@ -85,7 +87,8 @@ func extras(groups []*robotstxt.Group, token string, d robotstxt.Dialect) func(.
 				if !slices.Contains(keys, extra.Key) {
 					continue
 				}
-				if shared = append(shared, extra.Line); named {
+				shared = append(shared, extra.Line)
+				if named {
 					own = append(own, extra.Line)
 				}
 			}

@@ -2,6 +2,7 @@ package robots
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -9,15 +10,17 @@ import (
 )
 
 // Rules are what one robots.txt says to one agent. They are immutable and safe for concurrent use.
+// They keep only what binds that agent, and not the file.
 type Rules struct {
-	agent   Agent
-	file    *robotstxt.File
-	basis   basis
-	group   string
-	absence string // why there is no file, if the basis is noFile
-	matcher *robotstxt.Matcher
-	delay   time.Duration
-	usage   usageRules
+	agent    Agent
+	file     *robotstxt.File // only while the rules are being read
+	basis    basis
+	group    string
+	absence  string // why there is no file, if the basis is noFile
+	index    *robotstxt.Index
+	sitemaps []string
+	delay    time.Duration
+	usage    usageRules
 }
 
 // A basis is why these rules, and no others, bind the agent.
@@ -38,7 +41,8 @@ type Verdict struct {
 	Line int
 
 	rules *Rules
-	rule  *robotstxt.Line
+	// pattern is the value of the rule that decided, or "".
+	pattern string
 	// exempt is set for /robots.txt itself.
 	exempt bool
 }
@@ -50,8 +54,8 @@ func (r *Rules) Check(url string) Verdict {
 	if path == "/robots.txt" && r.agent.Dialect != Google {
 		return Verdict{Allowed: true, rules: r, exempt: true}
 	}
-	if p := r.matcher.Match(path); p != nil {
-		return Verdict{Allowed: p.Allows(), Line: p.Rule.Number, rules: r, rule: p.Rule}
+	if rule, ok := r.index.Match(path); ok {
+		return Verdict{Allowed: rule.Key == robotstxt.Allow, Line: rule.Number, rules: r, pattern: rule.Value}
 	}
 	return Verdict{Allowed: true, rules: r}
 }
@@ -79,11 +83,11 @@ func pathOf(url string) string {
 // An agent that no group names gets that of "*", even if it ignores that group's rules.
 func (r *Rules) Delay() time.Duration { return r.delay }
 
-func (r *Rules) readDelay(pick func(...robotstxt.Key) []robotstxt.Line) {
+func (r *Rules) readDelay(pick func(...robotstxt.Key) []robotstxt.Line, loose []robotstxt.Line) {
 	lines := pick(robotstxt.CrawlDelay, robotstxt.RequestRate)
 	if lines == nil {
 		// A delay above every group was plainly meant for all.
-		lines = r.file.Loose
+		lines = loose
 	}
 	for _, line := range lines {
 		r.delay = max(r.delay, robotstxt.Delay(line))
@@ -91,14 +95,14 @@ func (r *Rules) readDelay(pick func(...robotstxt.Key) []robotstxt.Line) {
 }
 
 // Sitemaps returns the sitemaps that the file names, as they are written.
-func (r *Rules) Sitemaps() []string {
-	var urls []string
-	for _, line := range r.file.Sitemaps {
+func (r *Rules) Sitemaps() []string { return slices.Clone(r.sitemaps) }
+
+func (r *Rules) readSitemaps(lines []robotstxt.Line) {
+	for _, line := range lines {
 		if line.Value != "" {
-			urls = append(urls, line.Value)
+			r.sitemaps = append(r.sitemaps, strings.Clone(line.Value))
 		}
 	}
-	return urls
 }
 
 // Agent returns the name of the bot that the verdict is for.
@@ -121,12 +125,12 @@ func (v Verdict) Group() string {
 // It is the site's own text, and may hold any bytes.
 func (v Verdict) Rule() string {
 	switch {
-	case v.rule == nil:
+	case v.pattern == "":
 		return ""
 	case v.Allowed:
-		return "Allow: " + v.rule.Value
+		return "Allow: " + v.pattern
 	}
-	return "Disallow: " + v.rule.Value
+	return "Disallow: " + v.pattern
 }
 
 // Reason explains the verdict in a clause that can follow "because".
@@ -139,7 +143,7 @@ func (v Verdict) Reason() string {
 		name = "such a bot"
 	}
 	switch {
-	case v.rule != nil:
+	case v.pattern != "":
 		return fmt.Sprintf(`line %d of robots.txt says "%s" in the group for %s`, v.Line, v.Rule(), v.Group())
 	case v.exempt:
 		return "robots.txt itself may always be fetched"

@@ -26,6 +26,8 @@ func naiveLine(rules []Line, path string) int {
 	return best.Number
 }
 
+func sameRule(a, b Line) bool { return a.Number == b.Number && a.Key == b.Key && a.Value == b.Value }
+
 func TestMatcherAgreesWithANaiveOne(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	word := func(alphabet string, most int) string {
@@ -44,11 +46,15 @@ func TestMatcherAgreesWithANaiveOne(t *testing.T) {
 		for _, d := range []Dialect{RFC, Google} {
 			group := &Parse(text, d).Groups[0]
 			matcher := NewMatcher(Patterns([]*Group{group}, d), d)
+			index := NewIndex(Patterns([]*Group{group}, d), d)
 			for range 5 {
 				path, got := "/"+word("aab/*$", 6), 0
 				if p := matcher.Match(path); p != nil {
 					got = p.Rule.Number
 					decided++
+				}
+				if rule, ok := index.Match(path); ok != (got > 0) || ok && !sameRule(rule, group.Rules[got-2]) {
+					t.Fatalf("the index gives %+v for %s, and the matcher line %d of\n%s", rule, path, got, text)
 				}
 				if want := naiveLine(group.Rules, path); got != want {
 					t.Fatalf("%s is decided by line %d, want %d, in dialect %d of\n%s", path, got, want, d, text)

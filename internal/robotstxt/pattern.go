@@ -1,48 +1,73 @@
 package robotstxt
 
-import "strings"
+import (
+	"math"
+	"strings"
+)
+
+// Star stands for a wildcard in a pattern. No canonical literal holds this byte.
+const Star = "\x00"
 
 // A Pattern is a rule's value, ready to be matched against a canonical path.
 type Pattern struct {
-	Prefix   string   // the literal text before the first wildcard
-	Rest     []string // the literal text after each wildcard
-	Anchored bool     // the path must end where the pattern does
-	Priority int      // the longer pattern wins
+	Prefix   string // the literal text before the first wildcard
+	Rest     string // all from there on, with a Star for each wildcard
+	Anchored bool   // the path must end where the pattern does
+	Priority int    // the longer pattern wins
 	Rule     *Line
 }
 
 // Allows reports whether the pattern comes from an Allow rule.
 func (p *Pattern) Allows() bool { return p.Rule.Key == Allow }
 
-// Beats reports whether p decides a path that q matches too: by length, then Allow, then the earlier line.
-func (p *Pattern) Beats(q *Pattern) bool {
-	if p.Priority != q.Priority {
-		return p.Priority > q.Priority
+// Beats reports whether p decides a path that q matches too.
+func (p *Pattern) Beats(q *Pattern) bool { return p.strength() > q.strength() }
+
+// A strength orders patterns: by length, then Allow, then the earlier line. It holds those three from its high bits down.
+type strength uint64
+
+const allowBit strength = 1 << 32
+
+func (p *Pattern) strength() strength {
+	s := strength(p.Priority)<<33 | strength(math.MaxUint32-uint32(p.Rule.Number))
+	if p.Allows() {
+		s |= allowBit
 	}
-	if p.Allows() != q.Allows() {
-		return p.Allows()
+	return s
+}
+
+func (s strength) line() int { return int(math.MaxUint32 - uint32(s)) }
+
+func (s strength) key() Key {
+	if s&allowBit != 0 {
+		return Allow
 	}
-	return p.Rule.Number < q.Rule.Number
+	return Disallow
 }
 
 // Matches reports whether the pattern matches a canonical path.
-// Taking each literal at its first place never loses a match, so nothing is tried twice.
 func (p *Pattern) Matches(path string) bool {
-	path, ok := strings.CutPrefix(path, p.Prefix)
-	if !ok {
-		return false
-	}
-	for i, literal := range p.Rest {
-		if p.Anchored && i == len(p.Rest)-1 {
-			return strings.HasSuffix(path, literal)
+	tail, ok := strings.CutPrefix(path, p.Prefix)
+	return ok && matchesTail(p.Rest, p.Anchored, tail)
+}
+
+// matchesTail matches what follows the prefix. Taking each literal at its first place never loses a match, so nothing is tried twice.
+func matchesTail(rest string, anchored bool, tail string) bool {
+	for rest != "" {
+		literal := rest[len(Star):]
+		rest = ""
+		if next := strings.IndexByte(literal, Star[0]); next >= 0 {
+			literal, rest = literal[:next], literal[next:]
+		} else if anchored {
+			return strings.HasSuffix(tail, literal)
 		}
-		at := strings.Index(path, literal)
+		at := strings.Index(tail, literal)
 		if at < 0 {
 			return false
 		}
-		path = path[at+len(literal):]
+		tail = tail[at+len(literal):]
 	}
-	return !p.Anchored || path == ""
+	return !anchored || tail == ""
 }
 
 // AppendPatterns appends the patterns of a rule: none for an empty one, and several where a dialect gives it a second meaning.
@@ -79,18 +104,21 @@ var slashDecoder = strings.NewReplacer("%2F", "/", "%2f", "/")
 // Compile returns the pattern that a value stands for by itself.
 func Compile(value string, rule *Line, d Dialect) Pattern {
 	p := Pattern{Rule: rule}
-	if value, p.Anchored = strings.CutSuffix(value, "$"); p.Anchored {
-		p.Priority++
-	}
+	value, p.Anchored = strings.CutSuffix(value, "$")
 	prefix, rest, wild := strings.Cut(value, "*")
 	p.Prefix = canonicalLiteral(prefix, d)
-	p.Priority += len(p.Prefix)
 	if wild {
-		p.Rest = strings.Split(rest, "*")
-		for i, literal := range p.Rest {
-			p.Rest[i] = canonicalLiteral(literal, d)
-			p.Priority += 1 + len(p.Rest[i])
+		var text strings.Builder
+		text.Grow(len(Star) + len(rest))
+		for literal := range strings.SplitSeq(rest, "*") {
+			text.WriteString(Star)
+			text.WriteString(canonicalLiteral(literal, d))
 		}
+		p.Rest = text.String()
+	}
+	p.Priority = len(p.Prefix) + len(p.Rest)
+	if p.Anchored {
+		p.Priority++
 	}
 	return p
 }

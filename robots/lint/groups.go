@@ -262,7 +262,7 @@ func (s *search) drop(own, general *ruleSet) drop {
 // onlyOpens reports whether there are rules, and each says no more than "come in".
 func (set *ruleSet) onlyOpens() bool {
 	for _, p := range set.patterns {
-		if !p.Allows() || p.Anchored || p.Prefix+strings.Join(p.Rest, "") != "/" && p.Rule.Value != "*" {
+		if !p.Allows() || p.Anchored || p.Prefix+strings.ReplaceAll(p.Rest, star, "") != "/" && p.Rule.Value != "*" {
 			return false
 		}
 	}

@@ -180,7 +180,7 @@ func (d dispute) finding(google, rfc *ruleSet) Finding {
 	byRFC, _, _ := describe(rfc.judge(d.path))
 	// The pattern, spelt as both dialects match it.
 	rule := *d.pattern.Rule
-	rule.Value = strings.Join(append([]string{d.pattern.Prefix}, d.pattern.Rest...), "*")
+	rule.Value = d.pattern.Prefix + strings.ReplaceAll(d.pattern.Rest, star, "*")
 	if d.pattern.Anchored {
 		rule.Value += "$"
 	} else if strings.HasSuffix(rule.Value, "$") {

@@ -3,7 +3,6 @@ package lint
 import (
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/mannerbot/mannerbot/internal/robotstxt"
@@ -137,7 +136,7 @@ func (s *search) compile(groups []*robotstxt.Group, d robotstxt.Dialect) *ruleSe
 		p := &set.patterns[i]
 		s.spend(ruleCost + p.Priority)
 		set.byKey[p.Rule.Key] = append(set.byKey[p.Rule.Key], p)
-		if slices.ContainsFunc(p.Rest, func(literal string) bool { return literal != "" }) {
+		if strings.Trim(p.Rest, star) != "" {
 			set.wildcards++
 		}
 	}

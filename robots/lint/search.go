@@ -21,8 +21,7 @@ const (
 // fillers can stand in any URL, and are no part of an escape or of "/robots.txt".
 const fillers = "*~!@,'()_-:GHIJKLMNOPQRSTUVWXYZghijklmnpquvwyz"
 
-// star is a wildcard in a pattern's shape. No literal holds this byte.
-const star = "\x00"
+const star = robotstxt.Star
 
 // A search looks for paths with a given verdict, exactly, by trying only the most general ones.
 //
@@ -71,20 +70,14 @@ var anything = &robotstxt.Pattern{}
 
 // shape spells a pattern so that it must match a whole path, with no two wildcards in a row.
 func shape(p *robotstxt.Pattern) string {
-	text := []byte(p.Prefix)
-	wildcard := func() {
-		if len(text) == 0 || text[len(text)-1] != star[0] {
-			text = append(text, star...)
-		}
-	}
-	for _, literal := range p.Rest {
-		wildcard()
-		text = append(text, literal...)
-	}
+	text := p.Prefix + p.Rest
 	if !p.Anchored {
-		wildcard()
+		text += star
 	}
-	return string(text)
+	for strings.Contains(text, star+star) {
+		text = strings.ReplaceAll(text, star+star, star)
+	}
+	return text
 }
 
 // paths yields the most general paths that both patterns match.
