@@ -110,9 +110,10 @@ func (a *auditor) countPages(o *origin) (pages int) {
 func (a *auditor) listViews() {
 	views := &a.result.Views
 	for _, c := range a.classes {
-		i := slices.IndexFunc(*views, func(v View) bool { return slices.Equal(v.Access, c.access) })
+		turnedAway := a.wasTurnedAway(c.agents[0].Name)
+		i := slices.IndexFunc(*views, func(v View) bool { return v.TurnedAway == turnedAway && slices.Equal(v.Access, c.access) })
 		if i < 0 {
-			i, *views = len(*views), append(*views, View{Access: c.access})
+			i, *views = len(*views), append(*views, View{Access: c.access, TurnedAway: turnedAway})
 		}
 		(*views)[i].Agents = append((*views)[i].Agents, c.agents...)
 	}

@@ -67,7 +67,7 @@ func (a *auditor) findUnsoundLinks(page *node, links []string) {
 func (a *auditor) findUnsoundAssets(page *node, resources []stored.Resource) {
 	for _, resource := range resources {
 		url := weburl.URL(resource.URL)
-		if resource.Kind != stored.Requested && !page.withheld && !a.follow(url).sound() {
+		if resource.Kind != stored.Requested && !a.follow(url).sound() {
 			o := a.outsider(url)
 			o.loadedBy = appendNode(o.loadedBy, page)
 		}

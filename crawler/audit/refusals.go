@@ -16,6 +16,15 @@ func (s *site) wasRefused(agent string) bool {
 	return s.statuses[agent][http.StatusUnauthorized]+s.statuses[agent][http.StatusForbidden] > 0
 }
 
+func (s *site) wasTurnedAway(agent string) bool {
+	for status := range s.statuses[agent] {
+		if !isRefusal(status) {
+			return false
+		}
+	}
+	return s.wasRefused(agent)
+}
+
 func (n *node) refuses(agent string) bool {
 	return slices.ContainsFunc(n.answers, func(got stored.Answer) bool { return got.Agent == agent && isRefusal(got.Status) })
 }

@@ -86,7 +86,7 @@ func (a *auditor) findClosedElsewhere(bot robots.Agent, closed *closures) {
 func (a *auditor) reportClosed(g *group, resources []closedResource) {
 	level, effect := lint.Warning, "styles, scripts or data"
 	if g.detail == scan.Image {
-		level, effect = lint.Note, "images"
+		level, effect = lint.Note, "images or media"
 	}
 	fix := "Add to the rule's group:"
 	if len(resources) > maxAllows {

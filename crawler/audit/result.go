@@ -153,6 +153,8 @@ type View struct {
 	Agents []robots.Agent
 	// Access has an element for each of [Result.URLs].
 	Access []Access
+	// TurnedAway is set if the audit requested URLs under the names of these bots, and the server refused every one.
+	TurnedAway bool
 }
 
 // Access is what a bot may do with a URL. Neither Allowed nor Blocked is set if robots.txt could not be read.

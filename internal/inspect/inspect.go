@@ -4,11 +4,13 @@ package inspect
 import (
 	"bytes"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding"
 
+	"github.com/mannerbot/mannerbot/internal/assets"
 	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
@@ -60,7 +62,7 @@ func Read(page Page, facts *stored.Facts) {
 	facts.Ads = hasAds(page.Text) || hasAds(page.Raw)
 	page.readCanonicals(declared, facts)
 	page.readTags(facts)
-	page.readResources(shown.pictures, facts)
+	page.readResources(facts)
 	page.readLinks(details)
 }
 
@@ -84,7 +86,7 @@ func (p *Page) readTags(facts *stored.Facts) {
 	}
 }
 
-func (p *Page) readResources(pictures []string, facts *stored.Facts) {
+func (p *Page) readResources(facts *stored.Facts) {
 	seen := map[weburl.URL]bool{p.URL: true}
 	add := func(kind, href string) {
 		u, err := p.Base.Resolve(href, p.Charset)
@@ -102,12 +104,24 @@ func (p *Page) readResources(pictures []string, facts *stored.Facts) {
 	for _, resource := range p.Document.Resources {
 		add(resource.Kind, resource.Href)
 	}
-	for _, href := range pictures {
-		add(scan.Image, href)
+	for _, href := range assets.InHTML(p.Text) {
+		add(kindByName(href), href)
 	}
 	for _, url := range p.Requested {
 		add(stored.Requested, url)
 	}
+}
+
+// kindByName sorts what a page needs besides its plain tags. Fonts, icons and films count as images: no text depends on them.
+func kindByName(href string) string {
+	name, _, _ := strings.Cut(href, "?")
+	switch strings.ToLower(path.Ext(name)) {
+	case ".css":
+		return scan.Stylesheet
+	case ".js", ".mjs":
+		return scan.Script
+	}
+	return scan.Image
 }
 
 // readLinks notes what the crawl's own list of links leaves out: their fragments, and those that lead out of scope.

@@ -14,8 +14,8 @@ import (
 type outline struct {
 	// all is the whole text, body is that without the site's furniture, and main is what the page marks as its content.
 	all, body, main passage
-	// anchors are the ids and names, and pictures those that package scan does not list.
-	anchors, canonicals, pictures []string
+	// anchors are the ids and names, and canonicals the hrefs of the canonical links.
+	anchors, canonicals []string
 }
 
 // A passage sums up some of a page's text.
@@ -137,8 +137,6 @@ func (o *outliner) open() {
 			rel = string(value)
 		case "href":
 			href = strings.TrimSpace(string(value))
-		case "srcset":
-			o.pictures = append(o.pictures, candidates(string(value))...)
 		case "src":
 			// Pages of a gallery differ only in what they show.
 			o.passages(func(p *passage) { o.addMedia(p, value) })
@@ -200,23 +198,4 @@ func headingLevel(element atom.Atom) int {
 		return 3
 	}
 	return 0
-}
-
-// candidates returns the URLs of a srcset. A URL may hold commas, but not end in one.
-func candidates(srcset string) (urls []string) {
-	for {
-		srcset = strings.TrimLeft(srcset, ", \t\r\n\f")
-		if srcset == "" {
-			return urls
-		}
-		end := strings.IndexAny(srcset, " \t\r\n\f")
-		if end < 0 {
-			end = len(srcset)
-		}
-		url, rest := srcset[:end], srcset[end:]
-		if !strings.HasSuffix(url, ",") {
-			_, rest, _ = strings.Cut(rest, ",")
-		}
-		urls, srcset = append(urls, strings.TrimRight(url, ",")), rest
-	}
 }
