@@ -1,7 +1,6 @@
 package content
 
 import (
-	"errors"
 	"iter"
 	"slices"
 	"strings"
@@ -9,11 +8,6 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
-
-// maxBoxes bounds the memory that one page can take.
-const maxBoxes = 1_000_000
-
-var errTooLarge = errors.New("the page has more than 1,000,000 elements and runs of text: leave some out with --drop")
 
 // A box is an element or a run of text that a reader could see. Boxes are ours to change; their nodes are not.
 type box struct {
@@ -25,6 +19,9 @@ type box struct {
 	chosen bool
 	// hidden says that the element is not shown when the page opens.
 	hidden bool
+	// words are the known words in the element's names.
+	words []string
+	place place
 	measures
 }
 
@@ -111,71 +108,5 @@ func (b *box) empty() {
 		*b = box{node: emptyBlock, tag: atom.Div, parent: b.parent}
 	default:
 		*b = box{node: emptyInline, tag: atom.Span, parent: b.parent}
-	}
-}
-
-// A reader makes boxes of nodes.
-type reader struct {
-	selection
-	boxes int
-	// fallbacks are the noscript elements, which are empty until they are needed.
-	fallbacks []*box
-}
-
-func readPage(root *html.Node, selected selection) (*box, error) {
-	r := &reader{selection: selected}
-	page := r.read(root, nil)
-	page.measure()
-	r.readFallbacks(page)
-	if r.boxes > maxBoxes {
-		return nil, errTooLarge
-	}
-	return page, nil
-}
-
-func (r *reader) read(node *html.Node, parent *box) *box {
-	r.boxes++
-	b := &box{node: node, tag: node.DataAtom, parent: parent, chosen: r.content[node], hidden: isHidden(node)}
-	switch {
-	case r.drop[node]:
-		b.empty()
-	case b.tag == atom.Noscript && parent != nil:
-		r.fallbacks = append(r.fallbacks, b)
-	default:
-		r.readChildren(b, node)
-	}
-	return b
-}
-
-func (r *reader) readChildren(b *box, node *html.Node) {
-	for child := range node.ChildNodes() {
-		if r.boxes <= maxBoxes && (child.Type == html.TextNode || child.Type == html.ElementNode && !isUnseen(child)) {
-			b.children = append(b.children, r.read(child, b))
-		}
-	}
-}
-
-// readFallbacks fills each noscript element that says more than the rest of the page, as in a forum that is a script.
-func (r *reader) readFallbacks(page *box) {
-	for _, fallback := range r.fallbacks {
-		source := fallback.node
-		if raw := source.FirstChild; raw != nil && raw.Type == html.TextNode && raw.NextSibling == nil {
-			if len(raw.Data) <= page.text {
-				continue
-			}
-			parsed, err := html.ParseWithOptions(strings.NewReader(raw.Data), html.ParseOptionEnableScripting(false))
-			if err != nil {
-				continue
-			}
-			source = parsed
-		}
-		r.readChildren(fallback, source)
-		fallback.measure()
-		if fallback.text <= page.text {
-			fallback.children = nil
-		}
-	}
-	if len(r.fallbacks) > 0 {
-		page.measure()
 	}
 }

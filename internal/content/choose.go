@@ -1,12 +1,10 @@
 package content
 
 import (
-	"strings"
+	"slices"
 
 	"golang.org/x/net/html/atom"
 )
-
-const maxNames = 512
 
 // chooseByHand returns what --content matched, in the page's order.
 func chooseByHand(page *box) *box {
@@ -18,21 +16,79 @@ func chooseByHand(page *box) *box {
 	return chosen
 }
 
-func isOrnament(b *box) bool { return isPermalink(b) || isGutter(b) }
-
-func isPermalink(b *box) bool {
-	return b.tag == atom.A && b.text > 0 && b.text <= 4 && strings.Contains(b.attr("href"), "#") && !strings.ContainsFunc(b.join(""), isWordy)
+// chooseMain returns the page's main content. It trusts the page's marks first, and weighs text only where there are none.
+func chooseMain(page *box) *box {
+	survey(page, 0)
+	page.prune(func(b *box) bool { return isOrnament(b) || isControl(b) })
+	landmarks.apply(page)
+	main := markedMain(page)
+	content := page
+	if main != nil {
+		content = main
+	}
+	for _, r := range furniture {
+		r.apply(content)
+	}
+	if main != nil {
+		return main
+	}
+	if article := loneArticle(page); article != nil {
+		return article
+	}
+	trimAround(story(page))
+	return page
 }
 
-func chooseMain(page *box) *box {
-	for _, b := range page.outermost(func(b *box) bool { return b.tag == atom.Main || b.attr("role") == "main" }) {
-		if b.text > 0 {
-			page = b
-			break
+// markedMain returns the part that the page calls its main one, unless that is a stub.
+func markedMain(page *box) *box {
+	mains := page.outermost(isMain)
+	if len(mains) == 0 {
+		return nil
+	}
+	main := slices.MaxFunc(mains, func(a, b *box) int { return a.text - b.text })
+	if main.titles == 0 && 5*main.text <= page.text {
+		return nil
+	}
+	return main
+}
+
+// loneArticle returns the page's only article of prose, if that has the title and most of the prose.
+func loneArticle(page *box) *box {
+	articles := page.outermost(func(b *box) bool { return isArticle(b) && b.isProse() })
+	if len(articles) != 1 || articles[0].titles == 0 || 3*articles[0].prose < 2*page.prose {
+		return nil
+	}
+	return articles[0]
+}
+
+// story returns the smallest box that holds the title and most of the prose. On a page of links, that is the page.
+func story(page *box) *box {
+	if 5*page.prose < 2*page.text || page.prose < 5*sentence {
+		return page
+	}
+	for b := page; ; {
+		i := slices.IndexFunc(b.children, func(child *box) bool {
+			return 5*child.prose >= 4*page.prose && child.headings > 0 && (child.titles > 0 || page.titles == 0)
+		})
+		if i < 0 {
+			return b
+		}
+		b = b.children[i]
+	}
+}
+
+// trimAround removes the scraps before a story, and the links on both sides of it.
+func trimAround(story *box) {
+	for b := story; b.parent != nil; b = b.parent {
+		before := true
+		for _, other := range b.parent.children {
+			switch {
+			case other == b:
+				before = false
+			case other.isText(), other.place&amongParagraphs != 0, other.code > 0:
+			case other.linkShare() > 0.3, before && other.prose == 0 && other.tables+other.headings == 0 && other.links > 0:
+				other.empty()
+			}
 		}
 	}
-	page.prune(func(b *box) bool {
-		return isOrnament(b) || b.tag == atom.Nav || b.tag == atom.Footer || b.tag == atom.Button || b.tag == atom.Select
-	})
-	return page
 }

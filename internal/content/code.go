@@ -15,7 +15,7 @@ var (
 	// The ways in which highlighters name a language in a class, and a name that is safe after a fence.
 	languageClass = regexp.MustCompile(`(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?|sourceCode )([\w+#.-]{1,32})`)
 	languageName  = regexp.MustCompile(`^[\w+#.-]{1,32}$`)
-	gutterClass   = regexp.MustCompile(`(?i)line-?_?n(?:o|um)|gutter|(?:^|[\s-])lnt?(?:$|\s)`)
+	gutterClass   = regexp.MustCompile(`(?i)line[-_]?n(?:o|um)|(?:^|\s)(?:gutter|lnt?|blob-num)(?:$|\s)`)
 )
 
 func (t *builder) addCode(b *box) {
@@ -92,19 +92,5 @@ func isNoLanguage(name string) bool {
 
 // isGutter reports whether an element holds the line numbers of a code block.
 func isGutter(b *box) bool {
-	class := b.attr("class")
-	if b.text == 0 || isCodeBlock(b) && !strings.Contains(class, "lineno") || b.tag == atom.Code || !mayNameGutter(class) {
-		return false
-	}
-	for part := range b.all() {
-		if part.isText() && strings.Trim(part.node.Data, "0123456789 \t\n\u00a0") != "" {
-			return false
-		}
-	}
-	return true
-}
-
-// mayNameGutter spares most classes the regular expression.
-func mayNameGutter(class string) bool {
-	return (strings.Contains(class, "ine") || strings.Contains(class, "gutter") || strings.Contains(class, "ln")) && gutterClass.MatchString(class)
+	return b.text > 0 && b.digits == b.text && b.tag != atom.Code && gutterClass.MatchString(b.attr("class"))
 }

@@ -43,16 +43,16 @@ func Extract(root *html.Node, pageURL string, format Format, selectors *Selector
 	if err != nil {
 		return Document{}, err
 	}
-	selected := selectors.match(root)
+	selected := newSelection(selectors)
+	page, err := readPage(root, selected)
+	if err != nil {
+		return Document{}, err
+	}
 	document = Document{
 		Description: cmp.Or(head.description, head.socialDescription),
 		Lang:        cmp.Or(head.lang, head.declaredLang),
 		Canonical:   links.webAddress(head.canonical),
-		Unmatched:   selected.unmatched,
-	}
-	page, err := readPage(root, selected)
-	if err != nil {
-		return Document{}, err
+		Unmatched:   selected.unmatched(),
 	}
 	if len(selected.content) > 0 {
 		page = chooseByHand(page)
@@ -73,7 +73,7 @@ func Extract(root *html.Node, pageURL string, format Format, selectors *Selector
 
 // VisibleText returns a node's text on one line, as a reader sees it. A node that is itself unseen, such as a script, gives its text.
 func VisibleText(node *html.Node) string {
-	page := (&reader{}).read(node, nil)
+	page := (&reader{selection: &selection{}}).read(node, nil)
 	page.prune(func(b *box) bool { return b.hidden })
 	return lineOf(page)
 }

@@ -13,6 +13,8 @@ const (
 	// maxScript is the longest raised or lowered text that is an exponent or an index, and not small print.
 	maxScript = 24
 	maxAlt    = 1 << 10
+	// picture stands for one among the characters of a line.
+	picture = '\ufffc'
 )
 
 var (
@@ -108,6 +110,7 @@ func (t *builder) addLink(b *box) {
 		reference = ""
 	}
 	if address := t.links.address(reference); address != "" {
+		t.linkWritten = false
 		t.addStyled(b, style{atom.A, address})
 	} else {
 		t.addChildren(b)
@@ -121,22 +124,19 @@ func (t *builder) addPicture(b *box) {
 	// A picture that a script loads late has only a placeholder as its src.
 	address := t.links.address(cmp.Or(b.attr("data-src"), b.attr("data-lazy-src"), b.attr("src")))
 	if address == "" || t.within(atom.Code) {
-		t.gap = max(t.gap, gapIfNewWord)
+		t.space()
 		return
 	}
-	t.prepare('!')
+	t.prepare(picture)
 	t.append(element(atom.Img, html.Attribute{Key: "src", Val: address}, html.Attribute{Key: "alt", Val: shortLine(b.attr("alt"), maxAlt)}))
 }
 
 // addScript writes raised or lowered text so that it does not fuse with its base: 10³, H₂O, 2^(n).
 func (t *builder) addScript(b *box, sign string, digits *strings.Replacer) {
-	if b.text > maxScript {
+	switch text := b.shortText(); {
+	case b.text > maxScript, b.text > 0 && text == "":
 		t.addBetween(" ", b, " ")
-		return
-	}
-	text := strings.TrimSpace(b.join(""))
-	switch {
-	case text == "", !strings.ContainsFunc(text, isWordy), text[0] == '[', slices.Contains([]string{"st", "nd", "rd", "th"}, text):
+	case !strings.ContainsFunc(text, isWordy), text[0] == '[', slices.Contains([]string{"st", "nd", "rd", "th"}, text):
 		t.addChildren(b)
 	case b.links > 0:
 		t.addBetween("[", b, "]")

@@ -38,6 +38,8 @@ type line struct {
 	words []byte
 	last  rune
 	gap   gap
+	// linkWritten says that the latest link has had a word.
+	linkWritten bool
 }
 
 func (l *line) space() { l.gap = max(l.gap, spaceGap) }
@@ -105,6 +107,7 @@ func (t *builder) prepare(next rune) {
 		t.open = append(t.open, node)
 	}
 	t.last, t.gap = next, noGap
+	t.linkWritten = t.linkWritten || next != picture
 }
 
 func (s style) matches(node *html.Node) bool {
@@ -131,7 +134,7 @@ func (l *line) endLine() {
 // separate keeps apart the words of two elements that touch, as a stylesheet would.
 func (l *line) separate(before, after *box) {
 	switch {
-	case l.within(atom.Code):
+	case l.within(atom.Code), after.text == 0:
 	case isLink(before) && isLink(after) && before.attr("href") != after.attr("href"):
 		l.space()
 	case before.text > 1 && after.text > 1:

@@ -12,11 +12,12 @@ const (
 	// maxAddress is the length of the longest address that is kept, in bytes.
 	maxAddress = 8 << 10
 	// maxAddressBytes bounds all addresses of a page together, since each short link repeats the whole base.
+	// An address counts when it is made and each time that it is written, so most count twice.
 	maxAddressBytes = 32 << 20
 )
 
 var (
-	errTooManyLinks = errors.New("the page's links add up to more than 32 MiB: use plain text, or leave some out with --drop")
+	errTooManyLinks = errors.New("the page's links add up to more than 16 MiB: use plain text, or leave some out with --drop")
 
 	percentSign = regexp.MustCompile(`%([0-9A-Fa-f]{2})?`)
 	// A browser ignores tabs and line ends in an address.

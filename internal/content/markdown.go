@@ -105,8 +105,8 @@ func renderLink(ctx converter.Context, w converter.Writer, link *html.Node) conv
 	return converter.RenderSuccess
 }
 
-func renderPicture(_ converter.Context, w converter.Writer, picture *html.Node) converter.RenderStatus {
-	fmt.Fprintf(w, "![%s](%s)", angleBrackets.Replace(escape(attr(picture, "alt"), false)), addressSigns.Replace(attr(picture, "src")))
+func renderPicture(_ converter.Context, w converter.Writer, img *html.Node) converter.RenderStatus {
+	fmt.Fprintf(w, "![%s](%s)", angleBrackets.Replace(escape(attr(img, "alt"), false)), addressSigns.Replace(attr(img, "src")))
 	return converter.RenderSuccess
 }
 

@@ -1,6 +1,14 @@
 package content
 
-import "golang.org/x/net/html/atom"
+import (
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/atom"
+)
+
+// sentence is the least text that counts as prose.
+const sentence = 60
 
 // measures describe all that a box holds. Text is counted in bytes without spaces, which suits scripts that have no spaces too.
 type measures struct {
@@ -10,31 +18,34 @@ type measures struct {
 	// prose is the text outside links, in blocks that are long enough to be a sentence.
 	prose int
 	// loose is the text outside links that is in no block yet.
-	loose                                 int
-	links, headings, titles, code, tables int
+	loose int
+	// digits is the text that is 0 to 9.
+	digits int
+	// opening is the heading that the text starts with, if any.
+	opening *box
+	// titles are the h1 elements, and code the blocks of code.
+	boxes, links, headings, titles, code, tables, mains int32
 }
-
-// sentence is the least text that counts as prose.
-const sentence = 60
 
 func (b *box) measure() {
 	if b.isText() {
-		if b.text == 0 {
-			b.text = countText(b.node.Data)
-			b.loose = b.text
+		if b.boxes == 0 {
+			b.measures = measureText(b.node.Data)
 		}
 		return
 	}
-	var m measures
+	m := measures{boxes: 1}
 	for _, child := range b.children {
 		child.measure()
-		m.add(child.measures)
+		m.add(&child.measures)
 	}
 	switch {
 	case isLink(b):
 		m.linked, m.loose = m.text, 0
 		m.links++
-	case isHeading(b) && m.text > 0:
+	case m.text == 0:
+	case isHeading(b):
+		m.opening = b
 		m.headings++
 		if b.tag == atom.H1 {
 			m.titles++
@@ -43,6 +54,8 @@ func (b *box) measure() {
 		m.code++
 	case b.tag == atom.Table:
 		m.tables++
+	case isMain(b):
+		m.mains++
 	}
 	if isBlock(b.tag) {
 		if m.loose >= sentence {
@@ -53,23 +66,51 @@ func (b *box) measure() {
 	b.measures = m
 }
 
-func (m *measures) add(other measures) {
+func measureText(text string) measures {
+	m := measures{boxes: 1}
+	for _, r := range text {
+		if r > ' ' && (r < utf8.RuneSelf || !isSpace(r)) {
+			m.text += utf8.RuneLen(r)
+		}
+		if '0' <= r && r <= '9' {
+			m.digits++
+		}
+	}
+	m.loose = m.text
+	return m
+}
+
+func (m *measures) add(other *measures) {
+	if m.text == 0 {
+		m.opening = other.opening
+	}
 	m.text += other.text
 	m.linked += other.linked
 	m.prose += other.prose
 	m.loose += other.loose
+	m.digits += other.digits
+	m.boxes += other.boxes
 	m.links += other.links
 	m.headings += other.headings
 	m.titles += other.titles
 	m.code += other.code
 	m.tables += other.tables
+	m.mains += other.mains
 }
 
-func countText(text string) (n int) {
-	for i := range len(text) {
-		if text[i] > ' ' {
-			n++
-		}
+// weight is how much a box would be missed. Prose counts four times.
+func (m *measures) weight() float64 { return float64(m.text + 3*m.prose) }
+
+// linkShare is the share of the text that is in links.
+func (m *measures) linkShare() float64 { return float64(m.linked) / float64(max(m.text, 1)) }
+
+// isProse reports whether the text is mostly sentences, and more than a few.
+func (m *measures) isProse() bool { return 2*m.prose >= m.text && m.prose >= 3*sentence }
+
+// shortText returns the text of a small box, and "" for any other, so that it can be asked of every box.
+func (b *box) shortText() string {
+	if b.text >= sentence || b.boxes > 16 {
+		return ""
 	}
-	return n
+	return strings.TrimSpace(b.join(""))
 }

@@ -15,7 +15,7 @@ type Selectors struct {
 
 type selector struct {
 	source  string
-	matcher cascadia.Selector
+	matcher cascadia.Matcher
 }
 
 // NewSelectors compiles the CSS selectors of --content and --drop.
@@ -33,7 +33,7 @@ func NewSelectors(content, drop []string) (*Selectors, error) {
 
 func compile(flag string, sources []string) (selectors []selector, err error) {
 	for _, source := range sources {
-		matcher, err := cascadia.Compile(source)
+		matcher, err := cascadia.ParseGroup(source)
 		if err != nil {
 			return nil, fmt.Errorf("%s needs a CSS selector, such as main or div.post, and %q is none: %w", flag, source, err)
 		}
@@ -44,28 +44,41 @@ func compile(flag string, sources []string) (selectors []selector, err error) {
 
 // A selection is what the selectors match on one page.
 type selection struct {
+	selectors     Selectors
 	content, drop map[*html.Node]bool
-	unmatched     []string
+	// matched holds the sources of the selectors that matched.
+	matched map[string]bool
 }
 
-func (s *Selectors) match(root *html.Node) (found selection) {
-	if s != nil {
-		found.content = found.matchAll(s.content, root)
-		found.drop = found.matchAll(s.drop, root)
+func newSelection(selectors *Selectors) *selection {
+	s := &selection{content: map[*html.Node]bool{}, drop: map[*html.Node]bool{}, matched: map[string]bool{}}
+	if selectors != nil {
+		s.selectors = *selectors
 	}
-	return found
+	return s
 }
 
-func (s *selection) matchAll(selectors []selector, root *html.Node) map[*html.Node]bool {
-	nodes := map[*html.Node]bool{}
+// search adds the matches in a tree.
+func (s *selection) search(root *html.Node) {
+	s.mark(s.content, s.selectors.content, root)
+	s.mark(s.drop, s.selectors.drop, root)
+}
+
+func (s *selection) mark(nodes map[*html.Node]bool, selectors []selector, root *html.Node) {
 	for _, selector := range selectors {
-		matches := selector.matcher.MatchAll(root)
-		if len(matches) == 0 && !slices.Contains(s.unmatched, selector.source) {
-			s.unmatched = append(s.unmatched, selector.source)
-		}
-		for _, node := range matches {
-			nodes[node] = true
+		for node := range root.Descendants() {
+			if node.Type == html.ElementNode && selector.matcher.Match(node) {
+				nodes[node], s.matched[selector.source] = true, true
+			}
 		}
 	}
-	return nodes
+}
+
+func (s *selection) unmatched() (sources []string) {
+	for _, selector := range slices.Concat(s.selectors.content, s.selectors.drop) {
+		if !s.matched[selector.source] && !slices.Contains(sources, selector.source) {
+			sources = append(sources, selector.source)
+		}
+	}
+	return sources
 }

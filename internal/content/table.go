@@ -22,17 +22,23 @@ func cellsOf(row *box) []*box {
 	return slices.DeleteFunc(slices.Clone(row.children), func(b *box) bool { return !isCell(b) })
 }
 
+func hasHeader(table *box) bool {
+	return slices.ContainsFunc(rowsOf(table), func(row *box) bool {
+		return slices.ContainsFunc(row.children, func(b *box) bool { return b.tag == atom.Th && b.text > 0 && b.text < maxDataCell })
+	})
+}
+
 // holdsData tells a table of data from one that lays out a page.
 func holdsData(table *box) bool {
 	if role := table.attr("role"); role == "presentation" || role == "none" {
 		return false
 	}
+	if hasHeader(table) {
+		return true
+	}
 	filled, roomy := 0, false
 	for _, row := range rowsOf(table) {
 		for _, cell := range cellsOf(row) {
-			if cell.tag == atom.Th && cell.text > 0 && cell.text < maxDataCell {
-				return true
-			}
 			if cell.text > 0 {
 				filled++
 			}

@@ -60,8 +60,14 @@ func (t *builder) add(b *box) {
 		t.addFlat(b)
 	default:
 		t.endLine()
+		outer := t.styles
+		// A link around a whole card is written on its first words and its headings, not on every line.
+		if t.linkWritten && b.headings == 0 && t.within(atom.A) {
+			t.styles = slices.DeleteFunc(slices.Clone(outer), func(s style) bool { return s.tag == atom.A })
+		}
 		t.addBlock(b)
 		t.endLine()
+		t.styles = outer
 	}
 }
 

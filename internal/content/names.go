@@ -1,0 +1,98 @@
+package content
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+)
+
+// maxNames is how much of an element's classes and id is read, in bytes.
+const maxNames = 512
+
+// A vocabulary is the words that sites use in classes and ids for one kind of thing.
+type vocabulary map[string]bool
+
+// knownWords is all vocabularies together. It does not change once the package is initialised.
+var knownWords = vocabulary{}
+
+func words(list string) vocabulary {
+	v := vocabulary{}
+	for word := range strings.FieldsSeq(list) {
+		v[word], knownWords[word] = true, true
+	}
+	return v
+}
+
+// find returns the first of a box's words that is in the vocabulary, or "".
+func (v vocabulary) find(b *box) string {
+	if i := slices.IndexFunc(b.words, func(word string) bool { return v[word] }); i >= 0 {
+		return b.words[i]
+	}
+	return ""
+}
+
+// What follows one of these in a name is something that the element has, or a topic: "has-sidebar", "tag-cookies".
+var qualifiers = words("has with without no not tag category")
+
+// readNames notes the known words in an element's classes, its id and, for a custom element, its tag.
+func (b *box) readNames() {
+	if b.isText() || b.tag == atom.Html || b.tag == atom.Body {
+		return
+	}
+	names := b.attr("class")
+	if id := b.attr("id"); id != "" && !isAnchor(b) {
+		names = id + " " + names
+	}
+	if b.tag == 0 {
+		names = b.node.Data + " " + names
+	}
+	for name := range strings.FieldsSeq(names[:min(len(names), maxNames)]) {
+		// A utility class such as "md:top-[var(--nav)]" says how an element looks, not what it is.
+		if strings.ContainsAny(name, ":[") {
+			continue
+		}
+		for word := range nameWords(name) {
+			if qualifiers[word] {
+				break
+			}
+			if knownWords[word] {
+				b.words = append(b.words, word)
+			}
+		}
+	}
+}
+
+// isAnchor reports whether an element's id is likely made from the author's words, as in <section id="cookies">.
+func isAnchor(b *box) bool {
+	switch b.tag {
+	case atom.A, atom.Span, atom.P, atom.Dt, atom.Dl, atom.Table, atom.Figure:
+		return true
+	}
+	return isHeading(b) || b.opening != nil
+}
+
+// nameWords yields the words of a name in lower case: "site-mainNav" has site, main and nav.
+func nameWords(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		start := 0
+		for i := 0; i <= len(name); i++ {
+			letter := i < len(name) && (isLower(name[i]) || isUpper(name[i]))
+			if letter && (i == start || !isUpper(name[i]) || !isLower(name[i-1])) {
+				continue
+			}
+			if i > start && !yield(strings.ToLower(name[start:i])) {
+				return
+			}
+			start = i + 1
+			if letter {
+				start = i
+			}
+		}
+	}
+}
+
+func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
+
+func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
