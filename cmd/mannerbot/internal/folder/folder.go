@@ -9,25 +9,38 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
+
+	"github.com/gofrs/flock"
 )
 
 // A Folder names, writes and removes the files of one format. It changes no file that is not on its list.
 // Names have slashes on every system, and no two of them are one name to a disk that ignores letter case.
 type Folder struct {
 	root *os.Root
+	lock *flock.Flock
 	list *list
 	// taken has the names of the listed files and of their folders, by their folded forms. A folder's value ends in a slash.
 	taken map[string]string
 }
 
-// Open reads the list of the files that earlier runs wrote in this format.
+// Open reads the list of the files that earlier runs wrote in this format. Only one process at a time may have it open.
 func Open(root *os.Root, format string) (*Folder, error) {
-	list, err := openList(root, ".mannerbot-"+format)
+	listName := ".mannerbot-" + format
+	lock := flock.New(filepath.Join(root.Name(), listName+".lock"))
+	locked, err := lock.TryLock()
 	if err != nil {
 		return nil, err
 	}
-	f := &Folder{root: root, list: list, taken: map[string]string{}}
+	if !locked {
+		return nil, fmt.Errorf("another mannerbot is writing to %s: give each its own --out, or export the whole crawl afterwards", root.Name())
+	}
+	list, err := openList(root, listName)
+	if err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	f := &Folder{root: root, lock: lock, list: list, taken: map[string]string{}}
 	for _, name := range list.names {
 		f.take(name)
 	}
@@ -124,4 +137,8 @@ func (f *Folder) Remove(url string) error {
 }
 
 // Close saves the list. It does not close the root.
-func (f *Folder) Close() error { return f.list.close() }
+func (f *Folder) Close() error {
+	err := f.list.close()
+	_ = os.Remove(f.lock.Path()) // Windows keeps an open file, and one that is left does no harm.
+	return errors.Join(err, f.lock.Close())
+}

@@ -30,10 +30,16 @@ func open(t *testing.T, dir string) *Folder {
 	root := must(os.OpenRoot(dir))
 	f := must(Open(root, "test"))
 	t.Cleanup(func() {
-		f.list.file.Close()
+		kill(f)
 		root.Close()
 	})
 	return f
+}
+
+// kill leaves a folder as a killed process does.
+func kill(f *Folder) {
+	f.list.file.Close()
+	f.lock.Close()
 }
 
 // put writes a URL into its own file.
@@ -95,7 +101,8 @@ func TestOddURLsGetSafeDistinctNamesThatLast(t *testing.T) {
 		}
 		names[url], folded[strings.ToLower(name)] = name, url
 	}
-	again := open(t, dir) // as after a kill
+	kill(f)
+	again := open(t, dir)
 	for url, name := range names {
 		if must(again.Name(url, ".md")) != name || string(must(os.ReadFile(filepath.Join(dir, name)))) != url {
 			t.Fatalf("%q has lost its file %q", url, name)
@@ -125,7 +132,12 @@ func TestOnlyOurOwnFilesChange(t *testing.T) {
 	list := filepath.Join(dir, ".mannerbot-test")
 	check(t, os.WriteFile(list, append(must(os.ReadFile(list)), `{"url":"x","file":"/x"}`+"\n"+`{"url":"cut`...), 0o600))
 	urls = append(urls, "https://a.test/late")
-	put(t, open(t, dir), "https://a.test/late", ".md")
+	f = open(t, dir)
+	put(t, f, "https://a.test/late", ".md")
+	if _, err := Open(f.root, "test"); err == nil || !strings.Contains(err.Error(), "another mannerbot") {
+		t.Errorf("a second writer gets %v", err)
+	}
+	kill(f)
 	f = open(t, dir)
 	for _, url := range append(urls, "https://a.test/notes.md", "x") {
 		check(t, f.Remove(url))
