@@ -1,44 +1,45 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
-	"io"
 	"os"
-	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
-	"github.com/mannerbot/mannerbot/internal/robotstxt"
+	"github.com/mannerbot/mannerbot/cmd/mannerbot/internal/urllist"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
-// heading matches the first row of a list that was saved from a spreadsheet. No public host is named so.
-var heading = regexp.MustCompile(`(?i)^(urls?|links?|address(es)?|pages?|paths?|seeds?|sites?|websites?|domains?|loc)$`)
+// explainedLines is how many bad lines of a list get a reason each. The rest are named by number.
+const explainedLines = 100
 
 // readURLs returns the URLs of the arguments, in which "-" stands for the lines of standard input, or else those of the config.
-// Each has passed check.
+// Each has passed check, or the error names all that did not.
 func readURLs(cmd *cobra.Command, args []string, check func(string) error) (urls []string, err error) {
 	if node := configSection(cmd, "urls"); len(args) == 0 && node != nil {
 		if args, err = scalars(node); err != nil {
 			return nil, fmt.Errorf("line %d of the config: urls: %w", node.Line, err)
 		}
 	}
+	var problems []error
 	for _, arg := range args {
 		more := []string{arg}
 		if arg == "-" {
-			more, err = readList(cmd.InOrStdin(), check)
+			more, err = readList(cmd, check)
 		} else {
 			err = cmp.Or(refuseStray(arg), check(arg))
 		}
 		if err != nil {
-			return nil, err
+			problems = append(problems, err)
 		}
 		urls = append(urls, more...)
+	}
+	if problems != nil {
+		return nil, errors.Join(problems...)
 	}
 	return urls, nil
 }
@@ -59,23 +60,37 @@ func refuseStray(arg string) error {
 	return nil
 }
 
-func readList(in io.Reader, check func(string) error) (urls []string, err error) {
-	text, err := io.ReadAll(transform.NewReader(bufio.NewReader(in), unicode.BOMOverride(transform.Nop)))
+func readList(cmd *cobra.Command, check func(string) error) ([]string, error) {
+	list, err := urllist.Read(cmd.InOrStdin(), check)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read standard input: %w", err)
 	}
-	for number, line := range robotstxt.RawLines(string(text)) {
-		line = strings.TrimSpace(line)
-		if len(line) > 1 && line[0] == '"' && line[len(line)-1] == '"' {
-			line = line[1 : len(line)-1]
-		}
-		if line == "" || line[0] == '#' || urls == nil && heading.MatchString(line) {
-			continue
-		}
-		if err := check(line); err != nil {
-			return nil, fmt.Errorf("line %d of standard input: %w", number, err)
-		}
-		urls = append(urls, line)
+	for _, note := range list.Notes {
+		say(cmd.ErrOrStderr(), "%s", note)
 	}
-	return urls, nil
+	var problems []error
+	for _, bad := range list.Bad[:min(len(list.Bad), explainedLines)] {
+		problems = append(problems, fmt.Errorf("line %d of standard input: %w", bad.Number, bad.Err))
+	}
+	if len(list.Bad) > explainedLines {
+		problems = append(problems, fmt.Errorf("these lines hold no usable URL either: %s", lineRanges(list.Bad[explainedLines:])))
+	}
+	return list.URLs, errors.Join(problems...)
+}
+
+// lineRanges writes the lines' numbers as in "3, 7-9".
+func lineRanges(lines []urllist.BadLine) string {
+	var ranges []string
+	for start, end := 0, 0; start < len(lines); start = end + 1 {
+		end = start
+		for end+1 < len(lines) && lines[end+1].Number == lines[end].Number+1 {
+			end++
+		}
+		text := strconv.Itoa(lines[start].Number)
+		if end > start {
+			text += "-" + strconv.Itoa(lines[end].Number)
+		}
+		ranges = append(ranges, text)
+	}
+	return strings.Join(ranges, ", ")
 }
