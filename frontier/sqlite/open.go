@@ -31,6 +31,9 @@ var schema string
 // ErrInUse is the error for a state that another crawl has open.
 var ErrInUse = errors.New("another process is using it")
 
+// ErrDamaged is the error for a state whose file is corrupt. Trying again does not help.
+var ErrDamaged = errors.New("it is damaged: restore it from a copy, or move it aside and crawl again from the seeds")
+
 var errNotState = errors.New("it is not a mannerbot state: name a new file, or one that a crawl has made")
 
 // A Store is a [frontier.Store] in a file.
@@ -38,6 +41,8 @@ type Store struct {
 	path string
 	lock *flock.Flock // nil if the store is read-only
 	db   *sql.DB
+	// unlocked is the file as it was when opened, if it is read with no lock.
+	unlocked fs.FileInfo
 	// stopCheckpoints is nil if none are made.
 	stopCheckpoints func()
 
@@ -56,7 +61,7 @@ func Open(path string) (*Store, error) {
 	return s.opened(s.openForWriting())
 }
 
-// OpenReadOnly opens an existing state for reading, even while a crawl is writing it.
+// OpenReadOnly opens an existing state for reading, even while a crawl is writing it, or in a read-only folder.
 func OpenReadOnly(path string) (*Store, error) {
 	s := &Store{path: path}
 	return s.opened(s.openForReading())
@@ -70,26 +75,46 @@ func (s *Store) opened(err error) (*Store, error) {
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
 		err = e.Err
 	}
-	if e, ok := errors.AsType[*driver.Error](err); ok && e.Code() == codes.SQLITE_NOTADB {
+	if codeOf(err) == codes.SQLITE_NOTADB {
 		err = errNotState
 	}
-	return nil, fmt.Errorf("cannot open the state %s: %w", s.path, err)
+	return nil, fmt.Errorf("cannot open the state %s: %w", s.path, explainDamage(err))
+}
+
+// codeOf returns SQLite's primary result code for an error, or 0.
+func codeOf(err error) int {
+	if e, ok := errors.AsType[*driver.Error](err); ok {
+		return e.Code() & 0xff
+	}
+	return 0
+}
+
+// explainDamage turns SQLite's word for a corrupt file into ErrDamaged.
+func explainDamage(err error) error {
+	if code := codeOf(err); code == codes.SQLITE_CORRUPT || code == codes.SQLITE_NOTADB {
+		return ErrDamaged
+	}
+	return err
+}
+
+// beside returns the name of a file that goes with the state's own.
+func (s *Store) beside(suffix string) string {
+	if target, err := filepath.EvalSymlinks(s.path); err == nil {
+		return target + suffix
+	}
+	return s.path + suffix
 }
 
 func (s *Store) openForWriting() error {
 	// SQLite locks the file itself, and on some systems a second kind of lock there would clash with that.
-	name := s.path
-	if target, err := filepath.EvalSymlinks(name); err == nil {
-		name = target
-	}
-	lock := flock.New(name + "-lock")
+	lock := flock.New(s.beside("-lock"))
 	if locked, err := lock.TryLock(); err != nil {
 		return err
 	} else if !locked {
 		return fmt.Errorf("%w: wait for that crawl or stop it, or name another file", ErrInUse)
 	}
 	s.lock = lock
-	empty, err := s.connect("rwc")
+	empty, err := s.connect("mode=rwc")
 	if err != nil {
 		return err
 	}
@@ -114,7 +139,10 @@ func (s *Store) openForReading() error {
 	if _, err := os.Stat(s.path); err != nil {
 		return err
 	}
-	empty, err := s.connect("rw")
+	empty, err := s.connect("mode=rw")
+	if code := codeOf(err); code == codes.SQLITE_READONLY || code == codes.SQLITE_CANTOPEN {
+		empty, err = s.connectUnlocked()
+	}
 	if err != nil {
 		return err
 	}
@@ -125,7 +153,7 @@ func (s *Store) openForReading() error {
 }
 
 // connect opens the file and checks whose it is, without writing to it.
-func (s *Store) connect(mode string) (empty bool, err error) {
+func (s *Store) connect(options string) (empty bool, err error) {
 	if info, err := os.Stat(s.path); err == nil && (info.IsDir() || info.Size() == 1) {
 		// SQLite would take a file of one byte for an empty one.
 		return false, errNotState
@@ -134,7 +162,7 @@ func (s *Store) connect(mode string) (empty bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "_pragma=busy_timeout(10000)&mode=" + mode}
+	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "_pragma=busy_timeout(10000)&" + options}
 	if s.db, err = sql.Open("sqlite", source.String()); err != nil {
 		return false, err
 	}
@@ -153,14 +181,27 @@ func (s *Store) connect(mode string) (empty bool, err error) {
 		return true, nil
 	case application != applicationID:
 		return false, errNotState
-	case version > formatVersion:
-		return false, fmt.Errorf("it has format %d and this release reads up to %d: use a newer mannerbot", version, formatVersion)
+	case version > newestFormat:
+		return false, fmt.Errorf("it has format %d and this release reads up to %d: use a newer mannerbot", version, newestFormat)
 	}
 	return false, nil
 }
 
 func (s *Store) script(text string) error {
 	_, err := s.conn.ExecContext(context.Background(), text)
+	return err
+}
+
+func (s *Store) disconnect() (err error) {
+	for _, statement := range s.statements {
+		err = errors.Join(err, statement.Close())
+	}
+	if s.conn != nil {
+		err = errors.Join(err, s.conn.Close())
+	}
+	if s.db != nil {
+		err = errors.Join(err, s.db.Close())
+	}
 	return err
 }
 
@@ -173,17 +214,9 @@ func (s *Store) Close() (err error) {
 		s.stopCheckpoints = nil
 	}
 	if !s.aliveUntil.IsZero() {
-		s.aliveUntil, err = time.Time{}, s.script("DELETE FROM holders")
+		s.aliveUntil, err = time.Time{}, explainDamage(s.script("DELETE FROM holders"))
 	}
-	for _, statement := range s.statements {
-		err = errors.Join(err, statement.Close())
-	}
-	if s.conn != nil {
-		err = errors.Join(err, s.conn.Close())
-	}
-	if s.db != nil {
-		err = errors.Join(err, s.db.Close())
-	}
+	err = errors.Join(err, s.disconnect(), s.checkUnchanged())
 	if s.lock != nil {
 		// Unix can remove the file while it is locked, which leaves no gap; Windows can only afterwards.
 		removeErr := os.Remove(s.lock.Path())
