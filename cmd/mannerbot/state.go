@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,9 @@ import (
 	"github.com/mannerbot/mannerbot/frontier/postgres"
 	"github.com/mannerbot/mannerbot/frontier/sqlite"
 )
+
+// keywordSettings matches psql's other way to name a database, as in "host=db.example dbname=crawls".
+var keywordSettings = regexp.MustCompile(`^\s*(host|hostaddr|port|dbname|user|password|service|sslmode)\s*=`)
 
 // stateFlags name a crawl's state.
 type stateFlags struct{ name, job string }
@@ -79,7 +83,7 @@ func (f *stateFlags) read(ctx context.Context) (*state, error) {
 // isFile is false for anything that is meant for a database, so that a mistyped URL's password cannot become a file's name.
 func (f *stateFlags) isFile() bool {
 	name := strings.ToLower(f.name)
-	return f.job == "" && !strings.Contains(name, "://") && !strings.Contains(name, "password=") &&
+	return f.job == "" && !strings.Contains(name, "://") && !strings.Contains(name, "password=") && !keywordSettings.MatchString(name) &&
 		!strings.HasPrefix(name, "postgres:") && !strings.HasPrefix(name, "postgresql:")
 }
 

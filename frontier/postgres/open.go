@@ -7,7 +7,6 @@
 package postgres
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -21,14 +20,14 @@ import (
 	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
 const (
-	formatVersion  = 1
-	maxJobBytes    = 200
-	connectTimeout = 5 * time.Second
-	closeTimeout   = time.Second
+	formatVersion = 1
+	maxJobBytes   = 200
+	closeTimeout  = time.Second
 )
 
 var (
@@ -58,17 +57,18 @@ type Store struct {
 
 // Open opens a job for a crawl, and makes the job and the schema "mannerbot" if they are absent.
 // The URL is one that psql would take, and the PG* variables and ~/.pgpass fill in what it leaves out.
+// It may lead to a pooler in transaction mode.
 // A database that cannot be reached is an error at once. No error holds the password.
 func Open(ctx context.Context, url, job string) (*Store, error) {
-	return open(ctx, url, job, (*Store).join)
+	return open(ctx, url, job, true)
 }
 
 // OpenReadOnly opens an existing job for reading, even while a fleet is writing it. It writes nothing.
 func OpenReadOnly(ctx context.Context, url, job string) (*Store, error) {
-	return open(ctx, url, job, (*Store).find)
+	return open(ctx, url, job, false)
 }
 
-func open(ctx context.Context, url, job string, enter func(*Store, context.Context, *pgx.Conn, string) error) (*Store, error) {
+func open(ctx context.Context, url, job string, writes bool) (*Store, error) {
 	if job == "" || len(job) > maxJobBytes || !utf8.ValidString(job) || strings.ContainsFunc(job, unicode.IsControl) {
 		return nil, fmt.Errorf("a job's name must be one line of text, of 1 to %d bytes", maxJobBytes)
 	}
@@ -76,42 +76,34 @@ func open(ctx context.Context, url, job string, enter func(*Store, context.Conte
 	if err != nil {
 		return nil, err
 	}
-	target := config.ConnConfig
+	target, enter := config.ConnConfig, (*Store).find
+	if writes {
+		enter, config.AfterConnect = (*Store).join, registerTypes
+		// Of several hosts, this finds the primary, again after each failover.
+		if target.ValidateConnect == nil {
+			target.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+		}
+	}
 	s := &Store{
 		place:      "postgres://" + net.JoinHostPort(target.Host, strconv.Itoa(int(target.Port))) + "/" + target.Database,
 		committing: make(chan struct{}, 1),
 	}
 	conn, err := pgx.ConnectConfig(ctx, target)
 	if err != nil {
-		return nil, fmt.Errorf("cannot open the state %s: check the URL, the password and that the server is running: %w", s.place, err)
+		advice := "check the URL, the password and that the server is running"
+		if errors.Is(err, pgconn.ErrReadOnlyConnection) {
+			advice = "the server is a standby or read-only, so name the primary"
+		}
+		return nil, fmt.Errorf("cannot open the state %s: %s: %w", s.place, advice, err)
 	}
 	defer conn.Close(ctx)
 	if err := enter(s, ctx, conn, job); err != nil {
 		return nil, fmt.Errorf("cannot open the state %s: %w", s.place, err)
 	}
-	if s.process != 0 {
-		config.AfterConnect = registerTypes
-	}
 	if s.pool, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config); err != nil {
 		return nil, fmt.Errorf("cannot open the state %s: %w", s.place, err)
 	}
 	return s, nil
-}
-
-func parseURL(url string) (*pgxpool.Config, error) {
-	// A password with a bare delimiter would be read as a host or database, and be shown as one.
-	_, rest, _ := strings.Cut(url, "://")
-	ambiguous := strings.ContainsAny(rest[:max(strings.LastIndex(rest, "@"), 0)], "@/?#")
-	config, err := pgxpool.ParseConfig(url)
-	if err != nil || ambiguous {
-		// The parser's own error may quote the password.
-		return nil, errors.New("the state's URL is not valid: write postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
-			"percent-encode any of @ / ? # % inside a part, and check its options and the files that they name")
-	}
-	target := config.ConnConfig
-	target.ConnectTimeout = cmp.Or(target.ConnectTimeout, connectTimeout)
-	target.RuntimeParams["application_name"] = cmp.Or(target.RuntimeParams["application_name"], "mannerbot")
-	return config, nil
 }
 
 func (s *Store) join(ctx context.Context, conn *pgx.Conn, job string) error {
@@ -165,8 +157,8 @@ func hasSchema(ctx context.Context, conn *pgx.Conn) (made bool, err error) {
 	if err := conn.QueryRow(ctx, "SELECT version FROM mannerbot.format").Scan(&version); err != nil {
 		return false, err
 	}
-	if version > formatVersion {
-		return false, fmt.Errorf("it has format %d and this release reads up to %d: use a newer mannerbot", version, formatVersion)
+	if version > newestFormat {
+		return false, fmt.Errorf("it has format %d and this release reads up to %d: use a newer mannerbot", version, newestFormat)
 	}
 	return true, nil
 }

@@ -138,6 +138,7 @@ func TestOpening(t *testing.T) {
 		execute(t, url, "CREATE SCHEMA mannerbot; CREATE TABLE mannerbot.hosts ()")
 		refused(t, postgres.Open, url, "job", `"hosts" already exists`)
 		execute(t, url, "DROP TABLE mannerbot.hosts")
+		must(t, open(t, url, "job").RaiseFormat(t.Context(), 2))
 		open(t, url, "job")
 		execute(t, url, "UPDATE mannerbot.format SET version = 99")
 		refused(t, postgres.Open, url, "job", "use a newer mannerbot")
@@ -158,7 +159,13 @@ func TestOpening(t *testing.T) {
 			"postgres://postgres:%sesame" + at + "/postgres":             "not valid",
 			"postgres://postgres:1/sesame" + at + "/postgres":            "not valid",
 			"postgres://postgres:a@sesame" + at + "/postgres":            "not valid",
-			"postgres://postgres:1?sesame" + at + "/postgres":            "not valid",
+			"postgres://postgres:1?sesame" + at + "/postgres":            "password authentication failed",
+			"postgres://postgres:1/a?b=sesame" + at + "/postgres":        "not valid",
+			"postgres://127.0.0.1:1?password=a@sesame":                   "not valid",
+			server.URL + "&gssencmode=require":                           "gssencmode",
+			server.URL + "&sslcrl=revoked.pem":                           "sslcrl",
+			server.URL + "&keepalives_idle=soon":                         "keepalives_idle",
+			server.URL + "&default_transaction_read_only=on":             "name the primary",
 		} {
 			refused(t, postgres.Open, url, "job", want)
 		}

@@ -43,6 +43,9 @@ func (s *Store) persist(ctx context.Context, try func(context.Context) error) er
 		case !passing(err):
 			return fmt.Errorf("the state %s: %w", s.place, err)
 		}
+		if codeOf(err) == readOnly {
+			s.pool.Reset() // New connections may lead to the new primary.
+		}
 		if pause == firstPause {
 			logger.Warn("waiting for the database", "state", s.place, "why", err.Error())
 		}
@@ -53,16 +56,28 @@ func (s *Store) persist(ctx context.Context, try func(context.Context) error) er
 	}
 }
 
+// readOnly is the code for a write to a server that a failover has made a standby.
+const readOnly = "25006"
+
+// codeOf returns the SQLSTATE of a server's error, or "".
+func codeOf(err error) string {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return refusal.Code
+	}
+	return ""
+}
+
 // passing reports whether an error can go away with nothing changed on our side.
 func passing(err error) bool {
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		switch refusal.Code {
+	if code := codeOf(err); code != "" {
+		switch code {
 		case "40001", "40P01", // a clash with another transaction
+			readOnly,
 			"53300",                            // too many connections
 			"57P01", "57P02", "57P03", "57P05": // the server is stopping or starting, or has ended an idle session
 			return true
 		}
-		return strings.HasPrefix(refusal.Code, "08") && refusal.Code != "08P01" // a broken connection, but not a broken protocol
+		return strings.HasPrefix(code, "08") // a broken connection; PgBouncer has 08P01 for every fault behind it
 	}
 	_, connecting := errors.AsType[*pgconn.ConnectError](err)
 	_, network := errors.AsType[net.Error](err)

@@ -52,17 +52,22 @@ func Start(t testing.TB, settings ...string) *Server {
 	s.must(os.WriteFile(filepath.Join(s.folder, "password"), []byte(Password), 0o644))
 	s.run("initdb", "--username=postgres", "--auth=password", "--pwfile=password", "--encoding=UTF8", "--no-locale", "--no-sync")
 
-	probe, err := net.Listen("tcp", "127.0.0.1:0")
-	s.must(err)
-	s.Addr = probe.Addr().String()
+	address := s.freeAddress()
+	s.Addr = address.String()
 	s.URL = fmt.Sprintf("postgres://postgres:%s@%s/postgres?sslmode=disable", Password, s.Addr)
-	s.options = []string{"-h", "127.0.0.1", "-p", strconv.Itoa(probe.Addr().(*net.TCPAddr).Port), "--unix_socket_directories=", "--fsync=off"}
+	s.options = []string{"-h", "127.0.0.1", "-p", strconv.Itoa(address.Port), "--unix_socket_directories=", "--fsync=off"}
 	for _, setting := range settings {
 		s.options = append(s.options, "--"+setting)
 	}
-	s.must(probe.Close())
 	s.Resume()
 	return s
+}
+
+func (s *Server) freeAddress() *net.TCPAddr {
+	probe, err := net.Listen("tcp", "127.0.0.1:0")
+	s.must(err)
+	s.must(probe.Close())
+	return probe.Addr().(*net.TCPAddr)
 }
 
 func skip(t testing.TB, why string) {
