@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mannerbot/mannerbot/internal/robotstxt"
 	"github.com/mannerbot/mannerbot/internal/stored"
-	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
 func (a *auditor) listReplies() {
@@ -37,7 +37,7 @@ func (a *auditor) listReplies() {
 func account(url string, note *stored.Robots) (text string, plain bool) {
 	got := note.Copy
 	if got == nil {
-		return fmt.Sprintf("%s could not be read: %s. Until it can, crawlers stay off the whole host.", url, note.Fault), false
+		return fmt.Sprintf("%s cannot be read: %s. Until it can, crawlers stay off the whole host.", url, note.Fault), false
 	}
 	subject := url
 	if got.Redirects != nil {
@@ -53,7 +53,7 @@ func account(url string, note *stored.Robots) (text string, plain bool) {
 		text = answers + ". The site has no robots.txt, and needs none if everything may be crawled."
 	case got.Status/100 != 2:
 		text = answers + ". Crawlers find no rules, and take everything to be open."
-	case slices.ContainsFunc(lint.Check("", got.Body), isHTMLFinding):
+	case robotstxt.IsHTML(got.Body):
 		text = answers + " with a web page in place of rules."
 	default:
 		text, plain = answers+".", got.Redirects == nil

@@ -5,12 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mannerbot/mannerbot/internal/robotstxt"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
-
-// maxRobotsHops is how many redirects of robots.txt the standard asks crawlers to follow.
-const maxRobotsHops = 5
 
 // checkServing judges how each origin answered the requests for robots.txt.
 func (a *auditor) checkServing() {
@@ -20,56 +18,43 @@ func (a *auditor) checkServing() {
 		}
 		var findings []lint.Finding
 		for i, note := range o.notes {
-			f := a.servingFault(o, note)
-			if f.ID == "" {
-				continue
+			for _, f := range a.servingFaults(o, note) {
+				known := slices.IndexFunc(findings, func(g lint.Finding) bool { return g.Message == f.Message })
+				if known < 0 {
+					known, findings = len(findings), append(findings, f)
+				}
+				findings[known].Agents = append(findings[known].Agents, a.settings.Agents[i])
 			}
-			known := slices.IndexFunc(findings, func(g lint.Finding) bool { return g.Message == f.Message })
-			if known < 0 {
-				known, findings = len(findings), append(findings, f)
-			}
-			findings[known].Agents = append(findings[known].Agents, a.settings.Agents[i])
 		}
 		for _, f := range findings {
-			f.URLs = append([]string{o.name + "/robots.txt"}, f.URLs...)
 			a.reportAt(rule{}, f).Pages = a.countPages(o)
 		}
 		a.checkVariants(o)
 	}
 }
 
-func (a *auditor) servingFault(o *origin, note *stored.Robots) lint.Finding {
+func (a *auditor) servingFaults(o *origin, note *stored.Robots) []lint.Finding {
 	url, got := o.name+"/robots.txt", note.Copy
-	badRedirect := func(what string) lint.Finding {
-		return lint.Finding{
-			ID: "robots-bad-redirect", Level: lint.Warning, URLs: got.Redirects, Message: url + " " + what + ", so crawlers may find no rules.",
-			Fix: "Serve the file at /robots.txt itself, or answer 404 there if there is nothing to block.",
-		}
-	}
-	switch {
-	case got == nil:
+	if got == nil {
 		// Away from home, a host that does not exist is a broken link.
-		if note.GaveUp() || note.Lasting && o == a.home {
-			return lint.Finding{
-				ID: "robots-server-error", Level: lint.Error,
-				Message: fmt.Sprintf("%s cannot be read: %s. Until it can, crawlers stay off the whole host.", url, note.Fault),
-				Fix:     "Answer 200 with the rules, or 404 if there are none.",
-			}
+		if !note.GaveUp() && (!note.Lasting || o != a.home) {
+			return nil
 		}
-	case isRefusal(got.Status):
-		return lint.Finding{
-			ID: "robots-refused", Level: lint.Warning,
-			Message: fmt.Sprintf("%s answers %s. The standard reads that as no rules, but some crawlers read it as keep out.", url, statusText(got.Status)),
-			Fix:     "Exempt /robots.txt from login and firewall rules.",
-		}
-	case got.Status/100 == 3:
-		return badRedirect("redirects in a loop, without end or to nowhere")
-	case len(got.Redirects) > maxRobotsHops:
-		return badRedirect(fmt.Sprintf("takes %d redirects, and the standard asks crawlers to follow only %d", len(got.Redirects), maxRobotsHops))
-	case got.Redirects != nil && slices.ContainsFunc(lint.Check("", got.Body), isHTMLFinding):
-		return badRedirect("redirects to a web page, " + got.Redirects[len(got.Redirects)-1])
+		message, _ := account(url, note)
+		return []lint.Finding{{
+			ID: "robots-server-error", Level: lint.Error, URLs: []string{url}, Message: message,
+			Fix: "Answer 200 with the rules, or 404 if there are none.",
+		}}
 	}
-	return lint.Finding{}
+	findings := lint.CheckReply(url, got)
+	if findings != nil || got.Redirects == nil || !robotstxt.IsHTML(got.Body) {
+		return findings
+	}
+	return []lint.Finding{{
+		ID: "robots-bad-redirect", Level: lint.Warning, URLs: append([]string{url}, got.Redirects...),
+		Message: fmt.Sprintf("%s redirects to a web page, %s, so crawlers may find no rules.", url, got.Redirects[len(got.Redirects)-1]),
+		Fix:     "Serve the file at /robots.txt itself, or answer 404 there if there is nothing to block.",
+	}}
 }
 
 func isHTMLFinding(f lint.Finding) bool { return f.ID == "html-not-robots" }

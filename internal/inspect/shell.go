@@ -24,6 +24,7 @@ var (
 	mountID = regexp.MustCompile(`(?i)^(_*(next|nuxt|gatsby)|(.*[-_])?(root|app|application|mount|react|svelte|vue)([-_].*)?|main|content)$`)
 	// What a shell shows while it waits.
 	waiting = regexp.MustCompile(`(?i)loading|please wait|javascript`)
+	spinner = regexp.MustCompile(`(?i)\b(spin(ner)?|(pre)?load(er|ing))\b`)
 )
 
 // maxTrackerSize bounds the inline scripts that may be a tracker's snippet. An application's bundle may name one too.
@@ -97,9 +98,7 @@ func (s *shell) open() {
 		}
 	case atom.Img, atom.Video, atom.Audio, atom.Iframe, atom.Frame, atom.Object, atom.Embed, atom.Input, atom.Canvas:
 		if s.unseen == 0 {
-			s.hasMedia = true
-			// A picture may be a spinner, but only in an element that is plainly there to be filled.
-			s.inMount = s.inMount && s.element == atom.Img
+			s.openMedia()
 		}
 	case atom.Main:
 		s.inMount = true
@@ -109,6 +108,15 @@ func (s *shell) open() {
 			s.inMount = s.inMount || string(key) == "id" && mountID.Match(value)
 		}
 	}
+}
+
+func (s *shell) openMedia() {
+	for key, value := range s.attributes() {
+		if string(key) == "src" && spinner.Match(value) {
+			return
+		}
+	}
+	s.hasMedia, s.inMount = true, false
 }
 
 func (s *shell) openScript() {
