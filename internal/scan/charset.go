@@ -3,6 +3,8 @@ package scan
 import (
 	"bytes"
 	"net/http"
+	"regexp"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
@@ -10,32 +12,57 @@ import (
 	"golang.org/x/text/encoding/charmap"
 )
 
-// Text is [UTF8] for a reply with these headers.
-func Text(header http.Header, body []byte) ([]byte, encoding.Encoding) {
-	_, label := contentType(header["Content-Type"])
-	return decodePage(body, label)
-}
+var xmlDeclaration = regexp.MustCompile(`^<\?xml[^>]*\sencoding\s*=\s*["']([\w-]+)`)
 
-// UTF8 decodes a page as a browser does: by its BOM, its Content-Type header or
-// a meta tag in its first 1,024 bytes. An undeclared page is UTF-8 if it is
-// valid as such. The text has no BOM.
+// Text decodes a page as a browser does: by its BOM, its Content-Type header, a
+// meta tag or its XML declaration. A page that declares nothing in its first
+// 1,024 bytes is UTF-8 if it is valid as such. The text has no BOM.
 //
 // For a UTF-8 page, text shares body's memory and enc is nil. Otherwise enc is
 // the page's encoding, which may be UTF-16.
-func UTF8(body []byte, contentType string) (text []byte, enc encoding.Encoding) {
-	return Text(http.Header{"Content-Type": {contentType}}, body)
-}
-
-func decodePage(body []byte, label string) (text []byte, enc encoding.Encoding) {
+func Text(header http.Header, body []byte) (text []byte, enc encoding.Encoding) {
+	_, label := contentType(header["Content-Type"])
 	enc, name, _ := charset.DetermineEncoding(body, "text/html;charset="+label)
 	// A declared encoding comes wrapped, so the bare value is the library's
 	// guess, which saw only the start of the page.
-	guessed := enc == charmap.Windows1252
-	if name == "utf-8" || guessed && utf8.Valid(body) {
+	if enc == charmap.Windows1252 {
+		enc, name = undeclared(body)
+	}
+	if name == "utf-8" {
 		text, enc = body, nil
 	} else {
 		// These decoders never fail: a bad byte becomes U+FFFD.
 		text, _ = enc.NewDecoder().Bytes(body)
 	}
 	return bytes.TrimPrefix(text, []byte("\uFEFF")), enc
+}
+
+// UTF8 is [Text] for a reply with this Content-Type.
+func UTF8(body []byte, contentType string) (text []byte, enc encoding.Encoding) {
+	return Text(http.Header{"Content-Type": {contentType}}, body)
+}
+
+// undeclared returns the encoding of a page that has no meta tag for it at its start.
+func undeclared(body []byte) (enc encoding.Encoding, name string) {
+	if utf8.Valid(body) {
+		return nil, "utf-8"
+	}
+	// A browser that meets the tag later, behind long scripts or comments, reads the page again.
+	for t := (tokenizer{page: body}); t.next() && t.element != tagBody; {
+		if t.element == tagMeta {
+			enc, name, _ = charset.DetermineEncoding(t.tag(), "")
+			if enc != charmap.Windows1252 && enc != encoding.Nop {
+				return enc, name
+			}
+		} else if t.element.holdsText(false) {
+			t.rawText()
+		}
+	}
+	if found := xmlDeclaration.FindSubmatch(body); found != nil {
+		// A declaration that could be read as ASCII is wrong to claim UTF-16.
+		if enc, name = charset.Lookup(string(found[1])); enc != nil && !strings.HasPrefix(name, "utf-16") {
+			return enc, name
+		}
+	}
+	return charmap.Windows1252, "windows-1252"
 }

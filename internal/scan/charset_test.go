@@ -9,6 +9,8 @@ func TestUTF8(t *testing.T) {
 	const latin1, utf8 = `<meta charset="iso-8859-1">`, `<meta charset="utf-8">`
 	const pragma = `<meta http-equiv="Content-Type" content="text/html; charset=koi8-r">`
 	long := strings.Repeat("x", 2000)
+	late := "<script>" + long + latin1 + "</script><meta name=a>" + pragma
+	const declaration = `<?xml version="1.0" encoding='KOI8-R'?>`
 	for _, c := range []struct {
 		name, body, contentType, want string
 		isUTF8                        bool
@@ -23,6 +25,9 @@ func TestUTF8(t *testing.T) {
 		{"header beats meta", utf8 + "\x93\xfa", "text/html; charset=Shift_JIS", utf8 + "日", false},
 		{"meta beats valid UTF-8", latin1 + "é", "text/html", latin1 + "Ã©", false},
 		{"pragma", pragma + "\xd1", "", pragma + "я", false},
+		{"late meta", late + "\xd1", "text/html", late + "я", false},
+		{"late meta in the body", long + "<body>" + pragma + "\xe9", "text/html", long + "<body>" + pragma + "é", false},
+		{"XML declaration", declaration + "\xd1", XHTML, declaration + "я", false},
 		{"UTF-16", "\xff\xfea\x00\xe9\x00", "", "aé", false},
 	} {
 		t.Run(c.name, func(t *testing.T) {

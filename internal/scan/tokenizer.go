@@ -49,6 +49,7 @@ type tokenizer struct {
 
 	// The current tag.
 	element element
+	start   int // of its name
 	tagName []byte
 	closing bool
 	attributes
@@ -85,11 +86,14 @@ func (t *tokenizer) next() bool {
 			i = tagEnd(page, i, nil)
 			continue
 		}
-		t.element, t.tagName, t.closing, t.attributes = element, name, closing, attributes{}
+		t.element, t.start, t.tagName, t.closing, t.attributes = element, start, name, closing, attributes{}
 		t.pos = tagEnd(page, i, &t.attributes)
 		return t.pos <= len(page)
 	}
 }
+
+// tag returns the text of the current start tag.
+func (t *tokenizer) tag() []byte { return t.page[t.start-len("<") : t.pos] }
 
 // tagEnd reads from the end of a tag's name, storing what it finds in attrs
 // unless that is nil. It returns the position after the tag's >, which is past
