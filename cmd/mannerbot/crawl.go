@@ -30,6 +30,8 @@ func newCrawlCommand(commandLine []string) *cobra.Command {
 With --state, the same command goes on where it stopped.`,
 		Example: `  mannerbot crawl example.com --contact you@example.com --out pages.jsonl
   mannerbot crawl example.com --agent Googlebot --sitemaps --depth 2
+  mannerbot crawl example.com --format markdown --out docs/
+  mannerbot crawl example.com --state watch.db --compare content --refresh --changes
   mannerbot crawl - --state crawl.db --out pages.jsonl < seeds.txt`,
 		RunE: c.run,
 	}
@@ -50,6 +52,9 @@ func (c *crawlCommand) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	if _, err := newExtractor(c.extract); err != nil {
+		return err
+	}
+	if _, err := c.text.selectors(); err != nil {
 		return err
 	}
 	records, err := c.records.open(cmd, job.screen.above(cmd.OutOrStdout()), c.flags.state.name, job.screen.notice)
@@ -81,8 +86,12 @@ func (c *crawlCommand) connect(ctx context.Context, bot *crawler.Crawler, store 
 	if err := records.useText(c.text.over(keptText(before)), keptText(before)); err != nil {
 		return err
 	}
-	if records.needsBodies() && !before.KeepBodies && !bot.Refresh {
+	switch {
+	case bot.Refresh:
+	case records.needsBodies() && !before.KeepBodies:
 		return records.errNoBodies("add --refresh to fetch them again, or use a new --state")
+	case c.records.changes && before.Refreshed.IsZero():
+		return errors.New("--changes writes what a refresh finds: add --refresh, and name the crawl with --state")
 	}
 	unsaved := c.extract != nil && !slices.Equal(c.extract, keptExtraction(job))
 	if !unsaved {

@@ -59,7 +59,8 @@ func (d *digest) remarks() (sentences []string) {
 			d.changes[crawler.New], d.changes[crawler.Changed], d.changes[crawler.Unchanged], d.changes[crawler.Gone]))
 	}
 	if n := d.changes[crawler.Unknown]; n > 0 {
-		sentences = append(sentences, fmt.Sprintf("It cannot tell for %s that met a passing fault: the last good content stays.", counted(n, "URL")))
+		sentences = append(sentences, fmt.Sprintf(
+			"It cannot tell for %s that met a passing fault or went unvisited. The last good content stays.", counted(n, "URL")))
 	}
 	if d.withheld > 0 {
 		sentences = append(sentences, fmt.Sprintf("The content of %s is withheld, as the site asks.", counted(d.withheld, "page")))

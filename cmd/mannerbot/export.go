@@ -24,12 +24,13 @@ func newExportCommand() *cobra.Command {
 	var c exportCommand
 	cmd := &cobra.Command{
 		Use:   "export --state STATE",
-		Short: "Write a stored crawl as JSONL, CSV, WARC or Markdown",
+		Short: "Write a stored crawl as JSONL, CSV, Markdown, an archive or a mirror",
 		Long: `Write the records of a stored crawl. It uses no network, and the crawl may still be running.
-WARC and Markdown need a crawl that kept its pages, with --keep-bodies or an --out in one of those formats.`,
+Markdown, WARC, WACZ and a mirror need a crawl that kept its pages, with --keep-bodies or an --out in one of those formats.
+So do --text, --content and --drop, unless they are the crawl's own.`,
 		Example: `  mannerbot export --state crawl.db --out pages.csv
   mannerbot export --state crawl.db --out site.warc.gz
-  mannerbot export --state crawl.db --format markdown --purpose ai-input`,
+  mannerbot export --state crawl.db --format markdown --out docs/ --purpose ai-input`,
 		Args: takes(cobra.NoArgs, "the crawl with --state and the file to write with --out"),
 		RunE: c.run,
 	}

@@ -27,8 +27,7 @@ type recordWriter struct {
 	options output.Options
 	// purposes also hold for the records that were stored before they were named.
 	purposes []string
-	// text is how the output's text is made. If reuseText is set, the text that a record comes with was made that way.
-	text      textSettings
+	// reuseText is set if the text that a record comes with was made as this output wants it.
 	reuseText bool
 	digest    digest
 
@@ -66,11 +65,14 @@ func (w *recordWriter) useText(wanted, given textSettings) error {
 	} else if w.format.Bodies {
 		wanted.format = "" // A copy of the replies has no place for it.
 	}
+	if wanted.format == "" && given.format == "" && wanted.hasSelectors() && !wanted.equal(given) {
+		w.options.Warn("--content and --drop choose a page's text, and this output has no text: add --text markdown.")
+	}
 	selectors, err := wanted.selectors()
 	if err != nil {
 		return err
 	}
-	w.text, w.reuseText = wanted, wanted.equal(given)
+	w.reuseText = wanted.equal(given)
 	w.options.Features.Text = wanted.format != ""
 	w.queue = convert.NewQueue(content.Format(wanted.format), selectors, w.emit)
 	return nil

@@ -22,7 +22,8 @@ func TestMain(m *testing.M) {
 
 // TestScripts runs testdata/script, where two more commands exist:
 //
-//	serve DIR            serves a folder on loopback at $SITE, and lists the paths requested in DIR.log
+//	serve DIR            serves a folder on loopback at $SITE, and lists the paths requested in DIR.log;
+//	                     $SITEDIR is the site's folder in an --out
 //	exits STATUS ARG...  runs mannerbot and checks its exit status
 func TestScripts(t *testing.T) {
 	t.Parallel()
@@ -54,6 +55,7 @@ func serve(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Check(log.Close())
 	})
 	ts.Setenv("SITE", server.URL)
+	ts.Setenv("SITEDIR", strings.ReplaceAll(server.Listener.Addr().String(), ":", "_"))
 }
 
 func exits(ts *testscript.TestScript, _ bool, args []string) {
