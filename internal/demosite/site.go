@@ -24,36 +24,6 @@ Disallow: /
 Sitemap: ` + origin + "/sitemap.xml\n"
 }
 
-type page struct {
-	Title        string
-	Links        []string
-	Ads, NoIndex bool
-}
-
-var pages = map[string]page{
-	"/":                     {Title: "The Allotment", Ads: true, Links: []string{"/posts/garlic", "/posts/compost", "/2026/10/", "/2026/11/", "/drafts.html", "/admin/"}},
-	"/posts/garlic":         {Title: "Garlic goes in before the frost", Ads: true, Links: []string{"/", "/posts/compost", "/thanks.html"}},
-	"/posts/compost":        {Title: "Turning the compost", Ads: true, Links: []string{"/", "/posts/garlic"}},
-	"/posts/seed-catalogue": {Title: "Only the sitemap knows this page", Ads: true, Links: []string{"/"}},
-	"/2026/10/":             {Title: "Archive: October", Ads: true, Links: []string{"/posts/compost"}},
-	"/2026/11/":             {Title: "Archive: November", Ads: true, Links: []string{"/posts/garlic"}},
-	"/drafts.html":          {Title: "Drafts, not ready for anyone", Links: []string{"/"}},
-	"/thanks.html":          {Title: "Thanks for subscribing", NoIndex: true, Links: []string{"/"}},
-	"/admin/":               {Title: "Sign in"},
-}
-
-var listed = []string{"/", "/posts/garlic", "/posts/compost", "/posts/seed-catalogue", "/2026/11/"}
-
-// The ad slot loads nothing, so the blog works without a network in a browser too.
-const layout = `<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><title>{{.Title}}</title>
-{{if .NoIndex}}<meta name="robots" content="noindex">{{end}}</head>
-<body><h1>{{.Title}}</h1>
-{{if .Ads}}<ins class="adsbygoogle"></ins>{{end}}
-<ul>{{range .Links}}<li><a href="{{.}}">{{.}}</a></li>{{end}}</ul>
-</body></html>
-`
-
 // Handler serves the blog.
 func Handler() http.Handler {
 	html := template.Must(template.New("page").Parse(layout))
@@ -62,6 +32,9 @@ func Handler() http.Handler {
 		switch page, ok := pages[r.URL.Path]; {
 		case ok:
 			_ = html.Execute(w, page) // It fails only if the visitor has left.
+		case r.URL.Path == "/planner.js":
+			w.Header().Set("Content-Type", "text/javascript")
+			_, _ = io.WriteString(w, planner)
 		case r.URL.Path == "/robots.txt":
 			_, _ = io.WriteString(w, Robots(origin))
 		case r.URL.Path == "/ads.txt":
