@@ -23,14 +23,17 @@ func newAuditCommand(commandLine []string) *cobra.Command {
 		Use:   "audit URL",
 		Short: "Crawl a site once, and show it as each known bot sees it",
 		Long: `Crawl a site once, sitemaps included, and say for every known bot which pages it may fetch, can reach and may index.
+It answers whether AdSense and each AI bot can read the site.
 The findings cover robots.txt, tags, sitemaps, redirects, links and ads, and the expectations in the config.
 No page is fetched that robots.txt closes to the audit's own agents; it says which --agent would open one.
 With --state and no URL, a stored crawl is judged again with no network, by the live robots.txt or by a draft.
 
-Exit status: 0 clean; 1 a finding reaches --fail-on, or the URL led to no page; 3 a host is parked or could not be reached.`,
+Exit status: 0 clean; 1 a finding reaches --fail-on, or the URL led to no page;
+3 a host is parked or could not be reached, or the output could not be written.`,
 		Example: `  mannerbot audit example.com --out report.html
   mannerbot audit example.com --agent Googlebot --agent Mediapartners-Google --state site.db
-  mannerbot audit --state site.db --robots draft.txt`,
+  mannerbot audit --state site.db --robots draft.txt
+  mannerbot audit --state site.db --format links --out links.csv`,
 		RunE: c.run,
 	}
 	flags := cmd.Flags()
@@ -57,11 +60,12 @@ func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if !stored && len(job.seeds) == 0 && !job.crawler.Refresh {
 		return errors.New("name a site, as in \"mannerbot audit example.com\", or a stored crawl with --state")
 	}
-	out, err := openOut(c.out, cmd.OutOrStdout(), c.flags.state.name, c.draft, configName(cmd))
+	out, err := openOut(c.out, cmd.OutOrStdout(), append(stateFiles(c.flags.state.name), c.draft, configName(cmd))...)
 	if err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(out.Close(), err) }()
+	format := c.chooseFormat(job.screen)
 	open := c.flags.state.open
 	if stored {
 		open = c.flags.state.read
@@ -86,14 +90,16 @@ func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
 		return errors.Join(crawlStatus, err)
 	}
 	result.Findings = slices.DeleteFunc(result.Findings, func(f audit.Finding) bool { return len(c.findings.keep([]lint.Finding{f.Finding})) == 0 })
-	if err := c.write(cmd, out, job.screen, result); err != nil {
-		return writeFault(err)
+	if err := c.write(cmd, out, format, result); err != nil {
+		return err
 	}
+	c.tell(cmd, job.screen, format, result)
 	return cmp.Or(crawlStatus, c.findings.status(lintFindings(result)))
 }
 
 func (c *auditCommand) options(cmd *cobra.Command) (options audit.Options, err error) {
-	if options.Expect, err = readExpectations(cmd); err != nil || c.draft == "" {
+	options.Expect, err = readExpectations(cmd)
+	if err != nil || c.draft == "" {
 		return options, err
 	}
 	options.Draft, err = readRobotsFile(c.draft)
@@ -101,11 +107,4 @@ func (c *auditCommand) options(cmd *cobra.Command) (options audit.Options, err e
 		options.Draft = []byte{} // An empty draft is one too.
 	}
 	return options, err
-}
-
-func lintFindings(result *audit.Result) (findings []lint.Finding) {
-	for _, f := range result.Findings {
-		findings = append(findings, f.Finding)
-	}
-	return findings
 }

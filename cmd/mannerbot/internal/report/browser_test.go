@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,7 +11,8 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
+
+	"github.com/mannerbot/mannerbot/crawler/audit"
 )
 
 func openBrowser(t testing.TB) context.Context {
@@ -28,11 +30,11 @@ func openBrowser(t testing.TB) context.Context {
 		}
 		t.Skip(advice)
 	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program))
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox) // Chromium refuses to run as root otherwise.
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(cancel)
@@ -48,10 +50,10 @@ type tab struct {
 	url string
 }
 
-func openReport(t testing.TB, pages int) tab {
+func openReport(t testing.TB, result *audit.Result) tab {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "report.html")
-	if err := os.WriteFile(file, render(t, HTML, sample(pages)), 0o600); err != nil {
+	if err := os.WriteFile(file, render(t, HTML, result), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	b := tab{t, openBrowser(t), "file://" + filepath.ToSlash(file)}
@@ -68,7 +70,7 @@ func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 
 func (b tab) value(expression string) string {
 	b.Helper()
-	got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
+	got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("(async () => String("+expression+"))()", chromedp.EvalAwaitPromise))
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -90,58 +92,36 @@ func (b tab) prefer(scheme string) {
 	}
 }
 
-func TestReportInABrowser(t *testing.T) {
-	const count = `document.getElementById("count").textContent`
-	b := openReport(t, 50_000)
-	b.expect(count, "1 to 50 of 50,000")
-	b.expect(`document.querySelectorAll("#rows tr").length`, "50")
-
-	// A site's text stays text, and the page loads nothing.
-	b.expect(`document.querySelectorAll("img, [href^='javascript']").length`, "0")
-	b.expect(`document.querySelector("#rows small").textContent`, `=1</script><img src=x onerror=alert(1)>\x1b[2J`)
-	b.expect(`performance.getEntriesByType("resource").length`, "0")
-
-	// A line and its finding lead to each other.
-	b.expect(`document.querySelector("#line-0-2 td:last-child").textContent`, "12,500")
-	b.expect(`document.querySelector("#line-0-3 a").hash + document.querySelector("#finding-1 .quote a").hash`, "#finding-1#line-0-3")
-
-	// The keyboard alone works the map, the pager and the filters.
-	b.do(chromedp.Focus(chromedp.CSS(".map .closed")), chromedp.KeyEvent(kb.Enter))
-	b.expect(count, "1 to 50 of 12,500")
-	b.expect(`document.querySelector("#rows td:last-child").textContent`, "closedline 2")
-	b.do(chromedp.Focus(chromedp.CSS("#next")), chromedp.KeyEvent(kb.Enter))
-	b.expect(count, "51 to 100 of 12,500")
-	b.do(chromedp.Focus(chromedp.CSS("#search")), chromedp.KeyEvent("PAGE-4999"))
-	b.expect(count, "1 to 2 of 2")
-	b.do(chromedp.KeyEvent(kb.Tab + kb.Tab + "o"))
-	b.expect(count, "No URL matches.")
-	b.do(chromedp.Focus(chromedp.CSS("#bot")), chromedp.KeyEvent("Bing"))
-	b.expect(count, "1 to 2 of 2")
-
-	b.do(chromedp.EmulateViewport(360, 740))
-	b.value(`document.querySelectorAll("details").forEach((d) => { d.open = true })`)
-	b.expect(`document.documentElement.scrollWidth <= document.documentElement.clientWidth`, "true")
-
-	const isDark = `getComputedStyle(document.body).backgroundColor.match(/\d+/)[0] < 64`
-	b.prefer("light")
-	b.expect(isDark, "false")
-	b.prefer("dark")
-	b.expect(isDark, "true")
+// text returns the expression for the text of the first element that a selector matches.
+func text(selector string) string {
+	return fmt.Sprintf("document.querySelector(%q).textContent", selector)
 }
 
-// BenchmarkBrowser loads a report of 50,000 URLs, and searches it as far as a new layout.
-func BenchmarkBrowser(b *testing.B) {
-	report := openReport(b, 50_000)
-	b.Run("load", func(b *testing.B) {
-		report.TB = b
-		for b.Loop() {
-			report.do(chromedp.Navigate(report.url))
-		}
-	})
-	b.Run("search", func(b *testing.B) {
-		report.TB = b
-		for b.Loop() {
-			report.value(`(search.value = "page-1", search.dispatchEvent(new Event("input", { bubbles: true })), document.body.offsetHeight)`)
-		}
-	})
+// number returns the expression for how many elements a selector matches.
+func number(selector string) string {
+	return fmt.Sprintf("document.querySelectorAll(%q).length", selector)
+}
+
+// click uses the mouse, so it fails on an element that cannot be seen.
+func (b tab) click(selector string) {
+	b.Helper()
+	b.value(fmt.Sprintf(`document.querySelector(%q).scrollIntoView({ block: "center" })`, selector))
+	b.do(chromedp.Click(chromedp.CSS(selector)))
+	b.value("await new Promise(requestAnimationFrame)")
+}
+
+func (b tab) press(selector, keys string) {
+	b.Helper()
+	b.do(chromedp.Focus(chromedp.CSS(selector)), chromedp.KeyEvent(keys))
+}
+
+func (b tab) back() {
+	b.Helper()
+	b.value(`await new Promise((done) => { addEventListener("popstate", done, { once: true }); history.back() })`)
+}
+
+// open loads the report afresh, as someone does who is sent a link.
+func (b tab) open(fragment string) {
+	b.Helper()
+	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(b.url+fragment))
 }

@@ -21,13 +21,12 @@ func CSV(w io.Writer, result *audit.Result) error {
 	}
 	cells := make([]string, len(result.Views))
 	for i, url := range result.URLs {
-		status := ""
-		if url.Status != 0 {
-			status = strconv.Itoa(url.Status)
-		}
-		row = append(row[:0], output.Cell(url.URL), string(url.Kind), status, output.Cell(url.Title), strconv.FormatBool(url.Ads), output.Cell(url.NotInspected))
-		for v, view := range result.Views {
-			if cells[v] = stateNames[stateOf(view.Access[i])]; view.Access[i].Changed {
+		row = append(row[:0], output.Cell(url.URL), string(url.Kind), statusCell(url.Status))
+		row = append(row, output.Cell(url.Title), strconv.FormatBool(url.Ads), output.Cell(url.NotInspected))
+		for v := range result.Views {
+			view := &result.Views[v]
+			cells[v] = stateNames[stateOf(result, view, i)]
+			if view.Access[i].Changed {
 				cells[v] += " (changed)"
 			}
 		}
@@ -40,4 +39,32 @@ func CSV(w io.Writer, result *audit.Result) error {
 	}
 	out.Flush()
 	return out.Error()
+}
+
+// Links writes CSV with a row for each link that a finding is about, on each page that has it.
+func Links(w io.Writer, result *audit.Result) error {
+	out := csv.NewWriter(w)
+	if err := out.Write([]string{"link", "status", "page", "finding", "reason"}); err != nil {
+		return err
+	}
+	for _, f := range result.Findings {
+		for _, link := range f.Links {
+			row := []string{output.Cell(link.URL), statusCell(link.Status), "", f.ID, output.Cell(link.Reason)}
+			for _, page := range link.Pages {
+				row[2] = output.Cell(page)
+				if err := out.Write(row); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	out.Flush()
+	return out.Error()
+}
+
+func statusCell(status int) string {
+	if status == 0 {
+		return ""
+	}
+	return strconv.Itoa(status)
 }

@@ -24,9 +24,7 @@ type folderMap struct {
 }
 
 type mapColumn struct {
-	// Bot is the index of the first of the Bots among all.
-	Bot  int
-	Bots []string
+	Bots []bot
 	view int
 }
 
@@ -38,24 +36,10 @@ type folder struct {
 }
 
 func mapFolders(result *audit.Result, bots []bot, home string) folderMap {
-	m := folderMap{rowOf: slices.Repeat([]int{-1}, len(result.URLs))}
-	alike := func(a, b audit.Access) bool { return a.Allowed == b.Allowed && a.Blocked == b.Blocked }
-	columnOf := map[int]int{}
-	for i, b := range bots {
-		column, ok := columnOf[b.view]
-		if !ok {
-			column = slices.IndexFunc(m.Columns, func(c mapColumn) bool {
-				return slices.EqualFunc(result.Views[c.view].Access, result.Views[b.view].Access, alike)
-			})
-		}
-		if column < 0 {
-			column, m.Columns = len(m.Columns), append(m.Columns, mapColumn{Bot: i, view: b.view})
-		}
-		columnOf[b.view], m.Columns[column].Bots = column, append(m.Columns[column].Bots, label(b.Agent))
-	}
-
+	m := folderMap{Columns: columnsOf(result, bots), rowOf: slices.Repeat([]int{-1}, len(result.URLs))}
 	for depth := maxFolderDepth; depth > 0; depth-- {
-		if m.Rows = foldersAt(result, home, depth); len(m.Rows) <= maxFolders {
+		m.Rows = foldersAt(result, home, depth)
+		if len(m.Rows) <= maxFolders {
 			break
 		}
 	}
@@ -73,11 +57,34 @@ func mapFolders(result *audit.Result, bots []bot, home string) folderMap {
 		for _, i := range row.urls {
 			m.rowOf[i] = r
 			for c, column := range m.Columns {
-				row.Cells[c].count(result.Views[column.view].Access[i])
+				row.Cells[c].count(result, &result.Views[column.view], i)
 			}
 		}
 	}
 	return m
+}
+
+func columnsOf(result *audit.Result, bots []bot) (columns []mapColumn) {
+	alike := func(a, b audit.Access) bool {
+		return a.Allowed == b.Allowed && a.Blocked == b.Blocked && a.Refused == b.Refused
+	}
+	columnOf := map[int]int{}
+	for _, b := range bots {
+		column, ok := columnOf[b.view]
+		if !ok {
+			column = slices.IndexFunc(columns, func(c mapColumn) bool {
+				one, other := result.Views[c.view], result.Views[b.view]
+				return one.TurnedAway == other.TurnedAway && slices.EqualFunc(one.Access, other.Access, alike)
+			})
+		}
+		if column < 0 {
+			column = len(columns)
+			columns = append(columns, mapColumn{view: b.view})
+		}
+		columnOf[b.view] = column
+		columns[column].Bots = append(columns[column].Bots, b)
+	}
+	return columns
 }
 
 // foldersAt sorts the pages into folders, of which the deepest take in all that lies below them.
@@ -95,16 +102,8 @@ func foldersAt(result *audit.Result, home string, depth int) (rows []folder) {
 		byName[path[:end]] = append(byName[path[:end]], i)
 	}
 	for name, urls := range byName {
-		rows = append(rows, folder{Name: shorten(name, home), urls: urls})
+		rows = append(rows, folder{Name: readable(shorten(name, home)), urls: urls})
 	}
 	slices.SortFunc(rows, func(a, b folder) int { return cmp.Compare(a.Name, b.Name) })
 	return rows
-}
-
-// shorten returns a URL on the home origin as its path.
-func shorten(url, home string) string {
-	if path, ok := strings.CutPrefix(url, home); ok && strings.HasPrefix(path, "/") {
-		return path
-	}
-	return url
 }

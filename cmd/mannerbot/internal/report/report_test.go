@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"encoding/csv"
+	"encoding/json"
 	"fmt"
 	"io"
 	"regexp"
@@ -12,77 +13,155 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler/audit"
 	"github.com/mannerbot/mannerbot/robots"
-	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
-const hostile = "=1</script><img src=x onerror=alert(1)>\x1b[2J"
-
-// sample returns a result with pages in four folders, of which /f1/ is closed to Googlebot alone.
-// All text that a site controls is hostile.
-func sample(pages int) *audit.Result {
-	const origin = "https://site.example"
-	known := robots.Agents()
-	result := &audit.Result{
-		Seeds: []string{origin + "/"}, FetchedAs: []string{"mannerbot"}, LeftOut: []string{hostile},
-		AdSense: audit.AdSense{Answer: "yes", Reason: "It may."},
-		Files:   []audit.File{{URL: origin + "/robots.txt", Status: 200, Body: []byte("User-agent: Googlebot\nDisallow: /f1/\n" + hostile), Decides: map[int]int{2: pages / 4}}},
-		Findings: []audit.Finding{{Finding: lint.Finding{
-			ID: "unknown-directive", Level: lint.Warning, Line: 3, Text: hostile, Message: hostile, Fix: hostile + "\n" + hostile,
-			URLs: []string{"javascript:alert(1)", origin + "/" + strings.Repeat("long", 100)}, Agents: []string{hostile},
-		}}},
-		Views: []audit.View{{Agents: known[:1]}, {Agents: append(known[1:], robots.Agent{Name: "*"})}},
-	}
-	for i := range pages {
-		result.URLs = append(result.URLs, audit.URL{URL: fmt.Sprintf("%s/f%d/page-%d.html", origin, i%4, i), Kind: audit.Page, Status: 200, Title: hostile})
-		access := audit.Access{Allowed: true}
-		result.Views[1].Access = append(result.Views[1].Access, access)
-		if i%4 == 1 {
-			access = audit.Access{Blocked: true, Line: 2}
+func expectMatches(t *testing.T, text []byte, patterns ...string) {
+	t.Helper()
+	for _, pattern := range patterns {
+		if !regexp.MustCompile(pattern).Match(text) {
+			t.Errorf("no %s in\n%s", pattern, text)
 		}
-		result.Views[0].Access = append(result.Views[0].Access, access)
 	}
-	return result
 }
 
-func render(t testing.TB, write func(io.Writer, *audit.Result) error, result *audit.Result) []byte {
+func readCSV(t *testing.T, write func(io.Writer, *audit.Result) error, result *audit.Result) [][]string {
 	t.Helper()
-	var out bytes.Buffer
-	if err := write(&out, result); err != nil {
+	rows, err := csv.NewReader(bytes.NewReader(render(t, write, result))).ReadAll()
+	if err != nil {
 		t.Fatal(err)
 	}
-	return out.Bytes()
+	return rows
 }
 
 func TestSummaryCountsPagesByBot(t *testing.T) {
 	text := render(t, Summary, sample(8))
-	for _, want := range []string{`Search\n  Googlebot +6 +2 +0 +0\n`, `Ads\n  Mediapartners-Google.* 8 +0 +0 +0\n`, `carry ads\? Yes\.`} {
-		if !regexp.MustCompile(want).Match(text) {
-			t.Errorf("no %s in\n%s", want, text)
+	expectMatches(t, text,
+		`open closed refused noindex unreachable\nSearch\n  Googlebot +7 +2 +0 +1 +0\n`, `\n  GPTBot +8 +0 +1 +1 +0\n`,
+		`\n  GPTBot +training +allows all +refused 1 of 5 \(403\) `, `\n  ClaudeBot +training +allows all +not asked `,
+		`carry ads\? Cannot tell\.\nLine 2 .*\n(  https://\S+\n){5}  and 3 more.*\nTo find out, run: mannerbot audit`, `† marks`)
+	table, _, _ := bytes.Cut(text, []byte(aiQuestion))
+	for _, agent := range robots.Agents() {
+		expectMatches(t, table, " "+agent.Name+"[†, \n]")
+	}
+	if bytes.ContainsRune(text, '\x1b') {
+		t.Error("a site's text can act on the terminal")
+	}
+}
+
+func TestWhatHappenedAtRobotsTxtIsSaid(t *testing.T) {
+	for _, status := range []int{302, 403, 404} {
+		result := sample(1)
+		result.Files[0] = audit.File{URL: origin + "/robots.txt", Status: status}
+		result.Replies[0].Plain, result.Replies[0].Account = false, "This is what happened."
+		for _, write := range []func(io.Writer, *audit.Result) error{Summary, HTML, Answers} {
+			text := string(render(t, write, result))
+			if !strings.Contains(text, "This is what happened.") || strings.Contains(text, "The file is empty") {
+				t.Errorf("for %d, got %.2000s", status, text)
+			}
 		}
 	}
 }
 
-func TestCSVHasURLsByBotsAndNoFormula(t *testing.T) {
-	rows, err := csv.NewReader(bytes.NewReader(render(t, CSV, sample(2)))).ReadAll()
-	if err != nil {
+func TestAIRowsClaimOnlyWhatIsKnown(t *testing.T) {
+	agent := robots.Agent{Name: "bot", UserAgent: "bot/1"}
+	for _, c := range []struct {
+		bot            audit.AIBot
+		robots, server string
+	}{
+		{audit.AIBot{Agent: agent}, "no page known", "not asked"},
+		{audit.AIBot{Unknown: 3}, "not read", "sends no requests"},
+		{audit.AIBot{Agent: agent, Open: 2, Unknown: 1, Asked: 1, Statuses: map[int]int{0: 1}}, "not read for 1 of 3", "served 0 of 1 (no answer)"},
+		{audit.AIBot{Agent: robots.Agent{IgnoresRobots: true, UserAgent: "bot/1"}, Open: 3}, "does not bind it", "not asked"},
+		{audit.AIBot{Agent: agent, Closed: 3}, "closes all", "not asked"},
+		{audit.AIBot{Agent: agent, Open: 2, Closed: 1, Asked: 2, Served: 2}, "closes 1 of 3", "served 2 of 2"},
+		{audit.AIBot{Agent: agent, Open: 3, Asked: 3, Refused: 3, Statuses: map[int]int{403: 2, 401: 1}}, "allows all", "refused 3 of 3 (401, 403)"},
+	} {
+		if robots, server := robotsPhrase(c.bot).Text, serverPhrase(c.bot).Text; robots != c.robots || server != c.server {
+			t.Errorf("got %q and %q, want %q and %q", robots, server, c.robots, c.server)
+		}
+	}
+}
+
+func TestAnswersHoldAllTheEvidence(t *testing.T) {
+	var got answers
+	if err := json.Unmarshal(render(t, Answers, sample(160)), &got); err != nil {
 		t.Fatal(err)
 	}
-	cell := func(heading string) string { return rows[2][slices.Index(rows[0], heading)] }
-	if len(rows) != 3 || cell("Googlebot") != "closed" || cell("Bingbot") != "open" || !strings.HasPrefix(cell("title"), "'=") {
-		t.Errorf("got %q", rows)
+	gptBot := got.AI[slices.IndexFunc(got.AI, func(a aiAnswer) bool { return a.Agent == "GPTBot" })]
+	if got.AdSense.Answer != "unknown" || got.AdSense.Line != 2 || len(got.AdSense.URLs) != 160 || gptBot.Statuses[403] != 1 {
+		t.Errorf("got %+v and %+v", got.AdSense, gptBot)
+	}
+}
+
+func TestCSVHasURLsByBotsAndNoFormula(t *testing.T) {
+	rows := readCSV(t, CSV, sample(2))
+	for heading, want := range map[string]string{
+		"Googlebot": "open closed noindex failed", "Bingbot": "open open noindex failed", "GPTBot": "refused open noindex failed",
+	} {
+		var got []string
+		for _, row := range rows[1:] {
+			got = append(got, row[slices.Index(rows[0], heading)])
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s has %q, want %s", heading, got, want)
+		}
+	}
+	if title := rows[1][3]; !strings.HasPrefix(title, "'=") {
+		t.Errorf("the title is %q", title)
+	}
+}
+
+func TestABotThatIsTurnedAwayHasNoOpenPage(t *testing.T) {
+	result := sample(8)
+	result.Views[1].TurnedAway = true
+	expectMatches(t, render(t, Summary, result), `open closed refused unknown `, `\n  GPTBot +0 +0 +1 +8 +0 +0\n`)
+}
+
+func TestLinksHasARowForEachPage(t *testing.T) {
+	rows := readCSV(t, Links, sample(160))
+	last := rows[len(rows)-1]
+	want := []string{origin + "/gone", "404", origin + "/f3/page-159.html", "broken-link"}
+	if len(rows) != 161 || !slices.Equal(last[:4], want) || !strings.HasPrefix(last[4], "'=") {
+		t.Errorf("got %d rows, the last %q", len(rows), last)
+	}
+}
+
+func TestReadableDecodesOnlyWhatCanBeSeen(t *testing.T) {
+	for text, want := range map[string]string{"/caf%C3%A9": "/café", "/%e6%97%a5%e6%9c%ac?q=%F0%9F%8C%B1": "/日本?q=🌱"} {
+		if got := readable(text); got != want {
+			t.Errorf("%s is shown as %s, want %s", text, got, want)
+		}
+	}
+	for _, text := range []string{"/a%2Fb%20c%25%1B", "/50%off", "/caf%E9", "/%C3%A9%A9", "/%E2%80%AE", "/%C2%A0", "/%C2%9B", "/%E3%85%A4"} {
+		if got := readable(text); got != text {
+			t.Errorf("%s is shown as %q", text, got)
+		}
+	}
+}
+
+func TestALineBelongsToItsOwnOriginsFile(t *testing.T) {
+	result := asDraft(sample(1))
+	result.Files = append(result.Files, audit.File{Body: []byte("#")}, audit.File{Body: []byte("#")})
+	result.Replies = append(result.Replies,
+		audit.Reply{URL: "https://shop.example/robots.txt", Agents: []string{"mannerbot"}, File: 1},
+		audit.Reply{URL: "https://shop.example/robots.txt", Agents: []string{"GPTBot"}, File: 2})
+	for view, want := range []int{1, 2, 1} {
+		if files := filesInForce(result, &result.Views[view]); files[origin] != 0 || files["https://shop.example"] != want {
+			t.Errorf("view %d has %v", view, files)
+		}
 	}
 }
 
 func TestMapKeepsEveryPageWithinItsRows(t *testing.T) {
-	result := sample(200)
+	result := sample(199)
 	for i := range result.URLs {
-		result.URLs[i].URL = fmt.Sprintf("https://site.example/%d/deep/?to=/a/", i/2)
+		result.URLs[i].URL = fmt.Sprintf("%s/%d/deep/?to=/a/", origin, i/2)
 	}
-	m, pages := mapFolders(result, botsOf(result), "https://site.example"), 0
+	m, pages := mapFolders(result, botsOf(result), origin), 0
 	for _, row := range m.Rows {
 		pages += row.Pages
 	}
-	if len(m.Rows) != maxFolders || len(m.Columns) != 2 || pages != 200 || m.Rows[0].Name != "/0/" {
+	if len(m.Rows) != maxFolders || len(m.Columns) != 3 || pages != 200 || m.Rows[0].Name != "/0/" {
 		t.Errorf("got %d pages in %d rows, the first %s, and %d columns", pages, len(m.Rows), m.Rows[0].Name, len(m.Columns))
 	}
 }

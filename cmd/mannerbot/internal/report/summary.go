@@ -1,4 +1,3 @@
-// Package report writes an audit's result for people and for spreadsheets: as a terminal's table, as CSV, and as one HTML file.
 package report
 
 import (
@@ -9,91 +8,27 @@ import (
 	"github.com/mannerbot/mannerbot/robots"
 )
 
-// A state is the one word for what a bot may do with a URL.
-type state byte
-
-// The states. Their values are their codes in the HTML report's data.
-const (
-	open        state = 'o'
-	noindex     state = 'n'
-	unreachable state = 'u'
-	blocked     state = 'b'
-	unknown     state = '?'
-)
-
-var stateNames = map[state]string{open: "open", noindex: "noindex", unreachable: "unreachable", blocked: "closed", unknown: "unknown"}
-
-func stateOf(access audit.Access) state {
-	switch {
-	case access.Blocked:
-		return blocked
-	case !access.Allowed:
-		return unknown
-	case access.NoIndex:
-		return noindex
-	case access.Unreachable:
-		return unreachable
-	}
-	return open
-}
-
-// A tally counts pages. NoIndex and Unreachable are among the Open.
-type tally struct {
-	Open, NoIndex, Unreachable, Closed, Unknown int
-	Gains, Losses                               int
-}
-
-func (t *tally) count(access audit.Access) {
-	switch stateOf(access) {
-	case blocked:
-		t.Closed++
-	case unknown:
-		t.Unknown++
-	case noindex:
-		t.NoIndex++
-	case unreachable:
-		t.Unreachable++
-	}
-	if access.Allowed {
-		t.Open++
-	}
-	if access.Changed && access.Allowed {
-		t.Gains++
-	} else if access.Changed {
-		t.Losses++
-	}
-}
-
-// Clear counts the open pages with nothing else in the way.
-func (t tally) Clear() int { return t.Open - t.NoIndex - t.Unreachable }
-
-// A purpose is one part of the table of bots.
-type purpose struct {
-	key  string
-	Name string
-	Rows []botRow
-}
-
-// A botRow is the bots of one purpose that have the same counts.
-type botRow struct {
-	tally
-	Bots []string
-}
-
 // ignoresMark follows the name of a bot that does not obey robots.txt.
-const ignoresMark = "†"
-
-func label(bot robots.Agent) string {
-	if bot.Name == "*" {
-		return "any other bot"
-	}
-	return bot.Name
-}
+const (
+	ignoresMark = "†"
+	ignoresNote = ignoresMark + " marks a bot that does not obey robots.txt. Only the server can keep it out."
+)
 
 // A bot is an agent with the index of its view.
 type bot struct {
 	robots.Agent
 	view int
+}
+
+// Label names the bot for people.
+func (b bot) Label() string {
+	switch {
+	case b.Name == "*":
+		return "any other bot"
+	case b.IgnoresRobots:
+		return b.Name + ignoresMark
+	}
+	return b.Name
 }
 
 // botsOf returns all bots in the order of robots.Agents, then the user's own, then "*".
@@ -122,54 +57,59 @@ type summary struct {
 	Purposes []purpose
 	// Pages counts the URLs that the table is about, and Uninspected those of them that were not read.
 	Pages, Uninspected int
-	Draft, AnyUnknown  bool
+	// Failures counts the URLs that ended in an error, and so are no pages.
+	Failures                      int
+	Draft, AnyRefused, AnyUnknown bool
+}
+
+// A purpose is one part of the table of bots.
+type purpose struct {
+	key  string
+	Name string
+	Rows []botRow
+}
+
+// A botRow is the bots of one purpose that have the same counts.
+type botRow struct {
+	tally
+	Bots []bot
 }
 
 func summarize(result *audit.Result) summary {
-	s := summary{Purposes: []purpose{
-		{key: "search", Name: "Search"}, {key: "ads", Name: "Ads"}, {key: "ai-training", Name: "AI training"}, {key: "ai-search", Name: "AI search"},
-		{key: "user-fetch", Name: "For a user"}, {Name: "Others"},
+	s := summary{Draft: draftIndex(result) >= 0, Purposes: []purpose{
+		{key: "search", Name: "Search"}, {key: "ads", Name: "Ads"}, {key: "ai-training", Name: "AI training"},
+		{key: "ai-search", Name: "AI search"}, {key: "user-fetch", Name: "For a user"}, {Name: "Others"},
 	}}
-	s.Draft = slices.ContainsFunc(result.Files, func(f audit.File) bool { return f.Draft })
 	tallies := make([]tally, len(result.Views))
 	for i, url := range result.URLs {
+		if url.Kind == audit.Failure {
+			s.Failures++
+		}
 		if url.Kind != audit.Page {
 			continue
 		}
-		if s.Pages++; url.NotInspected != "" {
+		s.Pages++
+		if url.NotInspected != "" {
 			s.Uninspected++
 		}
-		for v, view := range result.Views {
-			tallies[v].count(view.Access[i])
+		for v := range result.Views {
+			tallies[v].count(result, &result.Views[v], i)
 		}
 	}
 	for _, b := range botsOf(result) {
-		p := &s.Purposes[slices.IndexFunc(s.Purposes, func(p purpose) bool { return p.key == b.Purpose || p.key == "" })]
-		row := slices.IndexFunc(p.Rows, func(r botRow) bool { return r.tally == tallies[b.view] })
-		if row < 0 {
-			row, p.Rows = len(p.Rows), append(p.Rows, botRow{tally: tallies[b.view]})
-		}
-		name := label(b.Agent)
-		if b.IgnoresRobots {
-			name += ignoresMark
-		}
-		p.Rows[row].Bots = append(p.Rows[row].Bots, name)
-		s.AnyUnknown = s.AnyUnknown || tallies[b.view].Unknown > 0
+		s.add(b, tallies[b.view])
 	}
 	return s
 }
 
-var adSenseAnswers = map[string]string{"yes": "Yes.", "no": "No.", "no ads": "No ads were found.", "unknown": "Cannot tell."}
-
-// Abridge returns the first findings of each id, and how many of each it left out.
-func Abridge(findings []audit.Finding, most int) (shown []audit.Finding, omitted map[string]int) {
-	counts, omitted := map[string]int{}, map[string]int{}
-	for _, f := range findings {
-		if counts[f.ID]++; counts[f.ID] <= most {
-			shown = append(shown, f)
-		} else {
-			omitted[f.ID]++
-		}
+func (s *summary) add(b bot, counts tally) {
+	p := &s.Purposes[slices.IndexFunc(s.Purposes, func(p purpose) bool { return p.key == b.Purpose || p.key == "" })]
+	row := slices.IndexFunc(p.Rows, func(r botRow) bool { return r.tally == counts })
+	if row < 0 {
+		row = len(p.Rows)
+		p.Rows = append(p.Rows, botRow{tally: counts})
 	}
-	return shown, omitted
+	p.Rows[row].Bots = append(p.Rows[row].Bots, b)
+	s.AnyRefused = s.AnyRefused || counts.Refused > 0
+	s.AnyUnknown = s.AnyUnknown || counts.Unknown > 0
 }
