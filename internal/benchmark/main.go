@@ -1,12 +1,13 @@
 //go:build linux
 
-// Command benchmark runs mannerbot, plain colly and bare net/http over the same sites on loopback, one after another.
+// Command benchmark runs mannerbot and its peers over the same sites on loopback, one after another.
 // It needs Linux, where all of 127.0.0.0/8 is loopback. Run it from the module's root:
 //
 //	go run ./internal/benchmark -workload speed
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -18,6 +19,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // A workload is a number of like sites.
@@ -26,13 +29,22 @@ type workload struct {
 	paragraphs     int // after each link
 	delay, latency time.Duration
 	folder         string // if set, each site is these files
+	secure         bool   // TLS, HTTP/2 and gzip
+	scripted       bool   // a page is empty until its script has fetched the content
+	crawlers       string // those to run unless others are named
 }
 
 var workloads = map[string]workload{
 	"speed":  {hosts: 20, pages: 1000, paragraphs: 2},
 	"pace":   {hosts: 500, pages: 20, delay: time.Second, latency: 50 * time.Millisecond},
 	"memory": {hosts: 50, pages: 2000},
+	"tls":    {hosts: 20, pages: 1000, paragraphs: 2, secure: true},
+	"render": {hosts: tabs / perHost, pages: 100, paragraphs: 2, scripted: true, crawlers: "always,chromedp"},
+	"auto":   {hosts: 20, pages: 1000, paragraphs: 2, crawlers: "mannerbot,auto"},
 }
+
+// modes are the ways to run mannerbot, with their flags.
+var modes = map[string][]string{"mannerbot": nil, "always": {"--render", "always"}, "auto": {"--render", "auto"}}
 
 type result struct {
 	name        string
@@ -48,24 +60,24 @@ func main() {
 		peers[os.Args[1]](os.Args[2:])
 		return
 	}
-	name := flag.String("workload", "speed", "speed, pace or memory")
+	name := flag.String("workload", "speed", "speed, tls, pace, memory, render or auto")
 	pages := flag.Int("pages", 0, "pages on each host, instead of the workload's")
 	folder := flag.String("site", "", "serve the files of this `folder` on four hosts, instead of generated pages")
-	crawlers := flag.String("crawlers", "mannerbot,colly,floor", "which to run")
+	crawlers := flag.String("crawlers", "", "which to run, instead of the workload's: mannerbot, always, auto, colly, floor or chromedp")
 	rounds := flag.Int("rounds", 3, "runs of each; the one with the median time is shown")
 	chart := flag.String("chart", "", "also draw pages a second into this SVG `file`")
 	flag.Parse()
 	load, ok := workloads[*name]
 	if !ok || *rounds < 1 {
-		log.Fatal("choose the workload speed, pace or memory, and at least one round")
+		log.Fatal("choose the workload speed, tls, pace, memory, render or auto, and at least one round")
 	}
 	if *pages > 0 {
 		load.pages = *pages
 	}
 	if *folder != "" {
-		load = workload{hosts: 4, folder: *folder}
+		load = workload{hosts: 4, folder: *folder, secure: load.secure, crawlers: load.crawlers}
 	}
-	results, err := race(load, strings.Split(*crawlers, ","), *rounds)
+	results, err := race(load, strings.Split(cmp.Or(*crawlers, load.crawlers, "mannerbot,colly,floor"), ","), *rounds)
 	if err == nil && *chart != "" {
 		err = os.WriteFile(*chart, drawChart(results), 0o666)
 	}
@@ -80,6 +92,9 @@ func race(load workload, names []string, rounds int) (results []result, err erro
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil { // for orphansCPU
+		return nil, err
+	}
 	program := filepath.Join(scratch, "mannerbot")
 	if out, err := exec.Command("go", "build", "-o", program, "./cmd/mannerbot").CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("%w: %s", err, out)
@@ -89,13 +104,14 @@ func race(load workload, names []string, rounds int) (results []result, err erro
 		var runs []result
 		for round := range rounds {
 			command := []string{"/proc/self/exe", name}
-			if name == "mannerbot" {
-				files := filepath.Join(scratch, fmt.Sprint(round))
-				command = []string{program, "crawl", "-q", "--delay", "0s", "--per-host", fmt.Sprint(perHost), "--state", files + ".db", "--out", files + ".jsonl"}
+			if flags, ok := modes[name]; ok {
+				files := filepath.Join(scratch, fmt.Sprint(name, round))
+				command = []string{program, "crawl", "-q", "--delay", "0s", "--per-host", fmt.Sprint(perHost)}
+				command = slices.Concat(command, []string{"--state", files + ".db", "--out", files + ".jsonl"}, flags)
 			} else if peers[name] == nil {
-				return nil, fmt.Errorf("there is no crawler %q: choose from mannerbot, colly and floor", name)
+				return nil, fmt.Errorf("there is no crawler %q: choose from mannerbot, always, auto, colly, floor and chromedp", name)
 			}
-			r, err := measure(load, name, command)
+			r, err := measure(load, name, command, scratch)
 			if err != nil {
 				return nil, err
 			}
@@ -110,7 +126,7 @@ func race(load workload, names []string, rounds int) (results []result, err erro
 	return results, nil
 }
 
-func measure(load workload, name string, command []string) (result, error) {
+func measure(load workload, name string, command []string, scratch string) (result, error) {
 	sites, err := serve(load)
 	if err != nil {
 		return result{}, err
@@ -118,14 +134,34 @@ func measure(load workload, name string, command []string) (result, error) {
 	defer sites.close()
 	cmd := exec.Command(command[0], append(command[1:], sites.seeds...)...)
 	cmd.Stderr = os.Stderr
-	if name == "floor" {
+	if peers[name] != nil {
 		cmd.Stdin = strings.NewReader(strings.Join(sites.paths, "\n"))
+	}
+	if load.secure {
+		roots := filepath.Join(scratch, "roots.pem")
+		if err := os.WriteFile(roots, sites.certificate, 0o600); err != nil {
+			return result{}, err
+		}
+		cmd.Env = append(os.Environ(), "SSL_CERT_FILE="+roots)
 	}
 	began := time.Now()
 	if err := cmd.Run(); err != nil {
 		return result{}, fmt.Errorf("%s: %w", name, err)
 	}
-	r := result{name: name, wall: time.Since(began), cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), score: sites.total()}
+	r := result{name: name, wall: time.Since(began), score: sites.total()}
+	r.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime() + orphansCPU()
 	r.peakMiB, r.pagesPerSec = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024, float64(r.score.pages)/r.wall.Seconds()
 	return r, nil
+}
+
+// orphansCPU waits for the processes that a crawler left, as a browser does, and returns their CPU time.
+func orphansCPU() (cpu time.Duration) {
+	for {
+		var usage syscall.Rusage
+		_, err := syscall.Wait4(-1, nil, 0, &usage)
+		if errors.Is(err, syscall.ECHILD) {
+			return cpu
+		}
+		cpu += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
 }

@@ -3,8 +3,10 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"io"
+	"iter"
 	"log"
 	"net/http"
 	"net/url"
@@ -12,14 +14,18 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/chromedp/chromedp"
 	"github.com/gocolly/colly/v2"
 )
 
 // A crawler may overlap perHost requests on a host, and have as many pages in work as mannerbot has workers.
 const perHost, workers = 2, 128
 
+// tabs is as many as mannerbot's browser has.
+const tabs = 8
+
 // peers run in a process of their own, so that its CPU time and memory are theirs.
-var peers = map[string]func(seeds []string){"colly": runColly, "floor": runFloor}
+var peers = map[string]func(seeds []string){"colly": runColly, "floor": runFloor, "chromedp": runChromedp}
 
 // runColly is the crawler that colly's documentation leads to, with robots.txt switched on.
 func runColly(seeds []string) {
@@ -57,24 +63,58 @@ func runColly(seeds []string) {
 
 // runFloor is no crawler: it is told every path on standard input, and only downloads them.
 func runFloor(seeds []string) {
-	list, err := io.ReadAll(os.Stdin)
+	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: perHost}}
+	inLanes(seeds, func(urls iter.Seq[string]) {
+		for url := range urls {
+			response, err := client.Get(url)
+			if err != nil {
+				log.Fatal(err)
+			}
+			_, _ = io.Copy(io.Discard, response.Body)
+			_ = response.Body.Close()
+		}
+	})
+}
+
+// runChromedp is told every path too. Each lane is a tab, which loads a page, waits for its content and reads its HTML.
+func runChromedp(seeds []string) {
+	onlyLoopback := chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.2.*")
+	ctx, stop := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:], onlyLoopback)...)
+	defer stop()
+	browser, _ := chromedp.NewContext(ctx)
+	must(chromedp.Do(browser))
+	inLanes(seeds, func(urls iter.Seq[string]) {
+		tab, _ := chromedp.NewContext(browser) // It ends with the browser.
+		for url := range urls {
+			must(chromedp.Do(tab, chromedp.Navigate(url), chromedp.WaitReady(chromedp.CSS("section"))))
+			_, err := chromedp.Run(tab, chromedp.OuterHTML(chromedp.CSS("html")))
+			must(err)
+		}
+	})
+	must(chromedp.Cancel(browser))
+}
+
+func must(err error) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	paths, client := strings.Split(string(list), "\n"), &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: perHost}}
+}
+
+// inLanes shares the paths on standard input among perHost lanes for each host, and runs all lanes at once.
+func inLanes(seeds []string, run func(urls iter.Seq[string])) {
+	list, err := io.ReadAll(os.Stdin)
+	must(err)
+	paths := strings.Split(string(list), "\n")
 	var lanes sync.WaitGroup
 	for _, seed := range seeds {
 		origin := seed[:strings.LastIndexByte(seed, '/')]
 		for lane := range perHost {
 			lanes.Go(func() {
-				for i := lane; i < len(paths); i += perHost {
-					response, err := client.Get(origin + paths[i])
-					if err != nil {
-						log.Fatal(err)
+				run(func(yield func(string) bool) {
+					for i := lane; i < len(paths) && yield(origin+paths[i]); {
+						i += perHost
 					}
-					_, _ = io.Copy(io.Discard, response.Body)
-					_ = response.Body.Close()
-				}
+				})
 			})
 		}
 	}
