@@ -33,7 +33,13 @@ type Browser struct {
 
 var _ rendering.Browser = (*Browser)(nil)
 
-// Start makes sure that the browser runs. Its error says how to get one. The crawler calls it before its first request.
+// Find makes sure that there is a browser, and starts nothing. Its error says how to get one.
+func (b *Browser) Find() error {
+	_, err := find(b.Path)
+	return err
+}
+
+// Start makes sure that the browser runs. Its error says how to get one. The crawler calls it.
 func (b *Browser) Start(ctx context.Context, logger *slog.Logger) error {
 	b.mu.Lock()
 	b.logger = logger

@@ -29,8 +29,8 @@ func find(named string) (string, error) {
 
 func places() []string {
 	places := []string{
-		"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome",
-		"chromium-headless-shell", "chrome-headless-shell", "headless-shell", "microsoft-edge", "msedge",
+		"chromium-headless-shell", "chrome-headless-shell", "headless-shell", // These draw no window, and so need less CPU.
+		"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge", "msedge",
 	}
 	switch runtime.GOOS {
 	case "darwin":

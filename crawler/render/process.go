@@ -3,6 +3,7 @@ package render
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -50,36 +51,46 @@ func (p *process) stop() error {
 }
 
 func (p *process) render(ctx context.Context, page rendering.Page, files *fileCache) (rendering.Result, error) {
-	t, err := p.take(page.Agent)
+	host := hostOf(page.URL)
+	t, err := p.take(page.Agent, host)
 	if err != nil {
 		p.kill() // A browser that cannot open a tab is of no more use.
 		return rendering.Result{}, err
 	}
 	defer p.giveBack(t)
+	t.host = host
 	return t.render(ctx, page, files)
 }
 
-// take returns an idle tab of the agent, or else a new one.
-func (p *process) take(agent string) (*tab, error) {
+func (p *process) take(agent, host string) (*tab, error) {
 	defer time.AfterFunc(hungAfter, p.kill).Stop()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.working++
-	for i, t := range slices.Backward(p.idle) {
-		if t.agent == agent {
-			p.idle = slices.Delete(p.idle, i, i+1)
-			return t, nil
-		}
+	t := p.takeIdle(agent, host)
+	if t != nil && t.agent == agent && t.ctx.Err() == nil {
+		return t, nil
 	}
-	if len(p.idle) > 0 && p.working+len(p.idle) > p.maxTabs {
-		p.idle[0].close()
-		p.idle = slices.Delete(p.idle, 0, 1)
+	if t != nil {
+		t.close()
 	}
 	profile, err := p.profile(agent)
 	if err != nil {
 		return nil, err
 	}
 	return openTab(p.root, agent, profile)
+}
+
+// takeIdle prefers the tab that last showed the host, since a change of site costs a new process. It returns nil if a new tab fits.
+func (p *process) takeIdle(agent, host string) *tab {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.working++
+	i := slices.IndexFunc(p.idle, func(t *tab) bool { return t.agent == agent && t.host == host })
+	if i < 0 && p.working+len(p.idle) <= p.maxTabs {
+		return nil
+	}
+	i = max(i, 0)
+	t := p.idle[i]
+	p.idle = slices.Delete(p.idle, i, i+1)
+	return t
 }
 
 func (p *process) giveBack(t *tab) {
@@ -96,6 +107,8 @@ func (p *process) giveBack(t *tab) {
 }
 
 func (p *process) profile(agent string) (cdp.BrowserContextID, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	if id, ok := p.profiles[agent]; ok {
 		return id, nil
 	}
@@ -105,4 +118,10 @@ func (p *process) profile(agent string) (cdp.BrowserContextID, error) {
 	}
 	p.profiles[agent] = created.BrowserContextID
 	return created.BrowserContextID, nil
+}
+
+func hostOf(url string) string {
+	_, rest, _ := strings.Cut(url, "://")
+	host, _, _ := strings.Cut(rest, "/")
+	return host
 }

@@ -2,9 +2,7 @@ package render
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -267,6 +265,18 @@ func TestTheDOMIsWhatAReaderSees(t *testing.T) {
 	}
 }
 
+func TestAPageLeavesNothingToTheNext(t *testing.T) {
+	s := newSite(t, nil)
+	for _, fragment := range []string{"", "", "#/a", "#/b"} {
+		page := s.page(app(`show(location.hash); onpagehide = onbeforeunload = () => { fetch("/late"); for (;;); };`))
+		page.URL += fragment
+		result := s.render(t, page)
+		equal(t, "the page", shown(result), fragment)
+		equal(t, "incomplete", result.Incomplete, "")
+	}
+	equal(t, "requests", s.asked(), nil)
+}
+
 func TestAgentsShareNothing(t *testing.T) {
 	s := newSite(t, nil)
 	s.browser = &Browser{Tabs: 1}
@@ -311,9 +321,8 @@ func TestAPageThatNeverEndsCostsOnlyItself(t *testing.T) {
 }
 
 func TestNoBrowserSaysHowToGetOne(t *testing.T) {
-	t.Setenv("PATH", t.TempDir())
-	err := (&Browser{Path: "./no-such-browser"}).Start(t.Context(), slog.Default())
-	if err == nil || errors.Is(err, rendering.ErrCrashed) || !strings.Contains(err.Error(), `"./no-such-browser"`) || !strings.Contains(err.Error(), "install") {
+	err := (&Browser{Path: "./no-such-browser"}).Find()
+	if err == nil || !strings.Contains(err.Error(), `"./no-such-browser"`) || !strings.Contains(err.Error(), "install") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"sync"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
 
@@ -56,8 +57,11 @@ func (t *tally) isNews(request *network.Request, resource network.ResourceType) 
 
 // route decides where the answer to a request comes from. It does not wait.
 func (v *visit) route(paused *fetch.EventRequestPaused) source {
-	if paused.ResourceType == network.ResourceTypeDocument && v.mainFrame == "" {
-		v.mainFrame = paused.FrameID
+	if v.mainFrame == "" {
+		if paused.ResourceType != network.ResourceTypeDocument {
+			return refusal // It is left over from the tab's last page.
+		}
+		v.mainFrame, v.loader = paused.FrameID, cdp.LoaderID(paused.NetworkID)
 		return ready(document(v.page.Response))
 	}
 	switch kindOf(paused.Request, paused.ResourceType) {

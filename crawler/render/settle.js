@@ -1,5 +1,6 @@
 // Runs before a page's own scripts, and follows the work that they have put off.
 // __mannerbotSettle() is called in a lull in the page's requests, and resolves when that work has run out.
+// __mannerbotEnd() drops what is left of it, with the page.
 (() => {
   // Work is awaited for PATIENCE after the last request, so a clock or a carousel does not hold the page for ever.
   // A page with nothing to read yet gets longer.
@@ -15,6 +16,8 @@
 
   // Each piece of work, with the time when it is due.
   const work = new Map();
+  const workers = [];
+  let ended = false;
 
   function wrap(owner, name, around) {
     if (typeof owner?.[name] === "function") owner[name] = new Proxy(owner[name], around);
@@ -36,11 +39,13 @@
     for (const event of events) listen.call(target, event, () => work.delete(target), { once: true });
   }
 
-  function followCallbacks(kind, start, stops, repeats) {
+  function followCallbacks(kind, start, stop, repeats) {
+    const cancel = window[stop];
     wrap(window, start, {
-      apply(schedule, self, [callback, delay, ...rest]) {
+      apply(schedule, _, [callback, delay, ...rest]) {
         const due = () => now() + (Number(delay) || 0);
-        const id = schedule.call(self, function (...args) {
+        const id = schedule(function (...args) {
+          if (ended) return cancel(id);
           if (repeats) work.set(kind + id, due());
           else work.delete(kind + id);
           return typeof callback === "function" ? callback.apply(this, args) : (0, eval)(callback);
@@ -49,10 +54,10 @@
         return id;
       },
     });
-    wrap(window, stops, {
-      apply(cancel, self, [id]) {
+    wrap(window, stop, {
+      apply(_, __, [id]) {
         work.delete(kind + id);
-        return cancel.call(self, id);
+        return cancel(id);
       },
     });
   }
@@ -90,6 +95,7 @@
     construct(...args) {
       const worker = Reflect.construct(...args);
       awaitEvent(worker, "message", "error");
+      workers.push(worker);
       return worker;
     },
   });
@@ -129,5 +135,15 @@
     return true;
   }
 
-  Object.defineProperty(window, "__mannerbotSettle", { value: settle });
+  // Opening the document again takes away its nodes, its frames and every listener, so nothing runs when the next page comes.
+  const { open, close } = Document.prototype;
+  function end() {
+    ended = true;
+    for (const worker of workers) worker.terminate();
+    open.call(document);
+    close.call(document);
+    return true;
+  }
+
+  Object.defineProperties(window, { __mannerbotSettle: { value: settle }, __mannerbotEnd: { value: end } });
 })();

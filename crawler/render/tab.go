@@ -36,12 +36,13 @@ var (
 	errTabCrashed = errors.New("its tab died")
 )
 
-// A tab shows the pages of one agent, one after another. Between two pages it is blank, and refuses every request.
+// A tab shows the pages of one agent, one after another. Between two pages it is empty, and refuses every request.
 type tab struct {
 	ctx     context.Context // ends if the tab crashes
 	crash   context.CancelCauseFunc
 	close   func()
 	agent   string
+	host    string // of the last page
 	pages   int
 	stuck   bool
 	current atomic.Pointer[visit]
@@ -121,7 +122,7 @@ func (t *tab) render(ctx context.Context, p rendering.Page, files *fileCache) (r
 	t.current.Store(nil)
 	result := v.end()
 
-	t.stuck = err != nil
+	t.stuck = err != nil || v.traffic.timeUp.Err() != nil
 	if work.Err() != nil {
 		return rendering.Result{}, context.Cause(work)
 	}
@@ -134,15 +135,16 @@ func (t *tab) render(ctx context.Context, p rendering.Page, files *fileCache) (r
 	return result, nil
 }
 
-// clear makes the tab blank, and reports whether it can take another page.
+// clear ends the page, and reports whether the tab can take another.
+// Going to about:blank would do it too, but would cost a new process for each page.
 func (t *tab) clear() bool {
 	if t.stuck || t.pages >= pagesPerTab {
 		return false
 	}
 	ctx, cancel := context.WithTimeout(t.ctx, grace)
 	defer cancel()
-	// The browser answers before the page has left. Only the second step shows that it has, and did not spin on its way out.
-	return send(ctx, page.Navigate, page.NavigateParams{URL: "about:blank"}) == nil && send(ctx, page.GetFrameTree, cdp.Empty{}) == nil
+	_, err := chromedp.Run(ctx, chromedp.Evaluate[bool]("__mannerbotEnd()"))
+	return err == nil
 }
 
 // send runs a command whose result is of no interest.

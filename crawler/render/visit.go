@@ -41,6 +41,7 @@ type visit struct {
 
 	// These belong to the loop that reads the tab's messages.
 	mainFrame cdp.FrameID // empty until the page has been handed over
+	loader    cdp.LoaderID
 	tally     tally
 
 	mu     sync.Mutex
@@ -89,6 +90,12 @@ func (v *visit) run(ctx context.Context) error {
 func (v *visit) show(ctx context.Context) (cdp.FrameID, error) {
 	if err := send(ctx, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: v.page.UserAgent}); err != nil {
 		return "", err
+	}
+	if strings.Contains(v.page.URL, "#") {
+		// If the tab's last page differed only in its fragment, the browser would merely scroll.
+		if err := send(ctx, page.Navigate, page.NavigateParams{URL: "about:blank"}); err != nil {
+			return "", err
+		}
 	}
 	navigation, err := chromedp.Call(ctx, page.Navigate, page.NavigateParams{URL: v.page.URL})
 	if err == nil && navigation.ErrorText != "" {
@@ -155,8 +162,8 @@ func (v *visit) end() rendering.Result {
 func (v *visit) hear(event any) {
 	switch event := event.(type) {
 	case *network.EventRequestWillBeSent:
-		// A worker's own script has no loader, and its end is told only to the worker.
-		if event.LoaderID != "" && v.tally.isNews(event.Request, event.Type) {
+		// The end of another loader's request, such as a worker's, may never be told here.
+		if v.loader != "" && event.LoaderID == v.loader && v.tally.isNews(event.Request, event.Type) {
 			v.traffic.await(event.RequestID)
 		}
 	case *network.EventResponseReceived:
