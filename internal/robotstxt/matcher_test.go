@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -38,17 +39,19 @@ func TestMatcherAgreesWithANaiveOne(t *testing.T) {
 		return string(text)
 	}
 	decided := 0
-	for range 400 {
+	for round := range 800 {
+		// Only the longer rules have grams.
+		longest := []int{4, 9}[round%2]
 		text := "User-agent: *\n"
 		for range 1 + random.IntN(10) {
-			text += []string{"Allow: /", "Disallow: /", "Disallow: "}[random.IntN(3)] + word("aab/*$", 4) + "\n"
+			text += []string{"Allow: /", "Disallow: /", "Disallow: "}[random.IntN(3)] + word("aab/*$", longest) + "\n"
 		}
 		for _, d := range []Dialect{RFC, Google} {
 			group := &Parse(text, d).Groups[0]
 			matcher := NewMatcher(Patterns([]*Group{group}, d), d)
 			index := NewIndex(Patterns([]*Group{group}, d), d)
 			for range 5 {
-				path, got := "/"+word("aab/*$", 6), 0
+				path, got := "/"+word("aab/*$", 3*longest/2), 0
 				if p := matcher.Match(path); p != nil {
 					got = p.Rule.Number
 					decided++
@@ -64,6 +67,23 @@ func TestMatcherAgreesWithANaiveOne(t *testing.T) {
 	}
 	if decided < 1000 {
 		t.Errorf("only %d paths met a rule", decided)
+	}
+}
+
+func TestAMatcherTriesFewOfManyWildcards(t *testing.T) {
+	text := []byte("User-agent: *\n")
+	for i := range 5000 {
+		text = fmt.Appendf(text, "Disallow: /*?filter%d=\nAllow: /%[1]d/*.pdf$\n", i)
+	}
+	matcher := NewMatcher(Patterns([]*Group{&Parse(string(text), RFC).Groups[0]}, RFC), RFC)
+	const path = "/4321/a?filter7=?filter7=.pdf"
+	var lines []int
+	for p := range matcher.All(path) {
+		lines = append(lines, p.Rule.Number)
+	}
+	slices.Sort(lines)
+	if !slices.Equal(lines, []int{16, 8645}) || matcher.Match(path).Rule.Number != 8645 || matcher.Scans(path) > 50 {
+		t.Errorf("lines %v match, of %d that were tried", lines, matcher.Scans(path))
 	}
 }
 

@@ -202,6 +202,19 @@ func manyRules(count int) []byte {
 	return body
 }
 
+// The manual promises this.
+func TestDiffOfTenThousandNewWildcardRules(t *testing.T) {
+	before, after := []byte(all), []byte(all)
+	for i := range 10_000 {
+		before, after = fmt.Appendf(before, "Disallow: /*?old%d=\n", i), fmt.Appendf(after, "Disallow: /*?new%d=\n", i)
+	}
+	diff, err := Diff(before, after)
+	forAnyBot := slices.DeleteFunc(diff.Changes, func(c Change) bool { return c.Agent != "*" })
+	if err != nil || len(forAnyBot) != 20_000 {
+		t.Errorf("got %d changes, %v", len(forAnyBot), err)
+	}
+}
+
 func BenchmarkDiff(b *testing.B) {
 	before := manyRules(10_000)
 	after := append(slices.Clone(before), "Allow: /*/public/*.pdf$\n"...)

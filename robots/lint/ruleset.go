@@ -24,13 +24,12 @@ type reading struct {
 
 // A ruleSet is the merged rules of some groups. Agents that have the same groups share one.
 type ruleSet struct {
-	dialect   robotstxt.Dialect
-	groups    []*robotstxt.Group
-	patterns  []robotstxt.Pattern
-	byKey     map[robotstxt.Key][]*robotstxt.Pattern
-	matcher   *robotstxt.Matcher
-	wildcards int
-	search    *search
+	dialect  robotstxt.Dialect
+	groups   []*robotstxt.Group
+	patterns []robotstxt.Pattern
+	byKey    map[robotstxt.Key][]*robotstxt.Pattern
+	matcher  *robotstxt.Matcher
+	search   *search
 }
 
 func newFile(text func(robotstxt.Dialect) string) *file {
@@ -136,9 +135,6 @@ func (s *search) compile(groups []*robotstxt.Group, d robotstxt.Dialect) *ruleSe
 		p := &set.patterns[i]
 		s.spend(ruleCost + p.Priority)
 		set.byKey[p.Rule.Key] = append(set.byKey[p.Rule.Key], p)
-		if strings.Trim(p.Rest, star) != "" {
-			set.wildcards++
-		}
 	}
 	set.matcher = robotstxt.NewMatcher(set.patterns, d)
 	return set
@@ -150,9 +146,9 @@ func (set *ruleSet) winner(path string) *robotstxt.Pattern {
 	return set.matcher.Match(path)
 }
 
-// charge pays for judging a path, as if every pattern with a wildcard had to scan it.
+// charge pays for judging a path.
 func (set *ruleSet) charge(path string) {
-	set.search.spend(pathCost + len(path) + set.wildcards*(2+len(path)/8))
+	set.search.spend(pathCost + lookupCost*len(path) + set.matcher.Scans(path)*(2+len(path)/8))
 }
 
 // judge returns the rule that decides a path, if any, and the verdict, as [robots.Rules.Check] does.

@@ -15,6 +15,7 @@ const (
 	ruleCost   = 2000 // to compile a rule and keep it, which bounds memory too
 	changeCost = 1000 // to keep a change
 	pathCost   = 100  // to judge a path, besides its length
+	lookupCost = 4    // to look up the patterns that a byte of a path may start
 	walkCost   = 15   // to add a byte to a path
 )
 
