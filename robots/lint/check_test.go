@@ -74,7 +74,7 @@ var cases = map[string]struct {
 		[]firing{
 			{all + "Dissallow: /a", Warning, 2, "Google forgives"},
 			{all + "Disalloow: /a", Warning, 2, "does not forgive"},
-			{all + "Alow: /a", Warning, 2, "Write: Allow: /a"},
+			{all + "Alow: /a", Warning, 2, "Write:\nAllow: /a"},
 			{"User agent: *\nDisallow: /a", Warning, 1, "Google forgives"},
 			{"User_agent: *\nDisallow: /a", Warning, 1, "does not forgive"},
 		},
@@ -121,7 +121,7 @@ var cases = map[string]struct {
 		[]string{all + "Disallow: /https://example.com/"},
 	},
 	"no-leading-slash": {
-		[]firing{{all + "Disallow: a.html", Error, 2, "/*a.html"}, {all + `Allow: "/a"`, Error, 2, "Write: Allow: /a"}},
+		[]firing{{all + "Disallow: a.html", Error, 2, "/*a.html"}, {all + `Allow: "/a"`, Error, 2, "Write:\nAllow: /a"}},
 		[]string{all + "Disallow: *.pdf\nDisallow:"},
 	},
 	"several-paths-in-rule": {

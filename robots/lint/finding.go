@@ -55,7 +55,7 @@ type Finding struct {
 	ID      string `json:"id"`
 	Level   Level  `json:"level"`
 	Message string `json:"message"`
-	// Fix says what to do. It may have several lines.
+	// Fix says what to do. Any lines after its first are text to put in the file.
 	Fix string `json:"fix"`
 	// Line is the number of the line of robots.txt at fault, or 0, and Text is that line.
 	Line int    `json:"line,omitempty"`

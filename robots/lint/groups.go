@@ -65,7 +65,8 @@ func (s *search) blocksEverything(f *file) []Finding {
 			i = len(findings)
 			findings = append(findings, Finding{
 				ID: "blocks-everything", Level: Note, Line: rule.Number, URLs: []string{"/"},
-				Fix: "If this is left over from a test site, empty the rule: Disallow:\nIf it is meant, know that Google's ad crawlers still come unless a group names them.",
+				Fix: "If it is meant, know that Google's ad crawlers still come unless a group names them. " +
+					"If it is left over from a test site, empty the rule:\nDisallow:",
 			})
 		}
 		finding := &findings[i]
@@ -144,7 +145,7 @@ func (s *search) inheritedRules(f *file, runs [][]robotstxt.Line, rules []robots
 		if finding.Agents != nil {
 			finding.Message = fmt.Sprintf("Only Allow or Disallow ends a group, so the rules for %s (line %d) also close %s to %s.",
 				clip(last[0].Value), last[0].Number, finding.URLs[0], list(finding.Agents))
-			finding.Fix = fmt.Sprintf("End this group with an empty rule above line %d: Disallow:", runs[i+1][0].Number)
+			finding.Fix = fmt.Sprintf("End this group with an empty rule above line %d:\nDisallow:", runs[i+1][0].Number)
 			findings = append(findings, finding)
 		}
 	}

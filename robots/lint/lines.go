@@ -78,11 +78,8 @@ func (l line) rewrite() string { return offer("Write", mend(l.code())) }
 // mostOffered is how many lines a fix spells out.
 const mostOffered = 20
 
-// offer shows lines to type: one on the same line as the advice, and several below it.
+// offer puts lines to type below the advice, where they are easy to copy.
 func offer(advice string, lines []string) string {
-	if len(lines) == 1 {
-		return advice + ": " + clip(strings.TrimSpace(lines[0]))
-	}
 	advice += ":"
 	for i, text := range lines {
 		if i == mostOffered {
@@ -163,7 +160,7 @@ func ruleBeforeAgent(l line) *Finding {
 	if !l.isRule() || l.inGroup {
 		return nil
 	}
-	return found("rule-before-agent", Error, "This rule comes before any User-agent line, so it binds nobody.", "Put this line above it: User-agent: *")
+	return found("rule-before-agent", Error, "This rule comes before any User-agent line, so it binds nobody.", "Put this line above it:\nUser-agent: *")
 }
 
 func badAgentName(l line) *Finding {
@@ -215,7 +212,8 @@ func misspeltAgent(l line) *Finding {
 			continue
 		}
 		if bare == bareName(name) || levenshtein.ComputeDistance(strings.ToLower(l.value), strings.ToLower(name)) == 1 {
-			return found("misspelt-agent", Note, fmt.Sprintf("%s is not a bot that mannerbot knows, but %s is.", l.value, name), "If you meant that one, write: User-agent: "+name)
+			return found("misspelt-agent", Note, fmt.Sprintf("%s is not a bot that mannerbot knows, but %s is.", l.value, name),
+				"If you meant that one, write:\nUser-agent: "+name)
 		}
 	}
 	return nil
@@ -238,7 +236,7 @@ func faultyPath(l line) *Finding {
 	case !isPath(l.value):
 		fix := l.rewrite()
 		if mendPath(l.value) == "/"+l.value {
-			fix = fmt.Sprintf("Write %s: /%s, or %[1]s: /*%[2]s to match it in any folder.", l.key, clip(l.value))
+			fix = offer(fmt.Sprintf("Write this, or /*%s to match it in any folder", clip(l.value)), mend(l.code()))
 		}
 		return found("no-leading-slash", Error, "Every path starts with a slash and this rule does not, so it matches nothing.", fix)
 	case spaceThenSlash.MatchString(l.value):

@@ -186,7 +186,7 @@ func (d dispute) finding(google, rfc *ruleSet) Finding {
 	} else if strings.HasSuffix(rule.Value, "$") {
 		rule.Value += "*"
 	}
-	fix := "To settle it, add: " + clip(ruleText(&rule))
+	fix := "To settle it, add:\n" + clip(ruleText(&rule))
 	if rule.Value == d.pattern.Rule.Value {
 		fix = "The two measure an escape's length differently. Spell this rule and those that it competes with alike, escaping only what must be."
 	}
