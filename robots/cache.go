@@ -64,6 +64,9 @@ func (r *Rules) size() int {
 	// These are the fixed parts of an entry, of a string in a list, and of a statement or a reservation.
 	const perEntry, perString, perStatement, perReservation = 1 << 10, 32, 512, 128
 	size := perEntry + r.index.Size()
+	if r.usage.training != nil {
+		size += r.usage.training.Size()
+	}
 	for _, url := range r.sitemaps {
 		size += perString + len(url)
 	}

@@ -11,10 +11,11 @@ import (
 
 // largeCopy returns 400 KB in 10,000 rules, with lines of the other kinds that rules keep.
 func largeCopy() *robots.Copy {
-	body := []byte("Sitemap: https://example.com/s.xml\nUser-agent: *\nContent-Signal: ai-train=no\n")
+	body := []byte("Sitemap: https://example.com/s.xml\nUser-agent: *\nContent-Usage: /a train-ai=n\n")
 	for i := range 10_000 {
 		body = fmt.Appendf(body, "Disallow: /withdrawn/%017d\n", i)
 	}
+	body = append(body, "User-agent: __usage_ai-training\nDisallow: /\n"...)
 	return &robots.Copy{Status: 200, Body: body, Expires: noon.Add(time.Hour)}
 }
 

@@ -55,11 +55,10 @@ func (f *File) For(agent Agent) *Rules {
 	d := agent.Dialect.syntax()
 	file := f.readings[d]()
 	token, groups := file.Select(append(slices.Clip(agent.tokens()), "*"), d)
-	r := &Rules{agent: agent, file: file, basis: byGroup, group: token}
+	r := &Rules{agent: agent, basis: byGroup, group: token}
 	r.readDelay(extras(groups, token, d), file.Loose)
 	r.readSitemaps(file.Sitemaps)
-	r.readUsage(extras(groups, token, d))
-	r.file = nil
+	r.readUsage(extras(groups, token, d), file)
 	switch {
 	case agent.IgnoresRobots:
 		r.basis, r.group, groups = robotsIgnored, "", nil

@@ -13,7 +13,6 @@ import (
 // They keep only what binds that agent, and not the file.
 type Rules struct {
 	agent    Agent
-	file     *robotstxt.File // only while the rules are being read
 	basis    basis
 	group    string
 	absence  string // why there is no file, if the basis is noFile

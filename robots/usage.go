@@ -84,7 +84,8 @@ func (v vocabulary) read(statement string) Usage {
 		key, value, _ := strings.Cut(item, "=")
 		purpose, known := v.purposes[strings.TrimSpace(key)]
 		granted, valid := v.answers[strings.TrimSpace(value)]
-		if delete(usage, purpose); known && valid {
+		delete(usage, purpose)
+		if known && valid {
 			usage[purpose] = granted
 		}
 	}
@@ -94,7 +95,7 @@ func (v vocabulary) read(statement string) Usage {
 // usageRules are the statements that an origin makes outside its pages.
 type usageRules struct {
 	statements   []statement
-	training     *robotstxt.Matcher // the group for __usage_ai-training, if there is one
+	training     *robotstxt.Index // the group for __usage_ai-training, if there is one
 	reservations []reservation
 }
 
@@ -109,17 +110,18 @@ type reservation struct {
 	reserved bool
 }
 
-func (r *Rules) readUsage(pick func(...robotstxt.Key) []robotstxt.Line) {
+func (r *Rules) readUsage(pick func(...robotstxt.Key) []robotstxt.Line, file *robotstxt.File) {
 	for _, line := range pick(robotstxt.ContentSignal, robotstxt.ContentUsage) {
 		path, text := "", line.Value
 		if gap := strings.IndexAny(text, " \t"); gap > 0 && text[0] == '/' {
-			path, text = text[:gap], text[gap:]
+			// The copy lets go of the file's text.
+			path, text = strings.Clone(text[:gap]), text[gap:]
 		}
 		r.usage.statements = append(r.usage.statements,
 			statement{line.Key, robotstxt.Compile(path, nil, robotstxt.RFC), vocabularies[line.Key].read(text)})
 	}
-	if _, groups := r.file.Select([]string{"__usage_ai-training"}, robotstxt.RFC); groups != nil {
-		r.usage.training = robotstxt.NewMatcher(robotstxt.Patterns(groups, robotstxt.RFC), robotstxt.RFC)
+	if _, groups := file.Select([]string{"__usage_ai-training"}, robotstxt.RFC); groups != nil {
+		r.usage.training = robotstxt.NewIndex(robotstxt.Patterns(groups, robotstxt.RFC), robotstxt.RFC)
 	}
 }
 
@@ -163,8 +165,8 @@ func (r *Rules) Usage(url string, tags []Tag) Usage {
 
 func (u *usageRules) of(path string) (usage Usage, reserved bool) {
 	if u.training != nil {
-		p := u.training.Match(path)
-		usage.say(AITraining, p == nil || p.Allows())
+		rule, ok := u.training.Match(path)
+		usage.say(AITraining, !ok || rule.Key == robotstxt.Allow)
 	}
 	if u.statements == nil && u.reservations == nil {
 		return usage, false
