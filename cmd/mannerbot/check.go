@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -21,6 +22,7 @@ import (
 type checker struct {
 	file, dialect, format string
 	names                 []string
+	page                  bool
 	gate                  *fetch.Gate
 
 	agents []robots.Agent
@@ -39,6 +41,7 @@ type checkRow struct {
 	Usage   robots.Usage `json:"usage,omitempty"`
 	// Unknown is set if robots.txt could not be read.
 	Unknown bool `json:"unknown,omitempty"`
+	pageAnswer
 }
 
 func newCheckCommand() *cobra.Command {
@@ -48,16 +51,20 @@ func newCheckCommand() *cobra.Command {
 		Short: "Say whether a bot may fetch a URL, and why",
 		Long: `Say whether a bot may fetch each URL, and which line of robots.txt decides. "-" reads URLs from standard input.
 It requests robots.txt and nothing else; with --robots it uses no network, and a bare /path will do.
+With --page it also requests each page that is allowed, and reports its status, noindex and canonical URL.
 
-Exit status: 0 all allowed, 1 something is blocked, 3 a robots.txt could not be read.`,
+Exit status: 0 all allowed, 1 something is blocked, 3 a robots.txt or an allowed page could not be read.`,
 		Example: `  mannerbot check https://example.com/archive/ --agent Googlebot
+  mannerbot check https://example.com/archive/ --agent Googlebot --page
   mannerbot check /archive/ /ads.txt --robots robots.txt --agent all
   mannerbot check - --robots robots.txt --agent GPTBot --format jsonl < urls.txt`,
 		RunE: c.run,
 	}
-	cmd.Flags().StringArrayVar(&c.names, "agent", nil, "bot's `name`; repeat it, or give all for every known bot, or * for any that the file does not name (default mannerbot)")
+	cmd.Flags().StringArrayVar(&c.names, "agent", nil,
+		"bot's `name`; repeat it, or give all for every known bot, or * for any that the file does not name (default mannerbot)")
 	complete(cmd, "agent", func() []string { return append(agentNames(), "all") })
 	cmd.Flags().StringVar(&c.file, "robots", "", "judge by this `file` instead of the live one")
+	cmd.Flags().BoolVar(&c.page, "page", false, "also request the page, if it is allowed, and report its status, noindex and canonical URL")
 	addChoice(cmd, &c.dialect, "dialect", "how to read the file (default: as each bot does)", string(robots.Google), string(robots.RFC))
 	addFormat(cmd, &c.format)
 	c.gate = addLiveFlags(cmd)
@@ -71,15 +78,16 @@ func (c *checker) run(cmd *cobra.Command, args []string) error {
 	}
 	defer c.gate.CloseIdleConnections()
 	var status exitStatus
+	var anyAllowed bool
 	out, painter := bufio.NewWriter(cmd.OutOrStdout()), newPainter(cmd.OutOrStdout())
 	encoder := newJSONL(out)
 	for _, url := range urls {
-		for _, row := range c.judge(cmd, url) {
-			if row.Unknown {
-				status = exitIncomplete
-			} else if !row.Allowed {
-				status = max(status, exitFindings)
-			}
+		rows := c.judge(cmd, url)
+		if c.page {
+			c.addPage(cmd, rows)
+		}
+		for _, row := range rows {
+			status, anyAllowed = max(status, row.exitStatus()), anyAllowed || row.Allowed
 			if c.format == "jsonl" {
 				_ = encoder.Encode(row) // Flush reports it.
 			} else {
@@ -87,13 +95,31 @@ func (c *checker) run(cmd *cobra.Command, args []string) error {
 			}
 		}
 	}
-	if err := out.Flush(); err != nil || status == 0 {
+	if err := out.Flush(); err != nil {
 		return err
+	}
+	if !c.page && c.format == "text" {
+		c.mentionLimit(cmd, anyAllowed)
+	}
+	if status == 0 {
+		return nil
 	}
 	return status
 }
 
+// mentionLimit keeps "allowed" from being taken for "served" or "indexed".
+func (c *checker) mentionLimit(cmd *cobra.Command, anyAllowed bool) {
+	message := "Only robots.txt was read."
+	if anyAllowed {
+		message += " An allowed page may still be missing, refused or noindex: --page asks the live site."
+	}
+	say(cmd.ErrOrStderr(), "%s", message)
+}
+
 func (c *checker) prepare(cmd *cobra.Command, args []string) ([]string, error) {
+	if c.page && c.file != "" {
+		return nil, errors.New("--page makes requests, which only the site's live robots.txt can allow: leave out --page or --robots")
+	}
 	if err := c.readAgents(cmd); err != nil {
 		return nil, err
 	}
@@ -121,6 +147,7 @@ func (c *checker) prepare(cmd *cobra.Command, args []string) ([]string, error) {
 		return urls, err
 	}
 	// A server may have a file for each bot, so one bot alone asks under its own name.
+	c.gate.Agent = ticket.DefaultAgent
 	if _, err := ticket.NewIdentity(c.agents[0].Name, "", ""); err == nil && len(c.agents) == 1 {
 		c.gate.Agent = c.agents[0].Name
 	}
@@ -183,6 +210,25 @@ func (c *checker) judge(cmd *cobra.Command, url string) (rows []checkRow) {
 	return rows
 }
 
+// addPage requests a URL once, and adds the answer to the rows of the agents that may fetch it.
+func (c *checker) addPage(cmd *cobra.Command, rows []checkRow) {
+	read := sync.OnceValues(func() (checkedPage, error) { return readPage(cmd.Context(), c.gate, rows[0].URL) })
+	for i := range rows {
+		row := &rows[i]
+		if !row.Allowed {
+			row.PageReason = "it is blocked"
+			continue
+		}
+		page, err := read()
+		if err != nil {
+			row.PageReason = whyUnread(err)
+			continue
+		}
+		row.pageAnswer = page.answerFor(c.agents[i])
+		row.Usage = c.rules[i].Usage(asJudged(row.URL), page.tags)
+	}
+}
+
 // warnOfWebPage keeps "allowed" from reassuring someone whose server answers every path with a page.
 func warnOfWebPage(cmd *cobra.Command, name string, body []byte) {
 	if robotstxt.IsHTML(body) {
@@ -206,6 +252,16 @@ func checkTyped(url string) error {
 	return err
 }
 
+func (r checkRow) exitStatus() exitStatus {
+	switch {
+	case r.Unknown, r.Allowed && r.PageReason != "":
+		return exitIncomplete
+	case !r.Allowed:
+		return exitFindings
+	}
+	return 0
+}
+
 func (r checkRow) sentence(p painter) string {
 	word := p.paint(green, "allowed")
 	if !r.Allowed {
@@ -220,6 +276,9 @@ func (r checkRow) sentence(p painter) string {
 	rest := fmt.Sprintf("for %s, because %s.", r.Agent, r.Reason)
 	if len(r.Usage) > 0 {
 		rest += fmt.Sprintf(" On its use the site says: %s.", r.Usage)
+	}
+	if page := r.pageAnswer.sentence(); page != "" {
+		rest += " " + page
 	}
 	return plain.Text(r.URL) + " is " + word + " " + plain.Text(rest)
 }

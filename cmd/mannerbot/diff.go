@@ -66,7 +66,8 @@ func (d *differ) run(cmd *cobra.Command, args []string) error {
 	if err := write(cmd.OutOrStdout(), diff.Changes); err != nil {
 		return err
 	}
-	if mentionOtherChanges(cmd.ErrOrStderr(), diff); len(diff.Changes) > 0 {
+	mentionOtherChanges(cmd.ErrOrStderr(), diff)
+	if len(diff.Changes) > 0 {
 		return exitFindings
 	}
 	return nil
@@ -106,7 +107,8 @@ func writeChanges(w io.Writer, changes []lint.Change) error {
 		if c.New == "allowed" {
 			verb = painter.paint(green, "opens ")
 		}
-		fmt.Fprintf(&text, "  %s %s\n", verb, plain.Text(fmt.Sprintf("%s  (was %s; now %s)", c.Path, decider(c.OldLine, c.OldRule), decider(c.NewLine, c.NewRule))))
+		change := fmt.Sprintf("%s  (was %s; now %s)", c.Path, decider(c.OldLine, c.OldRule), decider(c.NewLine, c.NewRule))
+		fmt.Fprintf(&text, "  %s %s\n", verb, plain.Text(change))
 		if i == len(changes)-1 || changes[i+1].Agent != c.Agent {
 			groups.add(c.Agent, text.String())
 			text.Reset()

@@ -25,15 +25,16 @@ type findingFlags struct {
 
 func (f *findingFlags) register(cmd *cobra.Command) {
 	f.failOn = string(lint.Warning)
-	addChoice(cmd, &f.failOn, "fail-on", "lightest level that makes the exit status 1", string(lint.Error), string(lint.Warning), string(lint.Note), neverFail)
+	addChoice(cmd, &f.failOn, "fail-on", "lightest level that makes the exit status 1",
+		string(lint.Error), string(lint.Warning), string(lint.Note), neverFail)
 	cmd.Flags().StringSliceVar(&f.ignore, "ignore", nil, "leave out the findings with this `id`; repeat it, or give a list with commas")
+	complete(cmd, "ignore", allFindingIDs)
+	cmd.PreRunE = func(*cobra.Command, []string) error { return f.readIgnored() }
 }
 
 // keep returns the findings that --ignore does not name.
 func (f *findingFlags) keep(findings []lint.Finding) []lint.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(finding lint.Finding) bool {
-		return slices.ContainsFunc(f.ignore, func(id string) bool { return strings.EqualFold(strings.TrimSpace(id), finding.ID) })
-	})
+	return slices.DeleteFunc(slices.Clone(findings), func(finding lint.Finding) bool { return slices.Contains(f.ignore, finding.ID) })
 }
 
 // status returns exitFindings if one of the findings reaches --fail-on, or else nil.

@@ -1,16 +1,15 @@
 package main
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
 	"net"
+	"net/netip"
 	"os"
 	"slices"
-	"text/tabwriter"
+	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/mannerbot/mannerbot/crawler/audit/logs"
@@ -20,6 +19,7 @@ import (
 // A logReader holds the logs command's flags.
 type logReader struct {
 	robots, format string
+	ranges         []string
 	verify         bool
 	gate           *fetch.Gate
 }
@@ -30,37 +30,29 @@ func newLogsCommand() *cobra.Command {
 		Use:   "logs FILE... --robots FILE",
 		Short: "Say which bots kept the rules, from access logs",
 		Long: `Count each bot's requests, those that robots.txt forbids, those that a faulty rule was meant to block, and those that came too soon.
-Logs are in the combined format or in the JSON of nginx or Caddy, plain or gzipped. "-" is standard input.
+It reads the combined format, W3C extended (IIS, CloudFront), AWS load balancers, and JSON lines (nginx, Caddy, Traefik, Cloudflare).
+A log may be gzipped. "-" is standard input.
 
 Exit status: 0 done, whatever the bots did; 2 a log could not be read to its end, or no line could be read.`,
 		Example: `  mannerbot logs access.log --robots robots.txt
-  mannerbot logs /var/log/nginx/access.log* --robots example.com --verify`,
+  mannerbot logs /var/log/nginx/access.log* --robots example.com --verify
+  mannerbot logs access.log --robots robots.txt --ranges GPTBot=gptbot.json --out bots.csv`,
 		Args: takes(cobra.MinimumNArgs(1), "at least one log"),
 		RunE: r.run,
 	}
 	cmd.Flags().StringVar(&r.robots, "robots", "", "robots.txt to judge by: a `file`, or a site")
 	cmd.Flags().BoolVar(&r.verify, "verify", false, "tell real bots from impostors by DNS lookups of their addresses")
-	addFormat(cmd, &r.format)
+	cmd.Flags().StringArrayVar(&r.ranges, "ranges", nil, "tell a bot from impostors by its published addresses, as `BOT=FILE`; repeatable")
+	addFormatWith(cmd, &r.format, "csv")
 	r.gate = addLiveFlags(cmd)
 	return cmd
 }
 
 func (r *logReader) run(cmd *cobra.Command, names []string) error {
-	switch {
-	case r.robots == "":
-		return errors.New("there are no rules to judge by: give --robots with the site's robots.txt, or with its URL")
-	case r.robots == "-" && slices.Contains(names, "-"):
-		return errors.New("standard input can be read only once: give --robots a file")
-	}
-	source, err := readRobotsSource(cmd, r.gate, r.robots)
+	tally, err := r.newTally(cmd, names)
 	if err != nil {
 		return err
 	}
-	var resolver logs.Resolver
-	if r.verify {
-		resolver = net.DefaultResolver
-	}
-	tally := logs.New(source.body, resolver)
 	// A log that fails does not cost the others their result.
 	var faults []error
 	read, unreadable := 0, 0
@@ -69,25 +61,84 @@ func (r *logReader) run(cmd *cobra.Command, names []string) error {
 		if err != nil {
 			faults = append(faults, fmt.Errorf("cannot read all of %s: %w", name, err))
 		}
-		if lines.Unreadable > 0 {
-			say(cmd.ErrOrStderr(), "%s: skipped %s, the first at line %d.", name, counted(lines.Unreadable, "unreadable line"), lines.FirstUnreadable)
-		}
+		mentionSkipped(cmd.ErrOrStderr(), name, lines)
 		read, unreadable = read+lines.Read, unreadable+lines.Unreadable
 	}
 	if read == 0 && unreadable > 0 {
-		faults = append(faults, errors.New("no line could be read: a log must be in the combined format or in JSON, and include the User-Agent"))
+		faults = append(faults, errors.New("no line could be read: a log must include the User-Agent, and a W3C log its #Fields line "+
+			"(\"mannerbot logs --help\" lists the formats)"))
 	}
-	bots, write := tally.Bots(), r.writeTable
-	if r.format == "jsonl" {
-		write = writeRows[logs.Bot]
-	}
-	faults = append(faults, write(cmd.OutOrStdout(), bots))
+	rows := tally.Rows()
+	faults = append(faults, r.write(cmd.OutOrStdout(), rows))
 	byBots := 0
-	for _, bot := range bots {
-		byBots += bot.Requests
+	for _, row := range rows {
+		byBots += row.Requests
 	}
 	say(cmd.ErrOrStderr(), "Read %s, %s of them from bots.", counted(read, "request"), commas(byBots))
 	return errors.Join(faults...)
+}
+
+func (r *logReader) newTally(cmd *cobra.Command, names []string) (*logs.Tally, error) {
+	switch {
+	case r.robots == "":
+		return nil, errors.New("there are no rules to judge by: give --robots with the site's robots.txt, or with its URL")
+	case r.robots == "-" && slices.Contains(names, "-"):
+		return nil, errors.New("standard input can be read only once: give --robots a file")
+	}
+	source, err := readRobotsSource(cmd, r.gate, r.robots)
+	if err != nil {
+		return nil, err
+	}
+	warnOfWebPage(cmd, source.name, source.body)
+	var resolver logs.Resolver
+	if r.verify {
+		resolver = net.DefaultResolver
+	}
+	tally := logs.New(source.body, resolver)
+	for _, pair := range r.ranges {
+		if err := addRanges(cmd, tally, pair); err != nil {
+			return nil, fmt.Errorf("--ranges %s: %w", pair, err)
+		}
+	}
+	return tally, nil
+}
+
+// cutRanges splits a value of --ranges. A config's map gives "BOT: FILE".
+func cutRanges(pair string) (bot, file string) {
+	at := strings.IndexAny(pair, "=:")
+	if at < 0 {
+		return "", ""
+	}
+	return strings.TrimSpace(pair[:at]), strings.TrimSpace(pair[at+1:])
+}
+
+func addRanges(cmd *cobra.Command, tally *logs.Tally, pair string) error {
+	bot, file := cutRanges(pair)
+	if bot == "" || bot == "*" || file == "" || strings.Contains(pair, "://") {
+		return errors.New("save the list that the operator publishes, and give it as BOT=FILE, such as GPTBot=gptbot.json")
+	}
+	agent, err := namedAgent(cmd, bot)
+	if err != nil {
+		return err
+	}
+	prefixes, err := readRanges(file)
+	if err != nil {
+		return err
+	}
+	if len(prefixes) == 0 {
+		say(cmd.ErrOrStderr(), "mannerbot: %s lists no addresses, so it proves nothing about %s.", file, agent.Name)
+	}
+	tally.AddRanges(agent, prefixes)
+	return nil
+}
+
+func readRanges(name string) ([]netip.Prefix, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return logs.ReadRanges(file)
 }
 
 func readLog(cmd *cobra.Command, tally *logs.Tally, name string) (logs.Lines, error) {
@@ -102,47 +153,22 @@ func readLog(cmd *cobra.Command, tally *logs.Tally, name string) (logs.Lines, er
 	return tally.Read(cmd.Context(), file)
 }
 
-func (r *logReader) writeTable(w io.Writer, bots []logs.Bot) error {
-	if len(bots) == 0 {
-		return nil
+func mentionSkipped(w io.Writer, name string, lines logs.Lines) {
+	if lines.Unreadable > 0 {
+		say(w, "%s: skipped %s, the first at line %d.", name, counted(lines.Unreadable, "unreadable line"), lines.FirstUnreadable)
 	}
-	out := bufio.NewWriter(w)
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "BOT\tREQUESTS\tFORBIDDEN\tMEANT TO BLOCK\tCRAWL-DELAY")
-	var remarks []string
-	for _, bot := range bots {
-		name := bot.Agent
-		if bot.Identity != "" {
-			name += " (" + string(bot.Identity) + ")"
-		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", name, commas(bot.Requests), commas(bot.Forbidden), commas(bot.MeantToBlock), delayKept(bot))
-		if bot.Forbidden > 0 {
-			remarks = append(remarks, fmt.Sprintf("%s asked for %s, which robots.txt forbids.", name, bot.FirstForbidden))
-		}
-		if bot.MeantToBlock > 0 {
-			remarks = append(remarks, fmt.Sprintf("%s asked for %s, which a faulty rule fails to block: see \"mannerbot lint %s\".", name, bot.FirstMeantToBlock, r.robots))
-		}
+	if lines.WithoutAgent > 0 {
+		say(w, "%s: in %s of them the User-Agent is not logged, so no bot can be told. Set the server to log it, as the combined format does.",
+			name, commas(lines.WithoutAgent))
 	}
-	_ = table.Flush() // The last Flush reports it.
-	if remarks != nil {
-		fmt.Fprintln(out)
-	}
-	for _, remark := range remarks {
-		say(out, "%s", remark)
-	}
-	return out.Flush()
 }
 
-func delayKept(bot logs.Bot) string {
-	switch {
-	case bot.CrawlDelay == 0:
-		return "none asked"
-	case bot.KeptDelay == nil:
-		return fmt.Sprintf("%gs: cannot tell", bot.CrawlDelay)
-	case *bot.KeptDelay:
-		return fmt.Sprintf("%gs: kept", bot.CrawlDelay)
+func (r *logReader) write(w io.Writer, rows []logs.Row) error {
+	switch r.format {
+	case "jsonl":
+		return writeRows(w, rows)
+	case "csv":
+		return writeLogCSV(w, rows)
 	}
-	return fmt.Sprintf("%gs: %s too soon", bot.CrawlDelay, counted(bot.TooSoon, "request"))
+	return writeLogTable(w, rows, r.robots)
 }
-
-func commas(n int) string { return humanize.Comma(int64(n)) }
