@@ -12,16 +12,24 @@ import (
 // A box is an element or a run of text that a reader could see. Boxes are ours to change; their nodes are not.
 type box struct {
 	node     *html.Node
-	tag      atom.Atom // zero for text and unknown elements
 	parent   *box
 	children []*box
-	// chosen says that --content matched the element.
-	chosen bool
-	// hidden says that the element is not shown when the page opens.
-	hidden bool
+	// class and role are the attributes that most rules ask for.
+	class, role string
 	// words are the known words in the element's names.
 	words []string
+	tag   atom.Atom // zero for text and unknown elements
+	// end is where the elements in this one end, in a survey.
+	end   int32
 	place place
+	// chosen says that --content matched the element.
+	chosen bool
+	// gone says that the element, or one around it, was emptied.
+	gone bool
+	// hidden says that the element is not shown when the page opens, and mute that it is hidden from screen readers.
+	hidden, mute bool
+	// link says that the element is a link, and inert that it leads nowhere.
+	link, inert bool
 	measures
 }
 
@@ -87,7 +95,6 @@ func (b *box) outermost(matches func(*box) bool) (found []*box) {
 }
 
 // prune empties the unwanted elements in b, and measures what is left.
-// An emptied element stays in its place, so that the words on its two sides stay apart.
 func (b *box) prune(unwanted func(*box) bool) {
 	for _, element := range b.outermost(func(c *box) bool { return !c.isText() && unwanted(c) }) {
 		element.empty()
@@ -100,13 +107,17 @@ var (
 	emptyInline = &html.Node{Type: html.ElementNode, DataAtom: atom.Span}
 )
 
+// empty leaves an element in its place, so that the words on its two sides stay apart.
 func (b *box) empty() {
-	switch {
-	case isCell(b):
-		*b = box{node: emptyBlock, tag: b.tag, parent: b.parent}
-	case isBlock(b.tag):
-		*b = box{node: emptyBlock, tag: atom.Div, parent: b.parent}
-	default:
-		*b = box{node: emptyInline, tag: atom.Span, parent: b.parent}
+	for part := range b.all() {
+		part.gone = true
 	}
+	emptied := box{node: emptyInline, tag: atom.Span, parent: b.parent, gone: true}
+	if isCell(b) {
+		emptied.node, emptied.tag = b.node, b.tag
+	} else if isBlock(b.tag) {
+		emptied.node, emptied.tag = emptyBlock, atom.Div
+	}
+	b.changed()
+	*b = emptied
 }

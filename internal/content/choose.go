@@ -1,6 +1,7 @@
 package content
 
 import (
+	"cmp"
 	"slices"
 
 	"golang.org/x/net/html/atom"
@@ -18,16 +19,11 @@ func chooseByHand(page *box) *box {
 
 // chooseMain returns the page's main content. It trusts the page's marks first, and weighs text only where there are none.
 func chooseMain(page *box) *box {
-	survey(page, 0)
-	page.prune(func(b *box) bool { return isOrnament(b) || isControl(b) })
-	landmarks.apply(page)
 	main := markedMain(page)
-	content := page
-	if main != nil {
-		content = main
-	}
+	s := newSurvey(cmp.Or(main, page))
+	s.content.prune(func(b *box) bool { return isOrnament(b) || isControl(b) })
 	for _, r := range furniture {
-		r.apply(content)
+		s.remove(r)
 	}
 	if main != nil {
 		return main
@@ -46,7 +42,7 @@ func markedMain(page *box) *box {
 		return nil
 	}
 	main := slices.MaxFunc(mains, func(a, b *box) int { return a.text - b.text })
-	if main.titles == 0 && 5*main.text <= page.text {
+	if main.text == 0 || main.titles == 0 && 5*main.text <= page.text && 5*main.prose <= page.prose {
 		return nil
 	}
 	return main

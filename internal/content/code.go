@@ -77,8 +77,7 @@ func languageOf(block *box) string {
 				return strings.ToLower(name)
 			}
 		}
-		class := b.attr("class")
-		if match := languageClass.FindStringSubmatch(class[:min(len(class), maxNames)]); match != nil && !isNoLanguage(match[1]) {
+		if match := languageClass.FindStringSubmatch(b.class); match != nil && !isNoLanguage(match[1]) {
 			return strings.ToLower(match[1])
 		}
 		b = b.parent
@@ -92,5 +91,5 @@ func isNoLanguage(name string) bool {
 
 // isGutter reports whether an element holds the line numbers of a code block.
 func isGutter(b *box) bool {
-	return b.text > 0 && b.digits == b.text && b.tag != atom.Code && gutterClass.MatchString(b.attr("class"))
+	return b.text > 0 && b.digits == b.text && b.tag != atom.Code && gutterClass.MatchString(b.class)
 }

@@ -81,5 +81,5 @@ func VisibleText(node *html.Node) string {
 // Heading returns a title as a Markdown heading of the first level.
 func Heading(title string) string {
 	line := strings.Join(strings.Fields(printable(title)), " ")
-	return "# " + angleBrackets.Replace(escape(cmp.Or(line, "Untitled"), false))
+	return "# " + escape(cmp.Or(line, "Untitled"), false)
 }

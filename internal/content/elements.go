@@ -19,19 +19,12 @@ func isUnseen(node *html.Node) bool {
 	return false
 }
 
-func isHidden(node *html.Node) bool {
-	for _, a := range node.Attr {
-		switch a.Key {
-		case "hidden":
-			return true
-		case "style":
-			style := strings.ReplaceAll(strings.ToLower(a.Val), " ", "")
-			if strings.Contains(style, "display:none") || strings.Contains(style, "visibility:hidden") {
-				return true
-			}
-		}
+func hidesElement(style string) bool {
+	if !strings.Contains(style, "none") && !strings.Contains(style, "hidden") {
+		return false
 	}
-	return false
+	style = strings.ReplaceAll(style, " ", "")
+	return strings.Contains(style, "display:none") || strings.Contains(style, "visibility:hidden")
 }
 
 // isBlock reports whether an element stands apart from the text around it.
@@ -60,5 +53,3 @@ func isCodeBlock(b *box) bool {
 }
 
 func isCell(b *box) bool { return b.tag == atom.Td || b.tag == atom.Th }
-
-func isLink(b *box) bool { return b.tag == atom.A && b.has("href") }

@@ -2,16 +2,16 @@ package content
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
 )
 
-// landmarks go unless the page has nothing else.
-var landmarks = rule{test: isLandmark, most: 0.999}
-
 // furniture applies in this order, from the surest rule to the least sure. Each weighs what the earlier ones left.
 var furniture = []rule{
+	{test: isLandmark, most: 0.999},
+	{test: isColumnOfLinks, most: 0.99},
 	{test: isSideColumn, most: 0.6},
 	{words: words("footer copyright colophon"), test: isOutsideContent, most: 0.9},
 	{words: words("header masthead topbar legal"), test: isLinkedFrame, most: 0.7},
@@ -20,7 +20,7 @@ var furniture = []rule{
 	{test: isOutOfSight, most: 0.3, entersText: true},
 	{test: isDecoration, most: 0.1},
 	{words: words("sr visually visuallyhidden screenreader editsection"), test: isShort, most: 0.3, entersText: true},
-	{words: words("sidebar rail"), test: isNoAuthorsNote, most: 0.4},
+	{words: sidebarWords, test: isNoAuthorsNote, most: 0.4},
 	{words: relatedWords, test: leadsAway, most: 0.4},
 	{test: opensWithInvitation, most: 0.3},
 	{words: controlWords, test: isScraps, most: 0.3},
@@ -37,7 +37,10 @@ var (
 	relatedWords = words("related recommended recommendations recommendation recs upsell upsells similar recently popular trending")
 	controlWords = words("filter filters facet facets sort btn button buttons actions reactions vote swatch swatches share sharing social")
 	foldWords    = words("accordion tab tabs tabpanel tabbed panel collapse collapsible faq answer toggle spoiler description more details")
+	sidebarWords = words("sidebar rail")
 	tocWords     = words("contents toc")
+
+	permalinkSigns = []string{"¶", "#", "§", "🔗", "⚓"}
 
 	invitation = regexp.MustCompile(`(?i)^(related (post|article|product|stor|thread|discussion|search|item)|similar (thread|item|product)|` +
 		`recommended for|you m(ay|ight) (also )?(like|be int)|more (from|like|topics|stories|articles)|recently viewed|` +
@@ -46,7 +49,7 @@ var (
 
 // isLandmark reports whether the page itself marks an element as the site's.
 func isLandmark(b *box) bool {
-	switch b.attr("role") {
+	switch b.role {
 	case "banner", "contentinfo", "dialog", "alertdialog", "search", "menu", "menubar", "toolbar", "tooltip":
 		return true
 	case "navigation":
@@ -81,13 +84,17 @@ func isLinkedFrame(b *box) bool { return isOutsideContent(b) && b.linkShare() > 
 
 func isNotAmongParagraphs(b *box) bool { return b.place&amongParagraphs == 0 || b.headings+b.links > 0 }
 
-func isSideColumn(b *box) bool {
-	return (b.tag == atom.Aside || b.attr("role") == "complementary") && isNoAuthorsNote(b)
+func isAside(b *box) bool { return b.tag == atom.Aside || b.role == "complementary" }
+
+func isSideColumn(b *box) bool { return isAside(b) && isNoAuthorsNote(b) }
+
+func isColumnOfLinks(b *box) bool {
+	return (isAside(b) || sidebarWords.find(b) != "") && b.linkShare() > 0.8 && isOutsideContent(b)
 }
 
 // isNoAuthorsNote is false of a box of text within the content, such as a tip or a footnote.
 func isNoAuthorsNote(b *box) bool {
-	if b.place&amongParagraphs != 0 || b.code > 0 || b.attr("role") == "note" || strings.Contains(b.attr("class"), "note") {
+	if b.place&amongParagraphs != 0 || b.code > 0 || b.role == "note" || strings.Contains(b.class, "note") {
 		return false
 	}
 	return isOutsideContent(b) || b.linkShare() > 0.3 || b.prose == 0 && b.links > 0
@@ -111,21 +118,22 @@ func leadsAway(b *box) bool { return b.links > 0 && b.code == 0 }
 
 // opensWithInvitation reports whether an element leads to other pages under a heading such as "You may also like".
 func opensWithInvitation(b *box) bool {
-	return b.opening != nil && b.links > 1 && b.linkShare() > 0.2 && invitation.MatchString(b.opening.shortText())
+	return b.opening != nil && b.opening.text < sentence && b.links > 1 && b.linkShare() > 0.2 && invitation.MatchString(b.opening.shortText())
 }
 
 // isFolded reports whether a click shows an element, as with a tab or the answer to a question.
 func isFolded(b *box) bool {
-	role := b.attr("role")
-	return role == "tabpanel" || role == "region" || b.attr("hidden") == "until-found" || b.code > 0 ||
-		foldWords.find(b) != "" || foldWords.find(b.parent) != ""
+	return b.role == "tabpanel" || b.role == "region" || b.code > 0 || foldWords.find(b) != "" || foldWords.find(b.parent) != ""
 }
 
 func isOutOfSight(b *box) bool { return (b.hidden || hasHidingClass(b)) && !isFolded(b) }
 
 // hasHidingClass knows the classes of common stylesheets, unless another class shows the element on some screens.
 func hasHidingClass(b *box) (hides bool) {
-	for name := range strings.FieldsSeq(b.attr("class")) {
+	if !strings.Contains(b.class, "hid") && !strings.Contains(b.class, "d-none") {
+		return false
+	}
+	for name := range strings.FieldsSeq(b.class) {
 		switch {
 		case name == "hidden", name == "hide", name == "is-hidden", name == "d-none":
 			hides = true
@@ -136,14 +144,14 @@ func hasHidingClass(b *box) (hides bool) {
 	return hides
 }
 
-func isDecoration(b *box) bool { return b.attr("aria-hidden") == "true" && !isFolded(b) }
+func isDecoration(b *box) bool { return b.mute && !isFolded(b) }
 
 // isWidget reports whether an element is a form, or stands in for a button.
 func isWidget(b *box) bool {
-	switch href, role := b.attr("href"), b.attr("role"); {
-	case b.tag == atom.Form, role == "status":
+	switch {
+	case b.tag == atom.Form, b.role == "status":
 		return isScraps(b)
-	case role == "button", href == "#", strings.HasPrefix(href, "javascript:"):
+	case b.role == "button", b.inert:
 		return b.headings == 0 && b.text < sentence/2 && !b.has("aria-expanded")
 	}
 	return false
@@ -157,7 +165,7 @@ func isControl(b *box) bool {
 	case atom.Label:
 		return b.place&inText == 0 && b.text < sentence && !isFolded(b)
 	case atom.Button:
-		namesFold := b.has("aria-expanded") && b.text >= sentence/3 || b.attr("role") == "tab"
+		namesFold := b.has("aria-expanded") && b.text >= sentence/3 || b.role == "tab"
 		return (b.place&inText == 0 || b.place&inCode != 0) && b.headings == 0 && !namesFold && b.text < sentence
 	}
 	return false
@@ -168,6 +176,5 @@ func isOrnament(b *box) bool {
 	if b.tag != atom.A {
 		return isGutter(b)
 	}
-	sign := b.shortText()
-	return sign != "" && len(sign) <= 4 && strings.Contains(b.attr("href"), "#") && strings.ContainsAny(sign, "¶#§🔗⚓∞")
+	return b.text > 0 && b.text <= 4 && slices.Contains(permalinkSigns, b.shortText()) && strings.Contains(b.attr("href"), "#")
 }

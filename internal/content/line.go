@@ -135,7 +135,7 @@ func (l *line) endLine() {
 func (l *line) separate(before, after *box) {
 	switch {
 	case l.within(atom.Code), after.text == 0:
-	case isLink(before) && isLink(after) && before.attr("href") != after.attr("href"):
+	case before.link && after.link && before.attr("href") != after.attr("href"):
 		l.space()
 	case before.text > 1 && after.text > 1:
 		l.gap = max(l.gap, gapIfNewWord)

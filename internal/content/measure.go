@@ -27,11 +27,22 @@ type measures struct {
 	boxes, links, headings, titles, code, tables, mains int32
 }
 
+func (m *measures) isMeasured() bool { return m.boxes > 0 }
+
+// changed notes that b, and all that holds it, must be measured again.
+func (b *box) changed() {
+	for ; b != nil && b.isMeasured(); b = b.parent {
+		b.boxes = 0
+	}
+}
+
+// measure measures what is new or has changed in b.
 func (b *box) measure() {
+	if b.isMeasured() {
+		return
+	}
 	if b.isText() {
-		if b.boxes == 0 {
-			b.measures = measureText(b.node.Data)
-		}
+		b.measures = measureText(b.node.Data)
 		return
 	}
 	m := measures{boxes: 1}
@@ -40,7 +51,7 @@ func (b *box) measure() {
 		m.add(&child.measures)
 	}
 	switch {
-	case isLink(b):
+	case b.link:
 		m.linked, m.loose = m.text, 0
 		m.links++
 	case m.text == 0:

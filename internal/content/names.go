@@ -36,32 +36,50 @@ func (v vocabulary) find(b *box) string {
 // What follows one of these in a name is something that the element has, or a topic: "has-sidebar", "tag-cookies".
 var qualifiers = words("has with without no not tag category")
 
-// readNames notes the known words in an element's classes, its id and, for a custom element, its tag.
-func (b *box) readNames() {
-	if b.isText() || b.tag == atom.Html || b.tag == atom.Body {
-		return
+// A namer finds the known words in names. It remembers them, since a page repeats its classes.
+type namer map[string][]string
+
+// wordsOf reads an element's classes, its id and, for a custom element, its tag.
+func (n namer) wordsOf(b *box) []string {
+	if b.tag == atom.Html || b.tag == atom.Body {
+		return nil
 	}
-	names := b.attr("class")
-	if id := b.attr("id"); id != "" && !isAnchor(b) {
-		names = id + " " + names
-	}
+	found := n.remember(b.class)
 	if b.tag == 0 {
-		names = b.node.Data + " " + names
+		found = append(found, n.remember(b.node.Data)...)
 	}
-	for name := range strings.FieldsSeq(names[:min(len(names), maxNames)]) {
+	if id := b.attr("id"); id != "" && len(id) < maxNames && !isAnchor(b) {
+		found = append(found, knownIn(id)...)
+	}
+	return found
+}
+
+func (n namer) remember(names string) []string {
+	found, ok := n[names]
+	if !ok {
+		found = slices.Clip(knownIn(names))
+		n[names] = found
+	}
+	return found
+}
+
+func knownIn(names string) (found []string) {
+	for name := range strings.FieldsSeq(names) {
 		// A utility class such as "md:top-[var(--nav)]" says how an element looks, not what it is.
 		if strings.ContainsAny(name, ":[") {
 			continue
 		}
 		for word := range nameWords(name) {
+			if !knownWords[word] {
+				continue
+			}
 			if qualifiers[word] {
 				break
 			}
-			if knownWords[word] {
-				b.words = append(b.words, word)
-			}
+			found = append(found, word)
 		}
 	}
+	return found
 }
 
 // isAnchor reports whether an element's id is likely made from the author's words, as in <section id="cookies">.

@@ -21,10 +21,24 @@ const (
 	amongParagraphs
 )
 
-// survey notes the place and the names of each element in b.
-func survey(b *box, at place) {
-	b.place = at
-	b.readNames()
+// A survey lists the elements that a rule may remove, in the page's order, and notes their places and names.
+type survey struct {
+	content  *box
+	elements []*box
+	names    namer
+}
+
+func newSurvey(content *box) *survey {
+	s := &survey{content: content, names: namer{}}
+	s.add(content, 0)
+	return s
+}
+
+func (s *survey) add(b *box, at place) {
+	b.place, b.words = at, s.names.wordsOf(b)
+	if b != s.content {
+		s.elements = append(s.elements, b)
+	}
 	at &^= amongParagraphs
 	switch {
 	case isMain(b):
@@ -41,16 +55,19 @@ func survey(b *box, at place) {
 	}
 	hasSentence := slices.ContainsFunc(b.children, func(c *box) bool { return c.isText() && c.text >= sentence/3 })
 	for _, child := range b.children {
-		if hasSentence && !isBlock(child.tag) {
-			survey(child, at|inText)
-		} else {
-			survey(child, at)
+		switch {
+		case len(child.children) == 0 && child.tag != atom.Img:
+		case hasSentence && !isBlock(child.tag):
+			s.add(child, at|inText)
+		default:
+			s.add(child, at)
 		}
 	}
+	b.end = int32(len(s.elements))
 }
 
-func isMain(b *box) bool { return b.tag == atom.Main || b.attr("role") == "main" }
+func isMain(b *box) bool { return b.tag == atom.Main || b.role == "main" }
 
 func isArticle(b *box) bool {
-	return b.tag == atom.Article || b.attr("role") == "article" || b.attr("itemprop") == "articleBody"
+	return b.tag == atom.Article || b.role == "article" || b.attr("itemprop") == "articleBody"
 }

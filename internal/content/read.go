@@ -1,6 +1,7 @@
 package content
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -16,9 +17,14 @@ var errTooLarge = errors.New("the page has more than 500,000 elements and runs o
 // A reader makes boxes of nodes.
 type reader struct {
 	*selection
-	boxes int
+	boxes, depth int
+	streamed     streamedParts
+	inCode       bool
 	// fallbacks are the noscript elements, which are empty until they are needed.
 	fallbacks []*box
+	// spare boxes are allocated many at a time, and so is room for their children.
+	spare []box
+	room  []*box
 }
 
 func readPage(root *html.Node, selected *selection) (*box, error) {
@@ -26,58 +32,122 @@ func readPage(root *html.Node, selected *selection) (*box, error) {
 	r := &reader{selection: selected}
 	page := r.read(root, nil)
 	page.measure()
-	r.readFallbacks(page)
+	shown := page.text
+	for _, fallback := range r.fallbacks {
+		r.readFallback(fallback, shown)
+	}
 	if r.boxes > maxBoxes {
 		return nil, errTooLarge
 	}
+	page.measure()
 	return page, nil
 }
 
+// batch grows with the page, so that a small one wastes little.
+func (r *reader) batch() int { return min(r.boxes+4, 128) }
+
 func (r *reader) read(node *html.Node, parent *box) *box {
 	r.boxes++
-	b := &box{node: node, tag: node.DataAtom, parent: parent, chosen: r.content[node], hidden: isHidden(node)}
+	if len(r.spare) == 0 {
+		r.spare = make([]box, r.batch())
+	}
+	b := &r.spare[0]
+	r.spare = r.spare[1:]
+	b.node, b.tag, b.parent, b.chosen = node, node.DataAtom, parent, r.content[node]
+	b.readAttributes()
 	switch {
 	case r.drop[node]:
 		b.empty()
 	case b.tag == atom.Noscript && parent != nil:
 		r.fallbacks = append(r.fallbacks, b)
-	default:
+	case node.FirstChild != nil:
+		inCode := r.inCode
+		r.inCode = inCode || isCodeBlock(b)
 		r.readChildren(b, node)
+		r.inCode = inCode
 	}
 	return b
 }
 
-func (r *reader) readChildren(b *box, node *html.Node) {
-	for child := range node.ChildNodes() {
-		seen := child.Type == html.TextNode || child.Type == html.ElementNode && (!isUnseen(child) || r.content[child])
-		if seen && r.boxes <= maxBoxes {
-			b.children = append(b.children, r.read(child, b))
+func (b *box) readAttributes() {
+	for _, a := range b.node.Attr {
+		switch a.Key {
+		case "class":
+			b.class = a.Val[:min(len(a.Val), maxNames)]
+		case "role":
+			b.role = strings.ToLower(strings.TrimSpace(a.Val))
+		case "href":
+			b.link = b.tag == atom.A
+			b.inert = a.Val == "#" || strings.HasPrefix(a.Val, "javascript:")
+		case "hidden":
+			b.hidden = b.hidden || a.Val != "until-found"
+		case "style":
+			b.hidden = b.hidden || hidesElement(a.Val)
+		case "aria-hidden":
+			b.mute = a.Val == "true"
 		}
 	}
 }
 
-// readFallbacks fills each noscript element that says more than the rest of the page, as in a forum that is a script.
-func (r *reader) readFallbacks(page *box) {
-	for _, fallback := range r.fallbacks {
-		source := fallback.node
-		if raw := source.FirstChild; raw != nil && raw.Type == html.TextNode && raw.NextSibling == nil {
-			if len(raw.Data) <= page.text && !fallback.chosen {
-				continue
-			}
-			parsed, err := html.ParseWithOptions(strings.NewReader(raw.Data), html.ParseOptionEnableScripting(false))
-			if err != nil {
-				continue
-			}
-			source = parsed
-			r.search(parsed)
-		}
-		r.readChildren(fallback, source)
-		fallback.measure()
-		if fallback.text <= page.text && !fallback.chosen {
-			fallback.children = nil
+func (r *reader) readChildren(b *box, node *html.Node) {
+	r.depth++
+	n := min(countChildren(node), maxBoxes)
+	if len(r.room) < n {
+		r.room = make([]*box, max(n, r.batch()))
+	}
+	b.children, r.room = r.room[:0:n], r.room[n:]
+	for child := node.FirstChild; child != nil && r.boxes <= maxBoxes; child = child.NextSibling {
+		if r.matters(child) {
+			b.children = append(b.children, r.read(child, b))
+		} else if child.DataAtom == atom.Template && r.depth < maxStreamDepth {
+			r.readStreamed(b, r.streamed.take(child))
 		}
 	}
-	if len(r.fallbacks) > 0 {
-		page.measure()
+	r.depth--
+}
+
+func (r *reader) readStreamed(parent *box, part *html.Node) {
+	if part != nil {
+		b := r.read(part, parent)
+		b.hidden = false
+		parent.children = append(parent.children, b)
+	}
+}
+
+func (r *reader) matters(node *html.Node) bool {
+	if node.Type == html.TextNode {
+		return r.inCode || !isIndentation(node)
+	}
+	return node.Type == html.ElementNode && (!isUnseen(node) || r.content[node]) && !r.streamed.moved[node]
+}
+
+// isIndentation reports whether text is only the space beside a block.
+func isIndentation(text *html.Node) bool {
+	before, after := cmp.Or(text.PrevSibling, text.Parent), cmp.Or(text.NextSibling, text.Parent)
+	return (isBlock(before.DataAtom) || isBlock(after.DataAtom)) && strings.TrimSpace(text.Data) == ""
+}
+
+// readFallback fills a noscript element if it says more than the page shows, as in a forum that is a script.
+func (r *reader) readFallback(fallback *box, shown int) {
+	if fallback.chosen {
+		shown = 0
+	}
+	source := fallback.node
+	if raw := source.FirstChild; raw != nil && raw.Type == html.TextNode && raw.NextSibling == nil {
+		if len(raw.Data) <= shown {
+			return
+		}
+		parsed, err := html.ParseWithOptions(strings.NewReader(raw.Data), html.ParseOptionEnableScripting(false))
+		if err != nil {
+			return
+		}
+		source = parsed
+		r.search(parsed)
+	}
+	r.readChildren(fallback, source)
+	fallback.changed()
+	fallback.measure()
+	if fallback.text <= shown {
+		fallback.empty()
 	}
 }

@@ -12,24 +12,41 @@ type rule struct {
 	entersText bool
 }
 
-// apply removes the rule's furniture from the content.
+// remove takes a rule's furniture out of the content.
 // Elements that one word names are weighed together, so that the fifty "comments" of a thread stay.
-func (r rule) apply(content *box) {
-	whole := content.measures
-	limit := r.most * whole.weight()
-	matches := func(b *box) bool {
-		if b.isText() || b.place&inCode != 0 || b.place&inText != 0 && !r.entersText || r.words != nil && r.words.find(b) == "" {
-			return false
-		}
-		// A title with nothing under it, on a page that has another, is a logo.
-		essential := b.mains > 0 || b.titles > 0 && (b.titles == whole.titles || b.prose > 0)
-		return !essential && b.weight() <= limit && (r.test == nil || r.test(b))
-	}
+func (s *survey) remove(r rule) {
+	limit := r.most * s.content.weight()
+	var found []*box
 	totals := map[string]float64{}
-	for _, b := range content.outermost(matches) {
-		totals[r.words.find(b)] += b.weight()
+	// A match that lies in an earlier one has been weighed with it.
+	weighedUntil := 0
+	for i, b := range s.elements {
+		if b.gone || !r.matches(b) || b.weight() > limit || s.isEssential(b) {
+			continue
+		}
+		found = append(found, b)
+		if i >= weighedUntil {
+			totals[r.words.find(b)] += b.weight()
+			weighedUntil = int(b.end)
+		}
 	}
-	if len(totals) > 0 {
-		content.prune(func(b *box) bool { return matches(b) && totals[r.words.find(b)] <= limit })
+	for _, b := range found {
+		if !b.gone && totals[r.words.find(b)] <= limit {
+			b.empty()
+		}
 	}
+	s.content.measure()
+}
+
+func (r *rule) matches(b *box) bool {
+	if r.words != nil && r.words.find(b) == "" || b.place&inCode != 0 || b.place&inText != 0 && !r.entersText {
+		return false
+	}
+	return r.test == nil || r.test(b)
+}
+
+// isEssential reports whether an element holds the main part or the title.
+// A title with nothing under it, on a page that has another, is a logo.
+func (s *survey) isEssential(b *box) bool {
+	return b.mains > 0 || b.titles > 0 && (b.titles == s.content.titles || b.prose > 0)
 }

@@ -30,7 +30,7 @@ func hasHeader(table *box) bool {
 
 // holdsData tells a table of data from one that lays out a page.
 func holdsData(table *box) bool {
-	if role := table.attr("role"); role == "presentation" || role == "none" {
+	if role := table.role; role == "presentation" || role == "none" {
 		return false
 	}
 	if hasHeader(table) {
