@@ -62,7 +62,7 @@ func readOrCreateKey(file string, messages io.Writer) (ed25519.PrivateKey, error
 	}
 	key, err = signature.CreateKey(file)
 	if err == nil {
-		say(messages, "mannerbot: made a new key in %s. Keep that file secret, and publish the key set at %s", file, signature.DirectoryPath)
+		say(messages, "mannerbot: made a new key in %s. Keep it secret, and publish the key set at %s", file, signature.DirectoryPath)
 	}
 	return key, err
 }
@@ -93,6 +93,6 @@ func printDirectoryHeader(cmd *cobra.Command, files []string, site string, valid
 			return err
 		}
 	}
-	say(cmd.ErrOrStderr(), "mannerbot: these headers expire on %s. Make new ones before then.", expires.UTC().Format("2006-01-02 15:04 MST"))
+	say(cmd.ErrOrStderr(), "mannerbot: these headers expire on %s. Make new ones by then.", expires.UTC().Format("2006-01-02 15:04 MST"))
 	return nil
 }

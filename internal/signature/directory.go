@@ -26,7 +26,7 @@ func directoryOrigin(typed string) (string, error) {
 	case !strings.HasPrefix(site.Origin(), "https://"):
 		return "", fmt.Errorf("verifiers fetch a signing key only over https, and so not from %s", site.Origin())
 	case site.Path() != "/" && site.Path() != DirectoryPath:
-		return "", fmt.Errorf("verifiers look for a signing key only at %s: publish it there, and name just %s", DirectoryPath, site.Origin())
+		return "", fmt.Errorf("verifiers look for a key only at %s: publish it there, and name just %s", DirectoryPath, site.Origin())
 	}
 	return site.Origin(), nil
 }

@@ -71,7 +71,8 @@ func TestEachFormIsSignedWhenAsked(t *testing.T) {
 				}
 				nonces[nonce] = true
 				lines := `"@authority": site.test` + "\n" + want.name + `: "https://bot.example"` + "\n"
-				if request.Header.Get("Signature-Agent") != want.header || !verifies(signer.key, lines, input, request.Header.Get("Signature")) {
+				valid := verifies(signer.key, lines, input, request.Header.Get("Signature"))
+				if !valid || request.Header.Get("Signature-Agent") != want.header {
 					t.Errorf("%v does not verify", request.Header)
 				}
 			}

@@ -90,8 +90,8 @@ func read(t *testing.T, warc []byte) (lines []string) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			lines = append(lines, fmt.Sprintf("%s %.4s %d %s%s",
-				h.Get(gowarc.WarcTargetURI), h.Get(gowarc.WarcDate), response.StatusCode, must(io.ReadAll(response.Body)), h.Get(gowarc.WarcTruncated)))
+			lines = append(lines, fmt.Sprintf("%s %.4s %d %s%s", h.Get(gowarc.WarcTargetURI), h.Get(gowarc.WarcDate),
+				response.StatusCode, must(io.ReadAll(response.Body)), h.Get(gowarc.WarcTruncated)))
 			response.Body.Close()
 		case gowarc.Request:
 			lines = append(lines, strings.TrimSuffix(string(block), " HTTP/1.1\r\nHost: a.test:81\r\n\r\n"))
@@ -170,7 +170,8 @@ func TestWACZIsWholeAndIndexed(t *testing.T) {
 				t.Fatal(err)
 			}
 			got := read(t, must(fs.ReadFile(files, "archive/"+entry.Filename))[entry.Offset:][:entry.Length])
-			if len(got) != 1 || !strings.HasPrefix(got[0], fmt.Sprintf("%s %.4s %d", entry.URL, fields[1], entry.Status)) || entry.Digest == "" {
+			want := fmt.Sprintf("%s %.4s %d", entry.URL, fields[1], entry.Status)
+			if len(got) != 1 || !strings.HasPrefix(got[0], want) || entry.Digest == "" {
 				t.Errorf("%s points to %q", line, got)
 			}
 		}

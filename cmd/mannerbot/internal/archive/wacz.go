@@ -74,7 +74,8 @@ func newWACZ(w io.Writer, _ output.Options) (output.Writer, error) {
 		zip:   zip.NewWriter(w),
 		pages: []string{`{"format":"json-pages-1.0","id":"pages","title":"All Pages"}` + "\n"},
 		manifest: manifest{
-			Profile: "data-package", Version: "1.1.1", Software: "mannerbot/" + version.String(), Created: time.Now().UTC().Truncate(time.Second),
+			Profile: "data-package", Version: "1.1.1", Software: "mannerbot/" + version.String(),
+			Created: time.Now().UTC().Truncate(time.Second),
 		},
 	}
 	// A reader seeks in the WARC, so the zip file must not compress it.

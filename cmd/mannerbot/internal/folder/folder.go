@@ -34,7 +34,7 @@ func Open(root *os.Root, format string) (*Folder, error) {
 		return nil, err
 	}
 	if !locked {
-		return nil, fmt.Errorf("another mannerbot is writing to %s: give each its own --out, or export the whole crawl afterwards", root.Name())
+		return nil, fmt.Errorf("another mannerbot is writing to %s: give each its own --out, or export the crawl afterwards", root.Name())
 	}
 	list, err := openList(root, listName)
 	if err != nil {

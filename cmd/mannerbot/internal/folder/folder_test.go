@@ -142,7 +142,8 @@ func TestOnlyOurOwnFilesChange(t *testing.T) {
 	for _, url := range append(urls, "https://a.test/notes.md", "x") {
 		check(t, f.Remove(url))
 	}
-	if got := contents(t, dir); !slices.Equal(got, []string{"a.test", "a.test/notes.md", "b.test"}) || string(must(os.ReadFile(notes))) != "mine" {
+	got := contents(t, dir)
+	if !slices.Equal(got, []string{"a.test", "a.test/notes.md", "b.test"}) || string(must(os.ReadFile(notes))) != "mine" {
 		t.Errorf("the folder holds %q", got)
 	}
 }

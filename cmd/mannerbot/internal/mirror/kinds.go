@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"bytes"
+	"net/http"
 	"path"
 	"regexp"
 	"slices"
@@ -48,6 +49,16 @@ var (
 	// pageEnding matches the endings that would turn what a site sent as text or data into a page that can run scripts.
 	pageEnding = regexp.MustCompile(`(?i)^\.([sxm]?html?|xht|mht|hta)$`)
 )
+
+// mediaTypeOf goes by the content of an asset that is labelled as a page, since a server's scripts label all their output so.
+// A browser shows such a picture, and to decode it as text would ruin it.
+func mediaTypeOf(r *crawler.Record) string {
+	if !r.Asset || r.ContentType != "text/html" {
+		return r.ContentType
+	}
+	mediaType, _, _ := strings.Cut(http.DetectContentType(r.Body), ";")
+	return mediaType
+}
 
 // extensionFor returns the URL's own ending, unless that would have a browser misread the file.
 func extensionFor(url weburl.URL, mediaType string) string {

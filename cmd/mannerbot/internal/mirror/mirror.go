@@ -77,7 +77,7 @@ func (m *mirror) Write(r crawler.Record) error {
 }
 
 func (m *mirror) copy(key string, r *crawler.Record) error {
-	extension := extensionFor(weburl.URL(r.URL), r.ContentType)
+	extension := extensionFor(weburl.URL(r.URL), mediaTypeOf(r))
 	name, err := m.files.Name(key, extension)
 	if err != nil {
 		return err
@@ -91,7 +91,7 @@ func (m *mirror) copy(key string, r *crawler.Record) error {
 	if d.kind.hasReferences() {
 		m.documents[key] = d
 	}
-	if m.first == "" && d.kind.isPage() {
+	if m.first == "" && d.kind.isPage() && !r.Asset {
 		m.first = name
 	}
 	return m.files.Write(name, d.decode(r))

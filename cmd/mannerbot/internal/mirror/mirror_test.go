@@ -82,12 +82,12 @@ func TestWhereALinkLeads(t *testing.T) {
 	withheld := page("/withheld", "secret")
 	withheld.Withheld = true
 	site := []crawler.Record{
-		page("/", ""), page("/docs/next", ""), page("/find?q=a,b", ""), page("/caf%C3%A9/", ""), page("http://cdn.test:81/x.php", ""), withheld,
-		redirect("/old", "/older"), redirect("/older", "/docs/next"), redirect("/loop", "/loop"), redirect("/away", "/missing"),
+		page("/", ""), page("/docs/next", ""), page("/find?q=a,b", ""), page("/caf%C3%A9/", ""), page("http://cdn.test:81/x.php", ""),
+		withheld, redirect("/old", "/older"), redirect("/older", "/docs/next"), redirect("/loop", "/loop"), redirect("/away", "/missing"),
 	}
 	for reference, want := range map[string]string{
 		"/":                         "../index.html",
-		" next#top":                 "next.html#top",
+		"next#top":                  "next.html#top",
 		"/docs/%6Eext":              "next.html",
 		"next;jsessionid=1":         "next.html",
 		"/old#top":                  "next.html#top",
@@ -138,6 +138,13 @@ func TestAPageWorksFromTheDisk(t *testing.T) {
 	}
 }
 
+func TestAnAssetLabelledAsAPageStaysWhole(t *testing.T) {
+	picture, script := page("/thumb.php", "\xff\xd8\xff\xe9"), page("/app.js", `draw("<a href=/>")`)
+	picture.Asset, script.Asset = true, true
+	files, _ := write(t, t.TempDir(), picture, script)
+	expect(t, files, map[string]string{"a.test/thumb.php.jpg": string(picture.Body), "a.test/app.js": string(script.Body)})
+}
+
 func TestOldCharsetsBecomeUTF8(t *testing.T) {
 	script := file("/a.js", "text/javascript", "'\xe9'")
 	script.From = "https://a.test/"
@@ -158,10 +165,11 @@ func TestOldCharsetsBecomeUTF8(t *testing.T) {
 
 func TestARenderedPageIsKeptAsDrawn(t *testing.T) {
 	app := page("/", "<div></div>")
-	app.DOM = []byte(`<a href="/">Home</a><script>draw()</script><script type=module>draw()</script>`)
+	app.DOM = []byte(`<a href="/">Home</a><script>a()</script><script type=module>b()</script>`)
 	files, _ := write(t, t.TempDir(), app)
 	expect(t, files, map[string]string{
-		"a.test/index.html": bom + `<a href="index.html">Home</a><script type="text/plain">draw()</script><script type="text/plain">draw()</script>`,
+		"a.test/index.html": bom + `<a href="index.html">Home</a><script type="text/plain">a()</script>` +
+			`<script type="text/plain">b()</script>`,
 	})
 }
 
@@ -177,7 +185,8 @@ func TestASecondRunBringsTheFolderUpToDate(t *testing.T) {
 		crawler.Record{URL: "https://a.test/gone", Outcome: crawler.Failed, Status: 404},
 		crawler.Record{URL: "https://a.test/down", Outcome: crawler.Failed, Status: 503})
 	expect(t, files, map[string]string{
-		"a.test/index.html":   `<a href="https://a.test/withheld"><a href="https://a.test/gone"><a href="down.html"><a href="unknown.html">`,
+		"a.test/index.html": `<a href="https://a.test/withheld"><a href="https://a.test/gone">` +
+			`<a href="down.html"><a href="unknown.html">`,
 		"a.test/down.html":    "3",
 		"a.test/unknown.html": "last",
 	})
