@@ -24,8 +24,18 @@
   History.prototype.back = History.prototype.forward = History.prototype.go = window.close = nothing;
   // In a sandbox this would throw, where a plain browser goes on.
   Object.defineProperty(Document.prototype, "domain", { set: nothing });
-  // Without the property, a page goes on as in a browser that has no service workers, and does not wait for one.
-  delete Navigator.prototype.serviceWorker;
+
+  if (window.ServiceWorkerContainer) {
+    ServiceWorkerContainer.prototype.register = () => Promise.reject(new DOMException("Service workers are off", "SecurityError"));
+  }
+
+  // A real peer connection could send nothing either, but it would look up the machine's routes. This one never connects.
+  class Peer extends EventTarget {}
+  for (const name of "createOffer createAnswer setLocalDescription setRemoteDescription addIceCandidate getStats".split(" ")) {
+    Peer.prototype[name] = () => new Promise(nothing);
+  }
+  for (const name of "createDataChannel addTrack addTransceiver close".split(" ")) Peer.prototype[name] = () => new Peer();
+  window.RTCPeerConnection = window.webkitRTCPeerConnection = Peer;
 
   // A post that is meant to outlive the page is a beacon.
   const { fetch } = window;

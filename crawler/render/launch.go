@@ -17,10 +17,10 @@ import (
 var noNetwork = []string{
 	"proxy-server=http://nowhere.invalid",
 	"proxy-bypass-list=<-loopback>",
-	"host-resolver-rules=MAP * ~NOTFOUND",
+	"host-resolver-rules=MAP * ^NOTFOUND, MAP * ~NOTFOUND", // Older browsers know only the second spelling.
 	"webrtc-ip-handling-policy=disable_non_proxied_udp",
 	"force-webrtc-ip-handling-policy=disable_non_proxied_udp", // The same, as the headless shell spells it.
-	"disable-quic", "no-pings", "block-new-web-contents", "disable-shared-workers",
+	"disable-quic", "no-pings", "block-new-web-contents", "disable-blink-features=CompressionDictionaryTransport",
 	"disable-background-networking", "disable-component-update", "disable-domain-reliability", "disable-sync",
 }
 

@@ -218,6 +218,8 @@ func TestTheBrowserOpensNoConnection(t *testing.T) {
 		<iframe sandbox=allow-scripts srcdoc="<script>fetch('http://$TCP')</script>"></iframe>` + app(`
 		new WebSocket("ws://$TCP"); new WebTransport("https://$UDP"); open("http://$TCP/window");
 		const peer = new RTCPeerConnection({iceServers: [{urls: ["stun:$UDP", "turn:$TCP?transport=tcp"], username: "a", credential: "b"}]});
+		navigator.serviceWorker.register("/worker.js");
+		new SharedWorker(URL.createObjectURL(new Blob(["fetch('http://$TCP')"])));
 		peer.createDataChannel(""); peer.setLocalDescription(); setTimeout(show, 700, "done")`) + `<script src="file://$SECRET"></script>`))
 	page.URL = "http://" + tcp.Addr().String() + "/" // On loopback, a page is spared the browser's own rules for private addresses.
 	result := s.render(t, page)

@@ -1,5 +1,5 @@
 // Runs before a page's own scripts, and follows the work that they have put off.
-// __mannerbotSettle() is called in a lull in the page's requests, and resolves when that work has run out.
+// __mannerbotSettle() is called in a lull in the page's requests, and resolves when that work has run out, or to false if no script may run.
 // __mannerbotEnd() drops what is left of it, with the page.
 (() => {
   // Work is awaited for PATIENCE after the last request, so a clock or a carousel does not hold the page for ever.
@@ -8,7 +8,7 @@
   const PATIENCE_IF_BLANK = 10000;
   const POLL = 10;
 
-  const { Promise, setTimeout, requestAnimationFrame } = window;
+  const { Promise, matchMedia, setTimeout, requestAnimationFrame } = window;
   const now = performance.now.bind(performance);
   const postTask = scheduler.postTask.bind(scheduler);
   const { then } = Promise.prototype;
@@ -125,6 +125,7 @@
 
   let latest = 0;
   async function settle() {
+    if (matchMedia("(scripting: none)").matches) return false;
     const round = ++latest;
     await drainTasks();
     const since = now();

@@ -111,10 +111,14 @@ func (v *visit) awaitRest(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		_, err = chromedp.Run(lull, chromedp.Evaluate[bool]("__mannerbotSettle()", chromedp.EvalAwaitPromise))
-		if lull.Err() == nil {
-			return err
+		scripted, err := chromedp.Run(lull, chromedp.Evaluate[bool]("__mannerbotSettle()", chromedp.EvalAwaitPromise))
+		if lull.Err() != nil {
+			continue
 		}
+		if err == nil && !scripted {
+			return errors.New("its Content-Security-Policy forbids scripts")
+		}
+		return err
 	}
 }
 

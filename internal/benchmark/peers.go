@@ -78,7 +78,7 @@ func runFloor(seeds []string) {
 
 // runChromedp is told every path too. Each lane is a tab, which loads a page, waits for its content and reads its HTML.
 func runChromedp(seeds []string) {
-	onlyLoopback := chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.2.*")
+	onlyLoopback := chromedp.Flag("host-resolver-rules", "MAP * ^NOTFOUND, EXCLUDE 127.2.*")
 	ctx, stop := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:], onlyLoopback)...)
 	defer stop()
 	browser, _ := chromedp.NewContext(ctx)
