@@ -42,7 +42,7 @@ func markedMain(page *box) *box {
 		return nil
 	}
 	main := slices.MaxFunc(mains, func(a, b *box) int { return a.text - b.text })
-	if main.text == 0 || main.titles == 0 && 5*main.text <= page.text && 5*main.prose <= page.prose {
+	if main.text == 0 || main.headings == 0 && isShort(main) && 5*main.text <= page.text {
 		return nil
 	}
 	return main
@@ -62,15 +62,15 @@ func story(page *box) *box {
 	if 5*page.prose < 2*page.text || page.prose < 5*sentence {
 		return page
 	}
-	for b := page; ; {
-		i := slices.IndexFunc(b.children, func(child *box) bool {
-			return 5*child.prose >= 4*page.prose && child.headings > 0 && (child.titles > 0 || page.titles == 0)
-		})
-		if i < 0 {
-			return b
-		}
-		b = b.children[i]
+	titles := page.outermost(func(b *box) bool { return isHeading(b) && b.text > 0 && (b.tag == atom.H1 || page.titles == 0) })
+	if len(titles) == 0 {
+		return page
 	}
+	b := titles[0]
+	for 5*b.prose < 4*page.prose {
+		b = b.parent
+	}
+	return b
 }
 
 // trimAround removes the scraps before a story, and the links on both sides of it.

@@ -20,10 +20,7 @@ func isUnseen(node *html.Node) bool {
 }
 
 func hidesElement(style string) bool {
-	if !strings.Contains(style, "none") && !strings.Contains(style, "hidden") {
-		return false
-	}
-	style = strings.ReplaceAll(style, " ", "")
+	style = strings.ReplaceAll(strings.ToLower(style), " ", "")
 	return strings.Contains(style, "display:none") || strings.Contains(style, "visibility:hidden")
 }
 

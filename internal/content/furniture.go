@@ -25,7 +25,7 @@ var furniture = []rule{
 	{test: opensWithInvitation, most: 0.3},
 	{words: controlWords, test: isScraps, most: 0.3},
 	{test: isWidget, most: 0.3},
-	{words: words("comments comment disqus respond reviews review"), test: isNotAmongParagraphs, most: 0.5},
+	{words: words("comments comment disqus respond reviews review"), test: isNotAmongParagraphs, most: 0.5, allOrNone: true},
 	{words: words("signature extras badge badges reputation avatar bio"), test: isProfile, most: 0.3},
 }
 
@@ -35,7 +35,7 @@ var (
 	overlayWords = words(`cookie cookies consent gdpr modal popup popover drawer newsletter subscribe signup login minicart
 		ad ads advert advertisement`)
 	relatedWords = words("related recommended recommendations recommendation recs upsell upsells similar recently popular trending")
-	controlWords = words("filter filters facet facets sort btn button buttons actions reactions vote swatch swatches share sharing social")
+	controlWords = words("filter filters facet facets sort btn button buttons actions reactions vote share sharing social")
 	foldWords    = words("accordion tab tabs tabpanel tabbed panel collapse collapsible faq answer toggle spoiler description more details")
 	sidebarWords = words("sidebar rail")
 	tocWords     = words("contents toc")

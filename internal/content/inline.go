@@ -85,6 +85,7 @@ func (t *builder) addBreak() {
 
 func (t *builder) addStyled(b *box, s style) {
 	outer := t.styles
+	s.source = b
 	switch {
 	case t.within(s.tag), t.within(atom.Code) && s.tag != atom.A:
 	case t.within(atom.Code):
@@ -111,7 +112,7 @@ func (t *builder) addLink(b *box) {
 	}
 	if address := t.links.address(reference); address != "" {
 		t.linkWritten = false
-		t.addStyled(b, style{atom.A, address})
+		t.addStyled(b, style{tag: atom.A, href: address})
 	} else {
 		t.addChildren(b)
 	}
@@ -136,7 +137,7 @@ func (t *builder) addScript(b *box, sign string, digits *strings.Replacer) {
 	switch text := b.shortText(); {
 	case b.text > maxScript, b.text > 0 && text == "":
 		t.addBetween(" ", b, " ")
-	case !strings.ContainsFunc(text, isWordy), text[0] == '[', slices.Contains([]string{"st", "nd", "rd", "th"}, text):
+	case !strings.ContainsFunc(text, isWordy), text[0] == '[', slices.Contains([]string{"st", "nd", "rd", "th"}, strings.ToLower(text)):
 		t.addChildren(b)
 	case b.links > 0:
 		t.addBetween("[", b, "]")

@@ -15,6 +15,8 @@ import (
 type style struct {
 	tag  atom.Atom
 	href string
+	// source is the element that asked for the style.
+	source *box
 }
 
 // A gap is what is owed between the last word and the next. A wider gap replaces a narrower one.
@@ -34,6 +36,8 @@ type line struct {
 	styles []style
 	// open is the block, then an element for each style of the last word.
 	open []*html.Node
+	// written are the styles of the last word.
+	written []style
 	// words go to the end of the last open element.
 	words []byte
 	last  rune
@@ -81,7 +85,7 @@ func (t *builder) prepare(next rune) {
 		t.place(t.open[0])
 	}
 	kept := 0
-	for kept < len(t.styles) && kept+1 < len(t.open) && t.styles[kept].matches(t.open[kept+1]) {
+	for kept < len(t.styles) && kept+1 < len(t.open) && t.styles[kept].continues(t.written[kept], t.gap) {
 		kept++
 	}
 	if t.gap == breakGap {
@@ -106,12 +110,13 @@ func (t *builder) prepare(next rune) {
 		t.append(node)
 		t.open = append(t.open, node)
 	}
-	t.last, t.gap = next, noGap
+	t.written, t.last, t.gap = t.styles, next, noGap
 	t.linkWritten = t.linkWritten || next != picture
 }
 
-func (s style) matches(node *html.Node) bool {
-	return s.tag == node.DataAtom && (s.href == "" || s.href == node.Attr[0].Val)
+// continues is also true of two like elements that touch, whose marks would otherwise run together.
+func (s style) continues(before style, between gap) bool {
+	return s.source == before.source || between < spaceGap && s.tag == before.tag && s.href == before.href
 }
 
 func (l *line) append(node *html.Node) {

@@ -8,12 +8,14 @@ type rule struct {
 	test func(*box) bool
 	// most is the greatest share of the content's weight that such furniture has. More than that is what the page is about.
 	most float64
+	// allOrNone spares every match once they are too heavy together, whatever their words.
+	allOrNone bool
 	// entersText lets the rule look into sentences, headings and tables. No rule looks into code.
 	entersText bool
 }
 
 // remove takes a rule's furniture out of the content.
-// Elements that one word names are weighed together, so that the fifty "comments" of a thread stay.
+// Elements that one word names are weighed together, so that the fifty "filters" of a shop that sells them stay.
 func (s *survey) remove(r rule) {
 	limit := r.most * s.content.weight()
 	var found []*box
@@ -21,21 +23,28 @@ func (s *survey) remove(r rule) {
 	// A match that lies in an earlier one has been weighed with it.
 	weighedUntil := 0
 	for i, b := range s.elements {
-		if b.gone || !r.matches(b) || b.weight() > limit || s.isEssential(b) {
+		if b.gone || !r.matches(b) || b.weight() > limit && !r.allOrNone || s.isEssential(b) {
 			continue
 		}
 		found = append(found, b)
 		if i >= weighedUntil {
-			totals[r.words.find(b)] += b.weight()
+			totals[r.group(b)] += b.weight()
 			weighedUntil = int(b.end)
 		}
 	}
 	for _, b := range found {
-		if !b.gone && totals[r.words.find(b)] <= limit {
+		if !b.gone && totals[r.group(b)] <= limit {
 			b.empty()
 		}
 	}
 	s.content.measure()
+}
+
+func (r *rule) group(b *box) string {
+	if r.allOrNone {
+		return ""
+	}
+	return r.words.find(b)
 }
 
 func (r *rule) matches(b *box) bool {
