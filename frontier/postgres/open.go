@@ -88,7 +88,7 @@ func open(ctx context.Context, url, job string, writes bool) (*Store, error) {
 		place:      "postgres://" + net.JoinHostPort(target.Host, strconv.Itoa(int(target.Port))) + "/" + target.Database,
 		committing: make(chan struct{}, 1),
 	}
-	conn, err := pgx.ConnectConfig(ctx, target)
+	conn, err := pgx.ConnectConfig(ctx, forPooler(target))
 	if err != nil {
 		advice := "check the URL, the password and that the server is running"
 		if errors.Is(err, pgconn.ErrReadOnlyConnection) {
@@ -99,6 +99,13 @@ func open(ctx context.Context, url, job string, writes bool) (*Store, error) {
 	defer conn.Close(ctx)
 	if err := enter(s, ctx, conn, job); err != nil {
 		return nil, fmt.Errorf("cannot open the state %s: %w", s.place, err)
+	}
+	pooled, err := isPooled(ctx, conn)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the state %s: %w", s.place, err)
+	}
+	if pooled {
+		config.ConnConfig = forPooler(target)
 	}
 	if s.pool, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config); err != nil {
 		return nil, fmt.Errorf("cannot open the state %s: %w", s.place, err)

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
@@ -34,10 +33,6 @@ func parseURL(url string) (*pgxpool.Config, error) {
 	}
 	target := config.ConnConfig
 	target.ConnectTimeout = cmp.Or(target.ConnectTimeout, connectTimeout)
-	// Behind a pooler each transaction may run in another session, which lacks the statements that were prepared by name.
-	if !strings.Contains(url, "default_query_exec_mode") {
-		target.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
-	}
 	if err := applyClientOptions(&target.Config); err != nil {
 		return nil, fmt.Errorf("the state's URL: %w", err)
 	}
