@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"runtime"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -89,6 +90,7 @@ func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return errors.Join(crawlStatus, err)
 	}
+	runtime.GC() // The link graph is garbage now, and the output can take its place.
 	result.Findings = slices.DeleteFunc(result.Findings, func(f audit.Finding) bool { return len(c.findings.keep([]lint.Finding{f.Finding})) == 0 })
 	if err := c.write(cmd, out, format, result); err != nil {
 		return err
