@@ -142,9 +142,13 @@ func (c *checker) prepare(cmd *cobra.Command, args []string) ([]string, error) {
 		return nil, errors.New("there is nothing to check: give a URL, as in \"mannerbot check https://example.com/page\"")
 	case c.file != "":
 		body, err := readRobotsFile(c.file)
+		if err != nil {
+			return nil, err
+		}
 		c.use(robots.Parse(body).For)
+		robotsSource{name: c.file, body: body}.warnIfEmpty(cmd)
 		warnOfWebPage(cmd, c.file, body)
-		return urls, err
+		return urls, nil
 	}
 	// A server may have a file for each bot, so one bot alone asks under its own name.
 	c.gate.Agent = ticket.DefaultAgent

@@ -54,9 +54,7 @@ func (l *linter) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	body := source.body
-	if source.reply == nil && len(bytes.TrimSpace(body)) == 0 {
-		say(cmd.ErrOrStderr(), "%s is empty, so every bot may fetch everything.", source.name)
-	}
+	source.warnIfEmpty(cmd)
 	if l.fix {
 		if source.reply != nil && len(body) > robots.MaxSize {
 			return fmt.Errorf("only the first 500 KiB of %s were read, so the mended file would lack the rest: download it and name the file",

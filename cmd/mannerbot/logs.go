@@ -65,8 +65,8 @@ func (r *logReader) run(cmd *cobra.Command, names []string) error {
 		read, unreadable = read+lines.Read, unreadable+lines.Unreadable
 	}
 	if read == 0 && unreadable > 0 {
-		faults = append(faults, errors.New("no line could be read: a log must include the User-Agent, and a W3C log its #Fields line "+
-			"(\"mannerbot logs --help\" lists the formats)"))
+		faults = append(faults, errors.New("no line could be read: a log must include the User-Agent, "+
+			"JSON must have one object a line, and a W3C log needs its #Fields line (\"mannerbot logs --help\" lists the formats)"))
 	}
 	rows := tally.Rows()
 	faults = append(faults, r.write(cmd.OutOrStdout(), rows))
@@ -89,6 +89,7 @@ func (r *logReader) newTally(cmd *cobra.Command, names []string) (*logs.Tally, e
 	if err != nil {
 		return nil, err
 	}
+	source.warnIfEmpty(cmd)
 	warnOfWebPage(cmd, source.name, source.body)
 	var resolver logs.Resolver
 	if r.verify {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -51,6 +52,13 @@ func readRobotsSource(cmd *cobra.Command, gate *fetch.Gate, arg string) (robotsS
 		say(cmd.ErrOrStderr(), "%s answers %d, which counts as a file with no rules.", source.name, file.Status)
 	}
 	return source, nil
+}
+
+// warnIfEmpty speaks of a local file only, which a failed download or export leaves so.
+func (s robotsSource) warnIfEmpty(cmd *cobra.Command) {
+	if s.reply == nil && len(bytes.TrimSpace(s.body)) == 0 {
+		say(cmd.ErrOrStderr(), "%s is empty, so every bot may fetch everything.", s.name)
+	}
 }
 
 // namesSite tells "example.com" from a mistyped "robots.text", which should not cause a request.

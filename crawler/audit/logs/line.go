@@ -23,12 +23,16 @@ type request struct {
 // A parser reads the lines of one log, in order. The formats may be mixed.
 type parser struct {
 	columns []string // named by the latest #Fields directive, in lower case
+	fields  []field  // the room for a line's, used again for the next
 }
 
 var w3cDirective = regexp.MustCompile(`^(?i)#(version|fields|software|start-date|end-date|date|remark):`)
 
 // readDirective reports whether a line is a heading of the W3C format, and keeps the columns that it names.
 func (p *parser) readDirective(line string) bool {
+	if !strings.HasPrefix(line, "#") {
+		return false
+	}
 	match := w3cDirective.FindStringSubmatch(line)
 	if match != nil && strings.EqualFold(match[1], "fields") {
 		p.columns = strings.Fields(strings.ToLower(line[len(match[0]):]))
@@ -44,11 +48,11 @@ func (p *parser) parse(line string) (request, bool) {
 	if r, ok := parseW3C(line, p.columns); ok {
 		return r, true
 	}
-	fields := splitFields(line)
-	if r, ok := parseCommon(fields); ok {
+	p.fields = appendFields(p.fields[:0], line)
+	if r, ok := parseCommon(p.fields); ok {
 		return r, true
 	}
-	return parseLoadBalancer(fields)
+	return parseLoadBalancer(p.fields)
 }
 
 // targetOf returns what a request line such as "GET /a HTTP/1.1" asks for.
@@ -78,7 +82,11 @@ func pathOf(target string) string {
 }
 
 func isStatus(text string) bool {
-	return len(text) == 3 && text[0] != '0' && strings.Trim(text, "0123456789") == ""
+	if len(text) != 3 {
+		return false
+	}
+	status, _ := strconv.Atoi(text)
+	return status >= 100
 }
 
 var timeLayouts = []string{"02/Jan/2006:15:04:05 -0700", time.RFC3339, "2006-01-02T15:04:05Z0700", time.DateTime, "2006/01/02 15:04:05"}

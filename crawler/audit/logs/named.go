@@ -143,7 +143,7 @@ func parseW3C(line string, columns []string) (request, bool) {
 	// Some servers put a value with spaces in quotes.
 	if len(values) > len(columns) {
 		values = nil
-		for _, f := range splitFields(line) {
+		for _, f := range appendFields(nil, line) {
 			values = append(values, f.text)
 		}
 	}

@@ -55,13 +55,22 @@ func (p *pathCounters) add(c *pathCounter, path string) {
 	}
 }
 
+// forgetRarerHalf drops the paths that are no more frequent than the median.
 func (c *pathCounter) forgetRarerHalf() {
-	kept := c.top(len(c.counts) / 2)
-	*c = pathCounter{counts: make(map[string]*int, len(kept)), pruned: true}
-	for _, p := range kept {
-		c.counts[p.Path] = new(p.Requests)
-		c.bytes += pathCost + len(p.Path)
+	counts := make([]int, 0, len(c.counts))
+	for _, count := range c.counts {
+		counts = append(counts, *count)
 	}
+	slices.Sort(counts)
+	// A new map, because one never gives back its room.
+	kept := pathCounter{counts: map[string]*int{}, pruned: true}
+	for path, count := range c.counts {
+		if *count > counts[len(counts)/2] {
+			kept.counts[path] = count
+			kept.bytes += pathCost + len(path)
+		}
+	}
+	*c = kept
 }
 
 // top returns the n paths that were requested most.

@@ -18,13 +18,14 @@ type field struct {
 func (f field) quoted() bool    { return f.opener == '"' }
 func (f field) bracketed() bool { return f.opener == '[' }
 
-// splitFields returns nil for a line that ends inside quotes.
-func splitFields(line string) []field {
-	fields := make([]field, 0, 12)
-	for {
-		line = strings.TrimLeft(line, " \t")
-		if line == "" {
-			return fields
+func isGap(c byte) bool { return c == ' ' || c == '\t' }
+
+// appendFields returns nil for a line that ends inside quotes.
+func appendFields(fields []field, line string) []field {
+	for line != "" {
+		if isGap(line[0]) {
+			line = line[1:]
+			continue
 		}
 		next, length := nextField(line)
 		if length == 0 {
@@ -32,6 +33,7 @@ func splitFields(line string) []field {
 		}
 		fields, line = append(fields, next), line[length:]
 	}
+	return fields
 }
 
 // nextField returns the field that a text starts with and its length, which is 0 if its quote is never closed.
@@ -49,15 +51,18 @@ func nextField(text string) (field, int) {
 		}
 	}
 	// A word also ends at a quote, as in ua="Googlebot".
-	end := strings.IndexAny(text, " \t\"")
-	if end < 0 {
-		end = len(text)
+	end := 1
+	for end < len(text) && !isGap(text[end]) && text[end] != '"' {
+		end++
 	}
 	return field{text: text[:end]}, end
 }
 
 // nextQuoted undoes the server's escapes.
 func nextQuoted(text string) (field, int) {
+	if plain, _, closed := strings.Cut(text[1:], `"`); closed && !strings.Contains(plain, `\`) {
+		return field{plain, '"'}, len(plain) + 2
+	}
 	for i := 1; i < len(text); i++ {
 		switch text[i] {
 		case '\\':
