@@ -65,7 +65,7 @@ func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = cmp.Or(out.Close(), err) }()
+	defer func() { err = cmp.Or(writeFault(out.Close()), err) }()
 	format := c.chooseFormat(job.screen)
 	open := c.flags.state.open
 	if stored {
