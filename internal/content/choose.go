@@ -1,7 +1,6 @@
 package content
 
 import (
-	"cmp"
 	"slices"
 
 	"golang.org/x/net/html/atom"
@@ -9,30 +8,56 @@ import (
 
 // chooseByHand returns what --content matched, in the page's order.
 func chooseByHand(page *box) *box {
-	chosen := &box{node: emptyBlock, tag: atom.Div}
-	for _, b := range page.outermost(func(b *box) bool { return b.chosen }) {
-		b.prune(isOrnament)
-		chosen.children = append(chosen.children, &box{node: emptyBlock, tag: atom.Div, children: []*box{b}})
+	page.prune(func(b *box) bool { return !b.chosen && isOrnament(b) })
+	return together(page.outermost(func(b *box) bool { return b.chosen })...)
+}
+
+// together puts each part in a block of its own.
+func together(parts ...*box) *box {
+	whole := &box{node: emptyBlock, tag: atom.Div}
+	for _, part := range parts {
+		whole.children = append(whole.children, &box{node: emptyBlock, tag: atom.Div, children: []*box{part}})
 	}
-	return chosen
+	return whole
 }
 
 // chooseMain returns the page's main content. It trusts the page's marks first, and weighs text only where there are none.
 func chooseMain(page *box) *box {
-	main := markedMain(page)
-	s := newSurvey(cmp.Or(main, page))
-	s.content.prune(func(b *box) bool { return isOrnament(b) || isControl(b) })
-	for _, r := range furniture {
-		s.remove(r)
+	if main := markedMain(page); main != nil {
+		if lead := introduction(main); lead != nil {
+			return together(withoutFurniture(lead), withoutFurniture(main))
+		}
+		return withoutFurniture(main)
 	}
-	if main != nil {
-		return main
-	}
+	withoutFurniture(page)
 	if article := loneArticle(page); article != nil {
 		return article
 	}
 	trimAround(story(page))
 	return page
+}
+
+func withoutFurniture(content *box) *box {
+	s := newSurvey(content)
+	content.prune(func(b *box) bool { return isOrnament(b) || isControl(b) })
+	for _, r := range furniture {
+		s.remove(r)
+	}
+	return content
+}
+
+// introduction returns the title and its lead, on a page that puts them just before its main part.
+func introduction(main *box) *box {
+	for b := main; b.titles == 0 && b.parent != nil; b = b.parent {
+		siblings := b.parent.children
+		for _, other := range siblings[:slices.Index(siblings, b)] {
+			isBanner := other.tag == atom.Header && b.parent.tag == atom.Body || other.role == "banner"
+			if other.titles > 0 && other.prose > 0 && other.linkShare() < 0.5 && !isBanner {
+				return other
+			}
+		}
+	}
+	return nil
 }
 
 // markedMain returns the part that the page calls its main one, unless that is a stub.

@@ -20,6 +20,8 @@ func TestMainContent(t *testing.T) {
 	remark := `<div class="comment"><div class="avatar">DROP</div><p>%s I planted mine in May, and they had all bolted by the end of August.</p></div>`
 	for name, page := range map[string]string{
 		"main":                 `<div>DROP` + prose + prose + `</div><main>` + title + `</main>`,
+		"a title before main":  `<header><h1>DROP</h1>` + prose + `</header><div>` + text + `</div><main>KEEP` + prose + `</main>`,
+		"a hashed class":       `<main>` + text + `<div class="note__adKqa">KEEP</div></main>`,
 		"the fuller main":      `<main>DROP</main><div role="main">` + text + `</div>`,
 		"an empty main":        `<main></main><div>` + text + `</div><footer>DROP</footer>`,
 		"a page of links":      `<div role="main">` + title + links("KEEP", 30) + `</div><div>DROP` + prose + `</div>`,
@@ -37,6 +39,7 @@ func TestMainContent(t *testing.T) {
 		"a few comments":       `<main><div>` + text + `</div><div id="comments">` + fmt.Sprintf(remark, "DROP") + `</div></main>`,
 		"a thread":             `<main>` + title + `<div class="comments">` + strings.Repeat(fmt.Sprintf(remark, "KEEP"), 9) + `</div></main>`,
 		"a restaurant's menu":  `<main>` + text + `<ul class="menu">` + strings.Repeat("<li>KEEP soup, 4.50", 9) + `</ul></main>`,
+		"a shop's grid":        `<main>` + text + `<div class="filter-results">` + strings.Repeat(`<a href="/a"><img>KEEP $12.50</a>`, 4) + `</div></main>`,
 		"a misnamed wrapper":   `<div class="sidebar-layout"><div class="sidebar">DROP</div><div class="has-ads">KEEP</div><div>` + text,
 		"ids from headings":    `<main>` + text + `<section id="cookies"><h2>KEEP</h2></section><h2 id="comments">KEEP</h2></main>`,
 		"names in a sentence":  `<main>` + text + `<p>Press <span class="menu">KEEP</span> or <button>KEEP</button><i class="sr-only">DROP</i></p></main>`,

@@ -35,7 +35,7 @@ func (t *builder) addCode(b *box) {
 
 func writeCode(code *strings.Builder, b *box) {
 	afterBlock := false
-	for _, child := range b.children {
+	for i, child := range b.children {
 		switch {
 		case child.isText() && afterBlock:
 			code.WriteString(printable(strings.TrimPrefix(child.node.Data, "\n")))
@@ -47,11 +47,23 @@ func writeCode(code *strings.Builder, b *box) {
 			endCodeLine(code)
 			writeCode(code, child)
 			endCodeLine(code)
+		case isCodeLine(child) && i+1 < len(b.children) && isCodeLine(b.children[i+1]):
+			start := code.Len()
+			writeCode(code, child)
+			if !strings.HasSuffix(code.String()[start:], "\n") {
+				code.WriteByte('\n')
+			}
 		default:
 			writeCode(code, child)
 		}
 		afterBlock = isBlock(child.tag)
 	}
+}
+
+// isCodeLine reports whether a highlighter marks an element as a line, which only its stylesheet may end.
+func isCodeLine(b *box) bool {
+	first, _, _ := strings.Cut(b.class, " ")
+	return first == "line" || first == "code-line" || first == "token-line"
 }
 
 func endCodeLine(code *strings.Builder) {

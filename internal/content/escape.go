@@ -18,8 +18,8 @@ func escapeTree(parent *html.Node) {
 		switch {
 		case node.Type == html.TextNode:
 			node.Data = escape(node.Data, startsLine && parent.DataAtom == atom.P)
-			// Before a link, this sign would make a picture of it.
-			if node.NextSibling != nil && node.NextSibling.DataAtom == atom.A && strings.HasSuffix(node.Data, "!") {
+			// Before a link, which the converter may move out of its emphasis, this sign would make a picture of it.
+			if node.NextSibling != nil && node.NextSibling.DataAtom != atom.Br && strings.HasSuffix(node.Data, "!") {
 				node.Data = strings.TrimSuffix(node.Data, "!") + `\!`
 			}
 		case node.DataAtom != atom.Pre && node.DataAtom != atom.Code:

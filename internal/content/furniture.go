@@ -16,7 +16,7 @@ var furniture = []rule{
 	{words: words("footer copyright colophon"), test: isOutsideContent, most: 0.9},
 	{words: words("header masthead topbar legal"), test: isLinkedFrame, most: 0.7},
 	{words: navigationWords, test: isSignposts, most: 0.6},
-	{words: overlayWords, most: 0.3},
+	{words: overlayWords, test: hasNoCodeOrTable, most: 0.3},
 	{test: isOutOfSight, most: 0.3, entersText: true},
 	{test: isDecoration, most: 0.1},
 	{words: words("sr visually visuallyhidden screenreader editsection"), test: isShort, most: 0.3, entersText: true},
@@ -102,10 +102,17 @@ func isNoAuthorsNote(b *box) bool {
 
 // isSignposts is false of a restaurant's menu, which has few links.
 func isSignposts(b *box) bool {
-	return !b.isProse() && b.code == 0 && (b.linkShare() > 0.2 || b.text < sentence || b.tables > 0 && b.links > 0)
+	return !b.isProse() && !isCatalogue(b) && b.code == 0 && (b.linkShare() > 0.2 || b.text < sentence || b.tables > 0 && b.links > 0)
 }
 
-func isScraps(b *box) bool { return !b.isProse() && b.code+b.tables == 0 }
+func isScraps(b *box) bool { return !b.isProse() && !isCatalogue(b) && hasNoCodeOrTable(b) }
+
+func hasNoCodeOrTable(b *box) bool { return b.code+b.tables == 0 }
+
+// isCatalogue reports whether an element shows goods with their prices. Shops name such a grid for its filters or its pages.
+func isCatalogue(b *box) bool {
+	return b.pictures >= 4 && b.links >= 4 && b.digits >= 12 && b.digits*25 >= b.text
+}
 
 func isShort(b *box) bool { return b.text < 3*sentence }
 

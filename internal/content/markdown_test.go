@@ -30,6 +30,8 @@ func TestMarkdown(t *testing.T) {
 		{"a gutter", "<div class=highlight-go><table><tr><td class=linenos><pre>1\n2</pre><td><pre><i class=comment>// a</i>\n\tb</pre></table></div>",
 			"```go\n// a\n\tb\n```"},
 		{"lines of code", `<pre><button>Copy</button><div><span class="line-number">1</span>a</div><div>b<br>c</div></pre>`, "```\na\nb\nc\n```"},
+		{"styled lines", "<pre><i class=line>a</i><i class=line></i><i class=line>b\n</i><i class=line>c</i>\n<i class=line>d</i></pre>",
+			"```\na\n\nb\nc\nd\n```"},
 		{"cells", `<table><caption>Yield</caption><tr><th>Crop<th>kg|m<tr><td>Leek<br>Onion<td><p>12<p>34</table>`,
 			"Yield\n\n| Crop | kg\\|m |\n|---|---|\n| Leek Onion | 12 34 |"},
 		{"spans", `<table><tr><td rowspan=2>a<td colspan=2>b<td>c<tr><td>d<td>e</table>`,

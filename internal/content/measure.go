@@ -24,7 +24,7 @@ type measures struct {
 	// opening is the heading that the text starts with, if any.
 	opening *box
 	// titles are the h1 elements, and code the blocks of code.
-	boxes, links, headings, titles, code, tables, mains int32
+	boxes, links, pictures, headings, titles, code, tables, mains int32
 }
 
 func (m *measures) isMeasured() bool { return m.boxes > 0 }
@@ -54,6 +54,8 @@ func (b *box) measure() {
 	case b.link:
 		m.linked, m.loose = m.text, 0
 		m.links++
+	case b.tag == atom.Img:
+		m.pictures++
 	case m.text == 0:
 	case isHeading(b):
 		m.opening = b
@@ -102,6 +104,7 @@ func (m *measures) add(other *measures) {
 	m.digits += other.digits
 	m.boxes += other.boxes
 	m.links += other.links
+	m.pictures += other.pictures
 	m.headings += other.headings
 	m.titles += other.titles
 	m.code += other.code

@@ -69,7 +69,7 @@ func knownIn(names string) (found []string) {
 		if strings.ContainsAny(name, ":[") {
 			continue
 		}
-		for word := range nameWords(name) {
+		for word := range nameWords(withoutHash(name)) {
 			if !knownWords[word] {
 				continue
 			}
@@ -80,6 +80,15 @@ func knownIn(names string) (found []string) {
 		}
 	}
 	return found
+}
+
+// withoutHash cuts the five random characters that CSS Modules add, as in "table__adKqa", which names no ad.
+func withoutHash(name string) string {
+	cut := len(name) - len("__adKqa")
+	if cut > 0 && name[cut:cut+2] == "__" && name[cut:] != strings.ToLower(name[cut:]) {
+		return name[:cut]
+	}
+	return name
 }
 
 // isAnchor reports whether an element's id is likely made from the author's words, as in <section id="cookies">.
