@@ -43,6 +43,7 @@ func withoutFurniture(content *box) *box {
 	for _, r := range furniture {
 		s.remove(r)
 	}
+	trimAfterBody(content)
 	return content
 }
 
@@ -80,36 +81,4 @@ func loneArticle(page *box) *box {
 		return nil
 	}
 	return articles[0]
-}
-
-// story returns the smallest box that holds the title and most of the prose. On a page of links, that is the page.
-func story(page *box) *box {
-	if 5*page.prose < 2*page.text || page.prose < 5*sentence {
-		return page
-	}
-	titles := page.outermost(func(b *box) bool { return isHeading(b) && b.text > 0 && (b.tag == atom.H1 || page.titles == 0) })
-	if len(titles) == 0 {
-		return page
-	}
-	b := titles[0]
-	for 5*b.prose < 4*page.prose {
-		b = b.parent
-	}
-	return b
-}
-
-// trimAround removes the scraps before a story, and the links on both sides of it.
-func trimAround(story *box) {
-	for b := story; b.parent != nil; b = b.parent {
-		before := true
-		for _, other := range b.parent.children {
-			switch {
-			case other == b:
-				before = false
-			case other.isText(), other.place&amongParagraphs != 0, other.code > 0:
-			case other.linkShare() > 0.3, before && other.prose == 0 && other.tables+other.headings == 0 && other.links > 0:
-				other.empty()
-			}
-		}
-	}
 }

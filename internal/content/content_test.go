@@ -34,7 +34,8 @@ func extract(t testing.TB, page string, format Format, selectors *Selectors) Doc
 
 func TestFacts(t *testing.T) {
 	for page, want := range map[string]Document{
-		`<html lang=" en-GB "><meta property="og:description" content="Social"><meta name="Description" content=" How to` + "\n\x1b" + ` sow ">` +
+		`<html lang=" en-GB "><meta property="og:description" content="Social"><meta name="Description" content=" How to` + "\n\x1b" +
+			` sow ">` +
 			`<base href="/v2/"><link rel="Canonical alternate" href="leek">`: {
 			Description: "How to sow", Lang: "en-GB", Canonical: "https://garden.test/v2/leek"},
 		`<meta http-equiv="Content-Language" content="cy"><img><meta property="og:description" content="Social">` +
@@ -48,7 +49,8 @@ func TestFacts(t *testing.T) {
 }
 
 func TestSelectors(t *testing.T) {
-	const page = `<nav>Home <b class="offer">Buy</b></nav><main><h1>Leek</h1><div id="recipe"><p>Roast it.</p><p class="offer">Buy</p></div></main>` +
+	const page = `<nav>Home <b class="offer">Buy</b></nav><main><h1>Leek</h1><div id="recipe"><p>Roast it.</p><p class="offer">Buy</p>` +
+		`</div></main>` +
 		`<span>one</span><span>two</span>`
 	for _, c := range []struct {
 		content, drop, unmatched []string
@@ -98,7 +100,8 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestOneTreeServesManyCallersUnchanged(t *testing.T) {
-	root := parse(t, `<nav>Home</nav><main><h1>Leek *</h1>`+prose+`<a href="x">x</a><table><tr><th>a<td colspan=2>b</table><pre>c</pre></main>`)
+	root := parse(t, `<nav>Home</nav><main><h1>Leek *</h1>`+prose+`<a href="x">x</a><table><tr><th>a<td colspan=2>b</table>`+
+		`<pre>c</pre></main>`)
 	var before, after strings.Builder
 	_ = html.Render(&before, root)
 	selectors, _ := NewSelectors(nil, []string{"pre"})

@@ -42,9 +42,9 @@ var (
 
 	permalinkSigns = []string{"¶", "#", "§", "🔗", "⚓"}
 
-	invitation = regexp.MustCompile(`(?i)^(related (post|article|product|stor|thread|discussion|search|item)|similar (thread|item|product)|` +
-		`recommended for|you m(ay|ight) (also )?(like|be int)|more (from|like|topics|stories|articles)|recently viewed|` +
-		`(customers|people) (also|who)|frequently bought|read next|trending|(recent|popular|latest) (posts|articles))`)
+	invitation = regexp.MustCompile(`(?i)^(related (post|article|product|stor|thread|discussion|search|item)|` +
+		`similar (thread|item|product)|recommended for|you m(ay|ight) (also )?(like|be int)|more (from|like|topics|stories|articles)|` +
+		`recently viewed|(customers|people) (also|who)|frequently bought|read next|trending|(recent|popular|latest) (posts|articles))`)
 )
 
 // isLandmark reports whether the page itself marks an element as the site's.
@@ -125,7 +125,7 @@ func leadsAway(b *box) bool { return b.links > 0 && b.code == 0 }
 
 // opensWithInvitation reports whether an element leads to other pages under a heading such as "You may also like".
 func opensWithInvitation(b *box) bool {
-	return b.opening != nil && b.opening.text < sentence && b.links > 1 && b.linkShare() > 0.2 && invitation.MatchString(b.opening.shortText())
+	return b.opening != nil && b.links > 1 && b.linkShare() > 0.2 && invitation.MatchString(b.opening.shortText())
 }
 
 // isFolded reports whether a click shows an element, as with a tab or the answer to a question.

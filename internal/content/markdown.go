@@ -17,8 +17,9 @@ const codeNewline = string(marker.MarkerCodeBlockNewline)
 
 var (
 	// addressSigns could end an address, or the cell that it is in.
-	addressSigns = strings.NewReplacer(" ", "%20", "(", "%28", ")", "%29", "<", "%3C", ">", "%3E", `\`, "%5C", "|", "%7C", "`", "%60", `"`, "%22")
-	quoteMarks   = strings.NewReplacer("\n", "\n> ", codeNewline, codeNewline+"> ")
+	addressSigns = strings.NewReplacer(
+		" ", "%20", "(", "%28", ")", "%29", "<", "%3C", ">", "%3E", `\`, "%5C", "|", "%7C", "`", "%60", `"`, "%22")
+	quoteMarks = strings.NewReplacer("\n", "\n> ", codeNewline, codeNewline+"> ")
 )
 
 // writeMarkdown uses up a tidy tree. Escaping and tables are ours, because the converter's can take quadratic time.

@@ -18,18 +18,22 @@ func TestMarkdown(t *testing.T) {
 		{"line breaks", `one<br>- two<br><br>3. three`, "one  \n\\- two\n\n3\\. three"},
 		{"touching elements", `<a href=/a>a</a><a href=/b>b</a><span>Red</span><span>Blue</span><span>st</span>`,
 			"[a](https://garden.test/a) [b](https://garden.test/b)Red Bluest"},
-		{"powers", `10<sup>3</sup> H<sub>2</sub>O 2<sup>n+1</sup> x<sub>i</sub> 1<sup>st</sup> A<sup>®</sup> note<sup><a href="#1">1</a></sup>`,
+		{"powers", `10<sup>3</sup> H<sub>2</sub>O 2<sup>n+1</sup> x<sub>i</sub> 1<sup>st</sup> A<sup>®</sup> note<sup>` +
+			`<a href="#1">1</a></sup>`,
 			`10³ H₂O 2^(n+1) x\_(i) 1st A® note\[[1](https://garden.test/crops/leek#1)\]`},
-		{"formulas", `<math><mi>x</mi><mn>2</mn><annotation encoding="application/x-tex">x^2</annotation></math> <math><mi>y</mi><mn>3</mn></math>`,
+		{"formulas", `<math><mi>x</mi><mn>2</mn><annotation encoding="application/x-tex">x^2</annotation></math> <math><mi>y</mi>` +
+			`<mn>3</mn></math>`,
 			"`x^2` `y 3`"},
 		{"definitions", `<dl><dt>Leek</dt><dd>Tall</dd><dt>Onion</dt><dd>Round</dd></dl>`, "**Leek**\n\nTall\n\n**Onion**\n\nRound"},
 		{"lists", `<ol start=3><li>a</li><ul><li>b</ul><li></li><li>c</ol>`, "3. a\n   \n   - b\n4. c"},
 		{"code in a quote", "<blockquote><p>a</p><pre>b\n&lt;c></pre></blockquote>", "> a\n> \n> ```\n> b\n> <c>\n> ```"},
 		{"a fence in code", "<pre>```\n\n\n  x</pre>", "````\n```\n\n\n  x\n````"},
 		{"a language", `<pre><code class="hljs language-C++">a</code></pre><pre data-lang="a b">b</pre>`, "```c++\na\n```\n\n```\nb\n```"},
-		{"a gutter", "<div class=highlight-go><table><tr><td class=linenos><pre>1\n2</pre><td><pre><i class=comment>// a</i>\n\tb</pre></table></div>",
+		{"a gutter", "<div class=highlight-go><table><tr><td class=linenos><pre>1\n2</pre><td><pre>" +
+			"<i class=comment>// a</i>\n\tb</pre></table></div>",
 			"```go\n// a\n\tb\n```"},
-		{"lines of code", `<pre><button>Copy</button><div><span class="line-number">1</span>a</div><div>b<br>c</div></pre>`, "```\na\nb\nc\n```"},
+		{"lines of code", `<pre><button>Copy</button><div><span class="line-number">1</span>a</div><div>b<br>c</div></pre>`,
+			"```\na\nb\nc\n```"},
 		{"styled lines", "<pre><i class=line>a</i><i class=line></i><i class=line>b\n</i><i class=line>c</i>\n<i class=line>d</i></pre>",
 			"```\na\n\nb\nc\nd\n```"},
 		{"cells", `<table><caption>Yield</caption><tr><th>Crop<th>kg|m<tr><td>Leek<br>Onion<td><p>12<p>34</table>`,
@@ -38,14 +42,17 @@ func TestMarkdown(t *testing.T) {
 			"|  |  |  |  |\n|---|---|---|---|\n| a | b |  | c |\n|  | d | e |"},
 		{"blocks in a cell", `<table><tr><th>Call<tr><td>dig<pre>x</pre><table><tr><th>In</table><tr><td>sow</table>`,
 			"| Call |\n|---|\n| dig |\n\n```\nx\n```\n\n| In |\n|---|\n\n|  |\n|---|\n| sow |"},
-		{"a layout table", `<table><tr><td><h2>Sow</h2>now<td><table><tr><th>a<th>b</table></table>`, "## Sow\n\nnow\n\n| a | b |\n|---|---|"},
+		{"a layout table", `<table><tr><td><h2>Sow</h2>now<td><table><tr><th>a<th>b</table></table>`,
+			"## Sow\n\nnow\n\n| a | b |\n|---|---|"},
 		{"addresses", `<base href="/v2/"><p>Go!<a href=" a (1)?q=a+b|c">x</a> <a href="50%">y</a> <a href="mailto:a@b.test">z</a>`,
 			`Go\![x](https://garden.test/v2/a%20%281%29?q=a+b%7Cc) [y](https://garden.test/v2/50%25) [z](mailto:a@b.test)`},
 		{"active addresses", "<p><a href=' JaVa\tScript:x()'>a</a> <a href='data:text/html,x'>b</a> <img src='data:,' alt=c> <a href='vbscript:x'>d</a>",
 			"a b d"},
 		{"an active base", `<base href="javascript:/"><a href="a">a</a>`, "[a](https://garden.test/crops/a)"},
-		{"pictures", `<img src="data:," data-src="/a.png" alt="]<b>"><img src="/pixel" width="1">`, `![\]&lt;b>](https://garden.test/a.png)`},
-		{"a card", `<a href=/a><div>New</div><h3>Leek</h3><p>Tall</p></a>`, "[New](https://garden.test/a)\n\n### [Leek](https://garden.test/a)\n\nTall"},
+		{"pictures", `<img src="data:," data-src="/a.png" alt="]<b>"><img src="/pixel" width="1">`,
+			`![\]&lt;b>](https://garden.test/a.png)`},
+		{"a card", `<a href=/a><div>New</div><h3>Leek</h3><p>Tall</p></a>`,
+			"[New](https://garden.test/a)\n\n### [Leek](https://garden.test/a)\n\nTall"},
 		{"text stays text", "<p># a_b _c_ &lt;i> &amp;lt; R&amp;D [d](e) \x1b\u009b\uf002f\u00adg</p><p>---</p>",
 			"\\# a_b \\_c\\_ &lt;i> \\&lt; R&D \\[d\\](e) fg\n\n\\---"},
 	} {
@@ -56,7 +63,8 @@ func TestMarkdown(t *testing.T) {
 }
 
 func TestPlain(t *testing.T) {
-	const page = `<h1>Leek *</h1><p>See <a href=/a><b>&lt;this></b></a><img src=/b alt=b>one<br>two</p><hr><ol start=9><li>a<ul><li>b</ul><li>c</ol>` +
+	const page = `<h1>Leek *</h1><p>See <a href=/a><b>&lt;this></b></a><img src=/b alt=b>one<br>two</p><hr><ol start=9><li>a<ul>` +
+		`<li>b</ul><li>c</ol>` +
 		"<table><tr><td>1<td><td>3<tr><td>4</table><blockquote><pre> x\n  y</pre></blockquote>"
 	const want = "Leek *\n\nSee <this> one\ntwo\n\n9. a\n   - b\n10. c\n\n1\t\t3\n4\n\n x\n  y"
 	if got := extract(t, page, Plain, nil).Text; got != want {
