@@ -15,6 +15,9 @@ const generalName = "robots"
 // maxDates bounds the work that one tag can cause.
 const maxDates = 8
 
+// maxDatedItem leaves room for a bot's name and the directive before a date.
+const maxDatedItem = 2 * httpdate.MaxLength
+
 var (
 	unavailableAfter = regexp.MustCompile(`(?i)\bunavailable_after\s*:\s*`)
 	// continuesDate matches what follows a comma in a date: a number, or a month and a number.
@@ -61,7 +64,8 @@ func HeaderTags(header http.Header) []Tag {
 func splitItems(line string) (items []string) {
 	for piece := range strings.SplitSeq(line, ",") {
 		last := len(items) - 1
-		if last >= 0 && len(items[last]) < httpdate.MaxLength && continuesDate.MatchString(piece) && unavailableAfter.MatchString(items[last]) {
+		inDate := last >= 0 && len(items[last]) < maxDatedItem && unavailableAfter.MatchString(items[last])
+		if inDate && continuesDate.MatchString(piece) {
 			items[last] += "," + piece
 		} else {
 			items = append(items, piece)

@@ -87,7 +87,9 @@ func (f *stateFlags) isFile() bool {
 		!strings.HasPrefix(name, "postgres:") && !strings.HasPrefix(name, "postgresql:")
 }
 
-func (f *stateFlags) openDatabase(ctx context.Context, open func(ctx context.Context, url, job string) (*postgres.Store, error)) (*state, error) {
+type databaseOpener func(ctx context.Context, url, job string) (*postgres.Store, error)
+
+func (f *stateFlags) openDatabase(ctx context.Context, open databaseOpener) (*state, error) {
 	scheme, rest, isURL := strings.Cut(f.name, "://")
 	switch scheme = strings.ToLower(scheme); {
 	case isURL && (scheme == "postgres" || scheme == "postgresql"):

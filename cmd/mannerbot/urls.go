@@ -51,8 +51,10 @@ func refuseStray(arg string) error {
 	}
 	info, err := os.Stat(arg)
 	host, _, _ := strings.Cut(arg, "/")
-	if err == nil && info.Mode().IsRegular() || hasExtension(host, ".txt", ".csv", ".json", ".jsonl", ".yaml", ".yml", ".db", ".html", ".xml") {
-		return fmt.Errorf("%q looks like a file, not a URL: put its flag before it, such as --out or --robots; for a list of URLs write \"- < FILE\"; for a site add https://", arg)
+	isFile := err == nil && info.Mode().IsRegular()
+	if isFile || hasExtension(host, ".txt", ".csv", ".json", ".jsonl", ".yaml", ".yml", ".db", ".html", ".xml") {
+		return fmt.Errorf("%q looks like a file, not a URL: put its flag before it, such as --out or --robots; "+
+			"for a list of URLs write \"- < FILE\"; for a site add https://", arg)
 	}
 	if agent, _ := robots.NewAgent(arg); agent.Known() {
 		return fmt.Errorf("%q is a bot, not a URL: write --agent %s", arg, agent.Name)

@@ -65,7 +65,7 @@ func applyClientOptions(config *pgconn.Config) error {
 	o := options(config.RuntimeParams)
 	o["application_name"] = cmp.Or(o["application_name"], o.take("fallback_application_name"), "mannerbot")
 	// These only tune a connection. Text is always in UTF-8.
-	for _, name := range []string{"client_encoding", "gssdelegation", "gsslib", "load_balance_hosts", "sslcompression", "tcp_user_timeout"} {
+	for name := range strings.FieldsSeq("client_encoding gssdelegation gsslib load_balance_hosts sslcompression tcp_user_timeout") {
 		delete(o, name)
 	}
 	useHostAddresses(config, o.take("hostaddr"))
@@ -123,7 +123,9 @@ func setKeepAlives(config *pgconn.Config, o options) error {
 }
 
 func setTLSVersions(config *pgconn.Config, o options) error {
-	versions := map[string]uint16{"": 0, "tlsv1": tls.VersionTLS10, "tlsv1.1": tls.VersionTLS11, "tlsv1.2": tls.VersionTLS12, "tlsv1.3": tls.VersionTLS13}
+	versions := map[string]uint16{
+		"": 0, "tlsv1": tls.VersionTLS10, "tlsv1.1": tls.VersionTLS11, "tlsv1.2": tls.VersionTLS12, "tlsv1.3": tls.VersionTLS13,
+	}
 	least, leastKnown := versions[strings.ToLower(o.take("ssl_min_protocol_version"))]
 	most, mostKnown := versions[strings.ToLower(o.take("ssl_max_protocol_version"))]
 	if !leastKnown || !mostKnown {

@@ -119,7 +119,8 @@ func (s *Store) openForWriting() error {
 		return err
 	}
 	// With synchronous=NORMAL a power cut can lose the last commits, but never spoils the file.
-	if err := s.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8192; PRAGMA wal_autocheckpoint = 8192"); err != nil {
+	err = s.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8192; PRAGMA wal_autocheckpoint = 8192")
+	if err != nil {
 		return err
 	}
 	s.stopCheckpoints = s.startCheckpoints()
@@ -162,7 +163,8 @@ func (s *Store) connect(options string) (empty bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "_pragma=busy_timeout(10000)&" + options}
+	path = "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
+	source := url.URL{Scheme: "file", Path: path, RawQuery: "_pragma=busy_timeout(10000)&" + options}
 	if s.db, err = sql.Open("sqlite", source.String()); err != nil {
 		return false, err
 	}

@@ -1,6 +1,7 @@
 package cookies
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -56,7 +57,7 @@ func parseFile(text string) (*boundedJar, error) {
 	if len(text) > maxFileBytes {
 		return nil, fmt.Errorf("it is over %d MiB: export only the cookies of the sites to crawl", maxFileBytes>>20)
 	}
-	if start := strings.TrimSpace(text); strings.HasPrefix(start, "[") && !strings.Contains(start, "\tFALSE\t") || strings.HasPrefix(start, "{") {
+	if json.Valid([]byte(text)) {
 		return nil, errors.New("it is JSON: " + exportAgain)
 	}
 	jar := newJar()

@@ -31,3 +31,15 @@ func TestParse(t *testing.T) {
 		}
 	}
 }
+
+// FuzzParse is there because the library gets its text straight from sites.
+func FuzzParse(f *testing.F) {
+	for _, text := range []string{"Tue, 25-Jun-30 15:04:05 GMT+0200 (CEST)", "2030-06-25T15:04:05.000Z", "June 25th, 2030 at 3:04 PM"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if date, ok := Parse(text); ok && date.Location() != time.UTC || !ok && !date.IsZero() {
+			t.Errorf("%q is %v, %t", text, date, ok)
+		}
+	})
+}

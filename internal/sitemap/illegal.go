@@ -60,5 +60,6 @@ func isLegal(r rune) bool {
 }
 
 func illegalCharacter(line, lost int) error {
-	return fmt.Errorf("sitemap's XML has a control character or invalid UTF-8, first on line %d (URLs left out: %d): remove it there", line, lost)
+	return fmt.Errorf("sitemap's XML has a control character or invalid UTF-8, first on line %d "+
+		"(URLs left out: %d): remove it there", line, lost)
 }

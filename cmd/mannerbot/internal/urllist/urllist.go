@@ -20,7 +20,8 @@ var (
 		`(ur[li]s?|links?|address(es)?|adresse|pages?|paths?|seeds?|sites?|websites?|domains?|loc)$`)
 	hasScheme = regexp.MustCompile(`(?i)^https?://`)
 	// likeURL matches a whole URL, a path, or what starts with a host's name or address.
-	likeURL = regexp.MustCompile(`(?i)^(\w+://|/|\[[\da-f:]+\]|(localhost|[\pL\d_.-]+\.\pL[\pL\d-]+\.?|\d+(\.\d+){3}|\pL[\w-]*:\d+)([:/?#]|$))`)
+	likeURL = regexp.MustCompile(`(?i)^(\w+://|/|\[[\da-f:]+\]|` +
+		`(localhost|[\pL\d_.-]+\.\pL[\pL\d-]+\.?|\d+(\.\d+){3}|\pL[\w-]*:\d+)([:/?#]|$))`)
 
 	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\uFEFF", "")
 )
