@@ -42,7 +42,8 @@ Exit status: 0 clean; 1 a finding reaches --fail-on, or the URL led to no page;
 	addChoice(cmd, &c.format, "format", "how to write the result (default: by the extension of --out, else text)", auditFormatNames()...)
 	flags.StringVar(&c.draft, "robots", "", "judge the site by this draft `file` instead of its live robots.txt")
 	c.findings.register(cmd)
-	c.flags.register(cmd, "`name` to fetch as, for a site of yours; repeatable, and a URL goes to the first that may fetch it (default mannerbot)")
+	c.flags.register(cmd,
+		"`name` to fetch as, for a site of yours; repeatable, and a URL goes to the first that may fetch it (default mannerbot)")
 	flags.Lookup("sitemaps").Hidden = true // An audit always reads them.
 	return cmd
 }
@@ -91,7 +92,9 @@ func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
 		return errors.Join(crawlStatus, err)
 	}
 	runtime.GC() // The link graph is garbage now, and the output can take its place.
-	result.Findings = slices.DeleteFunc(result.Findings, func(f audit.Finding) bool { return len(c.findings.keep([]lint.Finding{f.Finding})) == 0 })
+	result.Findings = slices.DeleteFunc(result.Findings, func(f audit.Finding) bool {
+		return len(c.findings.keep([]lint.Finding{f.Finding})) == 0
+	})
 	if err := c.write(cmd, out, format, result); err != nil {
 		return err
 	}

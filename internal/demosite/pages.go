@@ -21,7 +21,8 @@ var pages = map[string]page{
 		Body: "<p>It needs a <em>cold</em> month to split.</p><ol><li>Plant the fattest cloves.</li><li>Cover them with straw.</li></ol>",
 	},
 	"/posts/compost": {
-		Title: "Turning the compost", Ads: true, Body: "<p>Turn the heap when its middle has cooled.</p>", Links: []string{"/", "/posts/garlic"},
+		Title: "Turning the compost", Ads: true, Links: []string{"/", "/posts/garlic"},
+		Body: "<p>Turn the heap when its middle has cooled.</p>",
 	},
 	"/posts/seeds": {Title: "Only the sitemap knows this page", Ads: true, Body: "<p>Order the beans early.</p>", Links: []string{"/"}},
 	"/planner":     {Title: "Sowing planner", Script: "/planner.js"},

@@ -120,6 +120,8 @@ func aiInShort(result *audit.Result) (sentences []string) {
 	add("robots.txt allows every page to %s.", byCount, toned("open"))
 	add("The audit cannot tell what robots.txt allows to %s.", byCount, toned("unknown"))
 	add("robots.txt cannot keep out %s.", byName, func(row aiRow) bool { return row.Agent.IgnoresRobots })
-	add("The server was not asked under the names of %s.", byCount, func(row aiRow) bool { return row.Asked == 0 && row.Agent.UserAgent != "" })
+	add("The server was not asked under the names of %s.", byCount, func(row aiRow) bool {
+		return row.Asked == 0 && row.Agent.UserAgent != ""
+	})
 	return sentences
 }

@@ -103,12 +103,15 @@ type packer struct {
 
 func dataOf(result *audit.Result, bots []bot, home string, folders []int) *pageData {
 	p := packer{result, newPool[string](), newPool[string](), newPool[place]()}
-	data := &pageData{Home: home, Folders: folders, Titles: []string{}, Facts: []int{}, Findings: []findingData{}, States: map[string]string{}}
+	data := &pageData{
+		Home: home, Folders: folders, Titles: []string{}, Facts: []int{}, Findings: []findingData{}, States: map[string]string{},
+	}
 	kinds := newPool[urlFacts]()
 	for _, url := range result.URLs {
 		p.urls.index(url.URL)
 		data.Titles = append(data.Titles, plain.Text(url.Title))
-		data.Facts = append(data.Facts, kinds.index(urlFacts{url.Kind, url.Status, url.Ads, plain.Text(url.NotInspected), plain.Text(url.Reason)}))
+		facts := urlFacts{url.Kind, url.Status, url.Ads, plain.Text(url.NotInspected), plain.Text(url.Reason)}
+		data.Facts = append(data.Facts, kinds.index(facts))
 	}
 	for code, name := range stateNames {
 		data.States[string(rune(code))] = name
@@ -163,7 +166,8 @@ func (p packer) finding(f audit.Finding) findingData {
 		Faulty: p.urls.runs(f.URLs[:f.Targets]), Leading: p.urls.runs(f.URLs[f.Targets:]),
 	}
 	for _, link := range f.Links {
-		data.Links = append(data.Links, linkData{p.urls.index(link.URL), link.Status, p.texts.index(output.Cell(link.Reason)), p.urls.runs(link.Pages)})
+		reason := p.texts.index(output.Cell(link.Reason))
+		data.Links = append(data.Links, linkData{p.urls.index(link.URL), link.Status, reason, p.urls.runs(link.Pages)})
 	}
 	return data
 }

@@ -175,7 +175,8 @@ func phone(b tab) {
 	b.value(`document.querySelectorAll("details").forEach((d) => { d.open = true })`)
 	b.expect(`document.documentElement.scrollWidth <= document.documentElement.clientWidth`, "true")
 	// Every bot's name is on show, unbroken, and each of the draft's counts has its label.
-	b.expect(`[...document.querySelectorAll(".bots .name")].filter((n) => n.getClientRects().length === 1).length`, b.value(number("[name=bot] option")))
+	const whole = `[...document.querySelectorAll(".bots .name")].filter((n) => n.getClientRects().length === 1).length`
+	b.expect(whole, b.value(number("[name=bot] option")))
 	b.expect(`getComputedStyle(document.querySelector(".bots td:last-child"), "::before").content`, `"Loses: "`)
 }
 

@@ -70,11 +70,17 @@ func TestAIRowsClaimOnlyWhatIsKnown(t *testing.T) {
 	}{
 		{audit.AIBot{Agent: agent}, "no page known", "not asked"},
 		{audit.AIBot{Unknown: 3}, "not read", "sends no requests"},
-		{audit.AIBot{Agent: agent, Open: 2, Unknown: 1, Asked: 1, Statuses: map[int]int{0: 1}}, "not read for 1 of 3", "served 0 of 1 (no answer)"},
+		{
+			audit.AIBot{Agent: agent, Open: 2, Unknown: 1, Asked: 1, Statuses: map[int]int{0: 1}},
+			"not read for 1 of 3", "served 0 of 1 (no answer)",
+		},
 		{audit.AIBot{Agent: robots.Agent{IgnoresRobots: true, UserAgent: "bot/1"}, Open: 3}, "does not bind it", "not asked"},
 		{audit.AIBot{Agent: agent, Closed: 3}, "closes all", "not asked"},
 		{audit.AIBot{Agent: agent, Open: 2, Closed: 1, Asked: 2, Served: 2}, "closes 1 of 3", "served 2 of 2"},
-		{audit.AIBot{Agent: agent, Open: 3, Asked: 3, Refused: 3, Statuses: map[int]int{403: 2, 401: 1}}, "allows all", "refused 3 of 3 (401, 403)"},
+		{
+			audit.AIBot{Agent: agent, Open: 3, Asked: 3, Refused: 3, Statuses: map[int]int{403: 2, 401: 1}},
+			"allows all", "refused 3 of 3 (401, 403)",
+		},
 	} {
 		if robots, server := robotsPhrase(c.bot).Text, serverPhrase(c.bot).Text; robots != c.robots || server != c.server {
 			t.Errorf("got %q and %q, want %q and %q", robots, server, c.robots, c.server)
@@ -132,7 +138,7 @@ func TestReadableDecodesOnlyWhatCanBeSeen(t *testing.T) {
 			t.Errorf("%s is shown as %s, want %s", text, got, want)
 		}
 	}
-	for _, text := range []string{"/a%2Fb%20c%25%1B", "/50%off", "/caf%E9", "/%C3%A9%A9", "/%E2%80%AE", "/%C2%A0", "/%C2%9B", "/%E3%85%A4"} {
+	for _, text := range []string{"/%2F%20%25%1B", "/50%off", "/caf%E9", "/%C3%A9%A9", "/%E2%80%AE", "/%C2%A0", "/%C2%9B", "/%E3%85%A4"} {
 		if got := readable(text); got != text {
 			t.Errorf("%s is shown as %q", text, got)
 		}

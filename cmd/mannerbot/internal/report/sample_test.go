@@ -78,8 +78,11 @@ func sampleFindings(pages []string) []audit.Finding {
 	gone := origin + "/gone"
 	findings := []audit.Finding{
 		{
-			Finding: lint.Finding{ID: "broken-link", Level: lint.Error, Message: "All link to /gone.", Fix: "Mend it.", URLs: append([]string{gone}, pages...)},
-			File:    -1, Targets: 1, Links: []audit.Link{{URL: gone, Status: 404, Reason: hostile + `, "so"`, Pages: pages}},
+			Finding: lint.Finding{
+				ID: "broken-link", Level: lint.Error, Message: "All link to /gone.", Fix: "Mend it.",
+				URLs: append([]string{gone}, pages...),
+			},
+			File: -1, Targets: 1, Links: []audit.Link{{URL: gone, Status: 404, Reason: hostile + `, "so"`, Pages: pages}},
 		},
 		{Targets: 2, Finding: lint.Finding{
 			ID: "unknown-directive", Level: lint.Warning, Line: 3, Text: hostile, Message: hostile, Fix: hostile + "\nAllow: /a\nAllow: /b",
@@ -88,7 +91,8 @@ func sampleFindings(pages []string) []audit.Finding {
 	}
 	add := func(count int, id string, level lint.Level) {
 		for range count {
-			findings = append(findings, audit.Finding{File: -1, Finding: lint.Finding{ID: id, Level: level, Message: "See /caf%C3%A9.", Fix: "Look."}})
+			f := lint.Finding{ID: id, Level: level, Message: "See /caf%C3%A9.", Fix: "Look."}
+			findings = append(findings, audit.Finding{File: -1, Finding: f})
 		}
 	}
 	add(2, "soft-404", lint.Warning)

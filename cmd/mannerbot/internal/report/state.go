@@ -17,7 +17,8 @@ const (
 )
 
 var stateNames = map[state]string{
-	open: "open", noindex: "noindex", unreachable: "unreachable", closed: "closed", refused: "refused", failed: "failed", unknown: "unknown",
+	open: "open", noindex: "noindex", unreachable: "unreachable", closed: "closed",
+	refused: "refused", failed: "failed", unknown: "unknown",
 }
 
 // stateOf names the first thing that stands between the bots of a view and the URL with index i.
