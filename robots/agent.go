@@ -72,7 +72,8 @@ func (a Agent) clone() Agent {
 func NewAgent(name string) (Agent, error) {
 	token, _, _ := strings.Cut(strings.TrimSpace(name), "/")
 	if token == "" || robotstxt.Token(token, robotstxt.RFC) != token {
-		return Agent{}, fmt.Errorf("the agent %q is not a name that robots.txt can use: give one word of letters, digits, '-', '_' and '.', such as mybot or Googlebot", name)
+		return Agent{}, fmt.Errorf("the agent %q is not a name that robots.txt can use: "+
+			"give one word of letters, digits, '-', '_' and '.', such as mybot or Googlebot", name)
 	}
 	if strings.HasPrefix(strings.ToLower(strings.TrimSpace(name)), "mozilla/") {
 		return Agent{}, fmt.Errorf("the agent %q is a User-Agent header: give the bot's name alone, such as mybot or Googlebot", name)

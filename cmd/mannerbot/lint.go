@@ -57,8 +57,8 @@ func (l *linter) run(cmd *cobra.Command, args []string) error {
 	source.warnIfEmpty(cmd)
 	if l.fix {
 		if source.reply != nil && len(body) > robots.MaxSize {
-			return fmt.Errorf("only the first 500 KiB of %s were read, so the mended file would lack the rest: download it and name the file",
-				source.name)
+			return fmt.Errorf("only the first 500 KiB of %s were read, so the mended file would lack the rest: "+
+				"download it and name the file", source.name)
 		}
 		body = lint.Fix(body)
 	}

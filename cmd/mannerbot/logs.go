@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,7 +30,8 @@ func newLogsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "logs FILE... --robots FILE",
 		Short: "Say which bots kept the rules, from access logs",
-		Long: `Count each bot's requests, those that robots.txt forbids, those that a faulty rule was meant to block, and those that came too soon.
+		Long: `Count each bot's requests, those that robots.txt forbids, those that a faulty rule was meant to block,
+and those that came too soon.
 It reads the combined format, W3C extended (IIS, CloudFront), AWS load balancers, and JSON lines (nginx, Caddy, Traefik, Cloudflare).
 A log may be gzipped. "-" is standard input.
 
@@ -122,6 +124,9 @@ func addRanges(cmd *cobra.Command, tally *logs.Tally, pair string) error {
 	if err != nil {
 		return err
 	}
+	if out, _ := cmd.Flags().GetString("out"); filepath.Clean(out) == filepath.Clean(file) {
+		return errors.New("--out would overwrite this list: name another file")
+	}
 	prefixes, err := readRanges(file)
 	if err != nil {
 		return err
@@ -159,8 +164,8 @@ func mentionSkipped(w io.Writer, name string, lines logs.Lines) {
 		say(w, "%s: skipped %s, the first at line %d.", name, counted(lines.Unreadable, "unreadable line"), lines.FirstUnreadable)
 	}
 	if lines.WithoutAgent > 0 {
-		say(w, "%s: in %s of them the User-Agent is not logged, so no bot can be told. Set the server to log it, as the combined format does.",
-			name, commas(lines.WithoutAgent))
+		say(w, "%s: in %s of them the User-Agent is not logged, so no bot can be told. "+
+			"Set the server to log it, as the combined format does.", name, commas(lines.WithoutAgent))
 	}
 }
 

@@ -13,7 +13,9 @@ const longestDelay = 20 * 365 * 24 * time.Hour
 var (
 	delayForm = regexp.MustCompile(`^\+?(\d*[.,]?\d+(?:e\+?\d+)?)\.?\s*(ms|[smhd])?`)
 	rateForm  = regexp.MustCompile(`^(\d+)\s*/\s*(\d*\.?\d*)\s*([smhd])?`)
-	units     = map[string]time.Duration{"": time.Second, "ms": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour}
+	units     = map[string]time.Duration{
+		"": time.Second, "ms": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour,
+	}
 )
 
 // Delay returns the gap between requests that a Crawl-delay or Request-rate line asks for, or zero.

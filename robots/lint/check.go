@@ -21,7 +21,8 @@ func Check(name string, body []byte) []Finding {
 			Fix:     "Serve plain text at /robots.txt, or answer 404 if there is nothing to block.",
 		})
 	case isRTF(text):
-		findings = append(findings, badEncoding(1, "The file is saved as rich text (RTF), whose markup crawlers take for part of the rules."))
+		findings = append(findings,
+			badEncoding(1, "The file is saved as rich text (RTF), whose markup crawlers take for part of the rules."))
 	default:
 		f := fileOf(body)
 		if isUTF16(body) {

@@ -116,7 +116,8 @@ func (s *search) changes(from, to *ruleSet) []Change {
 func anyPath(string) bool { return true }
 
 func describe(rule *robotstxt.Line, allowed bool) (verdict string, line int, text string) {
-	if verdict = "blocked"; allowed {
+	verdict = "blocked"
+	if allowed {
 		verdict = "allowed"
 	}
 	if rule == nil {

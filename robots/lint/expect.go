@@ -29,7 +29,8 @@ func Expect(body []byte, want []Expectation) ([]Finding, error) {
 		rules := file.For(agent)
 		for _, path := range e.Allowed {
 			if v := rules.Check(path); !v.Allowed {
-				findings = append(findings, unmet(v, path, "must be able to fetch", "Remove or narrow that rule, or add a longer Allow to its group."))
+				findings = append(findings,
+					unmet(v, path, "must be able to fetch", "Remove or narrow that rule, or add a longer Allow to its group."))
 			}
 		}
 		for _, path := range e.Blocked {

@@ -34,7 +34,7 @@ func checkLines(text string, f *file) []Finding {
 	for number, raw := range robotstxt.RawLines(text) {
 		l := line{readDirective(raw), inGroup, googleOnly[number]}
 		// A User-agent line that needs mending is one fault, not one for each rule below it.
-		inGroup = inGroup || slices.ContainsFunc(mend(strings.ReplaceAll(raw, "\x00", "")), func(mended string) bool { return readDirective(mended).key == userAgent })
+		inGroup = inGroup || slices.ContainsFunc(mend(strings.ReplaceAll(raw, "\x00", "")), namesAgent)
 		if l.code() == "" || badBytes(raw) {
 			continue
 		}
@@ -48,6 +48,8 @@ func checkLines(text string, f *file) []Finding {
 	}
 	return findings
 }
+
+func namesAgent(line string) bool { return readDirective(line).key == userAgent }
 
 func linesForGoogle(f *file) map[int]bool {
 	lines := map[int]bool{}
@@ -109,13 +111,15 @@ func directivesOnOneLine(l line) *Finding {
 	if len(l.split()) == 1 {
 		return nil
 	}
-	return found("directives-on-one-line", Error, "Crawlers read one directive a line, so they take the rest of this one for the value of the first.", l.rewrite())
+	return found("directives-on-one-line", Error,
+		"Crawlers read one directive a line, so they take the rest of this one for the value of the first.", l.rewrite())
 }
 
 // googleReads reports whether Google's parser takes the line as it was meant.
 func (l line) googleReads() bool {
 	read := robotstxt.ReadLine(0, l.code(), robotstxt.Google)
-	return slices.Contains([]string{userAgent, disallow, allow, sitemap}, l.key) && read.Key == robotstxt.KeyOf(l.key) && read.Value == l.value
+	supported := slices.Contains([]string{userAgent, disallow, allow, sitemap}, l.key)
+	return supported && read.Key == robotstxt.KeyOf(l.key) && read.Value == l.value
 }
 
 func misspeltDirective(l line) *Finding {
@@ -146,21 +150,24 @@ func unsupportedNoindex(l line) *Finding {
 	}
 	word := strings.ToLower(l.key)
 	return found("unsupported-noindex", Warning, l.key+" is no part of robots.txt, and Google has ignored it since 2019.",
-		fmt.Sprintf(`Put <meta name="robots" content="%s"> in the pages, or send X-Robots-Tag: %[1]s, and leave them open to crawlers.`, word))
+		fmt.Sprintf(`Put <meta name="robots" content="%s"> in the pages, or send X-Robots-Tag: %[1]s, and leave them open to crawlers.`,
+			word))
 }
 
 func unknownDirective(l line) *Finding {
 	if l.key != "" {
 		return nil
 	}
-	return found("unknown-directive", Note, "This line is no directive that crawlers are known to read.", "Delete it, or start it with # to make it a comment.")
+	return found("unknown-directive", Note, "This line is no directive that crawlers are known to read.",
+		"Delete it, or start it with # to make it a comment.")
 }
 
 func ruleBeforeAgent(l line) *Finding {
 	if !l.isRule() || l.inGroup {
 		return nil
 	}
-	return found("rule-before-agent", Error, "This rule comes before any User-agent line, so it binds nobody.", "Put this line above it:\nUser-agent: *")
+	return found("rule-before-agent", Error, "This rule comes before any User-agent line, so it binds nobody.",
+		"Put this line above it:\nUser-agent: *")
 }
 
 func badAgentName(l line) *Finding {
@@ -181,7 +188,8 @@ func badAgentName(l line) *Finding {
 	case strings.Contains(l.value, ","):
 		var lines []string
 		for name := range strings.SplitSeq(l.value, ",") {
-			if name = strings.TrimSpace(name); name != "" {
+			name = strings.TrimSpace(name)
+			if name != "" {
 				lines = append(lines, "User-agent: "+name)
 			}
 		}
@@ -231,7 +239,8 @@ func faultyPath(l line) *Finding {
 	const plainPattern = "Use only * for any text and a final $ for the end, with one rule for each alternative."
 	switch {
 	case fullURL.MatchString(l.value):
-		return found("full-url-in-rule", Error, "A rule is compared with a URL's path, so one that starts with a scheme and host matches nothing.",
+		return found("full-url-in-rule", Error,
+			"A rule is compared with a URL's path, so one that starts with a scheme and host matches nothing.",
 			offer("Another host needs its own robots.txt. For this one, write", mend(l.code())))
 	case !isPath(l.value):
 		fix := l.rewrite()
@@ -244,14 +253,18 @@ func faultyPath(l line) *Finding {
 		if len(splitPaths(l.value)) == 1 {
 			fix = "Give each path a rule of its own, or remove the space."
 		}
-		return found("several-paths-in-rule", Warning, "A rule takes one path, so crawlers read this as a single path with a space in it.", fix)
+		return found("several-paths-in-rule", Warning,
+			"A rule takes one path, so crawlers read this as a single path with a space in it.", fix)
 	case strings.HasPrefix(l.tail, "#"):
-		return found("fragment-in-rule", Warning, fmt.Sprintf(`A # starts a comment, so crawlers read this as "%s: %s".`, l.key, clip(l.value)),
+		return found("fragment-in-rule", Warning,
+			fmt.Sprintf(`A # starts a comment, so crawlers read this as "%s: %s".`, l.key, clip(l.value)),
 			"Remove the rule, since a fragment never reaches the server. If this is a comment, put a space before the #.")
 	case regexSyntax.MatchString(l.value):
-		return found("regex-in-rule", Warning, "Rules are not regular expressions: backslashes, brackets and bars match only themselves.", plainPattern)
+		return found("regex-in-rule", Warning, "Rules are not regular expressions: backslashes, brackets and bars match only themselves.",
+			plainPattern)
 	case strings.Contains(strings.TrimSuffix(l.value, "$"), "$"):
-		return found("regex-in-rule", Note, "A $ means the end of the URL only at the end of a rule. This one matches a dollar sign.", plainPattern)
+		return found("regex-in-rule", Note, "A $ means the end of the URL only at the end of a rule. This one matches a dollar sign.",
+			plainPattern)
 	}
 	return nil
 }
@@ -271,9 +284,12 @@ func badCrawlDelay(l line) *Finding {
 	case !plainNumber.MatchString(l.value):
 		return found(id, Warning, "The delay is not a number of seconds, zero or more, so crawlers may ignore it.", fewSeconds)
 	case l.googleOnly:
-		return found(id, Note, "This delay is only for Google, which ignores Crawl-delay.", "Remove it. To slow Google down, answer 429 or 503 for a while.")
+		return found(id, Note, "This delay is only for Google, which ignores Crawl-delay.",
+			"Remove it. To slow Google down, answer 429 or 503 for a while.")
 	case seconds > 30:
-		return found(id, Note, fmt.Sprintf("A crawler that keeps this delay can fetch at most %s a day.", plural(max(1, int(24*60*60/seconds)), "page")), fewSeconds)
+		return found(id, Note,
+			fmt.Sprintf("A crawler that keeps this delay can fetch at most %s a day.", plural(max(1, int(24*60*60/seconds)), "page")),
+			fewSeconds)
 	}
 	return nil
 }
@@ -292,5 +308,6 @@ func relativeSitemap(l line) *Finding {
 	} else if !strings.Contains(l.value, ":") {
 		example = "https://example.com" + clip(mendPath(l.value))
 	}
-	return found(id, Error, "A sitemap must be given as a full URL, with scheme and host. Crawlers may skip this one.", "Give its full URL, in the form Sitemap: "+example)
+	return found(id, Error, "A sitemap must be given as a full URL, with scheme and host. Crawlers may skip this one.",
+		"Give its full URL, in the form Sitemap: "+example)
 }

@@ -31,7 +31,8 @@ func CheckReply(url string, reply *robots.Copy) []Finding {
 	case reply.Status/100 == 3:
 		return badRedirect("redirects in a loop, without end or to nowhere")
 	case len(reply.Redirects) > mostHops:
-		return badRedirect(fmt.Sprintf("takes %d redirects, and the standard asks crawlers to follow only %d", len(reply.Redirects), mostHops))
+		return badRedirect(fmt.Sprintf("takes %d redirects, and the standard asks crawlers to follow only %d", len(reply.Redirects),
+			mostHops))
 	}
 	return nil
 }

@@ -113,8 +113,9 @@ func (sh shadow) other() string {
 func (sh shadow) overruled() Finding {
 	return Finding{
 		ID: "shadowed-rule", Level: Warning, Line: sh.pattern.Rule.Number, URLs: []string{sh.path},
-		Message: fmt.Sprintf("This rule never decides a URL, because %s, always wins: the longer rule does, and Allow on a tie.", sh.other()),
-		Fix:     "Delete the one that you do not mean, or make this one more specific.",
+		Message: fmt.Sprintf("This rule never decides a URL, because %s, always wins: the longer rule does, and Allow on a tie.",
+			sh.other()),
+		Fix: "Delete the one that you do not mean, or make this one more specific.",
 	}
 }
 
@@ -142,7 +143,8 @@ func spareRules(spare []shadow) Finding {
 // needlessEscape finds what a browser may send as it is, though the RFC dialect spells it with an escape.
 var needlessEscape = regexp.MustCompile(`%(?:5C|5E|60|7[BCD])|\?.*%2F`)
 
-// plainlySpelt reports whether a path is escaped where it must be and nowhere else. Both dialects take such a path as it is.
+// plainlySpelt reports whether a path is escaped where it must be and nowhere else.
+// Both dialects take such a path as it is.
 func plainlySpelt(path string) bool {
 	return path != "/robots.txt" && string(robotstxt.AppendCanonical(nil, path, robotstxt.RFC)) == path && !needlessEscape.MatchString(path)
 }
@@ -188,10 +190,12 @@ func (d dispute) finding(google, rfc *ruleSet) Finding {
 	}
 	fix := "To settle it, add:\n" + clip(ruleText(&rule))
 	if rule.Value == d.pattern.Rule.Value {
-		fix = "The two measure an escape's length differently. Spell this rule and those that it competes with alike, escaping only what must be."
+		fix = "The two measure an escape's length differently. " +
+			"Spell this rule and those that it competes with alike, escaping only what must be."
 	}
 	return Finding{
 		ID: "dialects-disagree", Level: Warning, Line: rule.Number, URLs: []string{d.path}, Fix: fix,
-		Message: fmt.Sprintf("Crawlers read this rule differently: %s is %s by Google's parser, but %s by RFC 9309.", clip(d.path), byGoogle, byRFC),
+		Message: fmt.Sprintf("Crawlers read this rule differently: %s is %s by Google's parser, but %s by RFC 9309.", clip(d.path),
+			byGoogle, byRFC),
 	}
 }

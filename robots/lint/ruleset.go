@@ -97,7 +97,8 @@ func (r *reading) tokenFor(agent robots.Agent) string {
 		tokens = []string{agent.Name}
 	}
 	for _, token := range tokens {
-		if token = strings.ToLower(token); r.groups[token] != nil {
+		token = strings.ToLower(token)
+		if r.groups[token] != nil {
 			return token
 		}
 	}

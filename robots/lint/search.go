@@ -158,7 +158,8 @@ func (s *search) find(p, q *robotstxt.Pattern, test func(path string) bool) stri
 func (s *search) readable(path string, test func(string) bool) string {
 	for _, plain := range []string{"x", "z", "0"} {
 		for _, form := range []string{strings.TrimSuffix(path, s.filler), path} {
-			if form = strings.ReplaceAll(form, s.filler, plain); test(form) {
+			form = strings.ReplaceAll(form, s.filler, plain)
+			if test(form) {
 				return form
 			}
 		}

@@ -15,7 +15,8 @@ var (
 	// word also matches URLs and mail addresses whole, so that their parts do not count as names.
 	word        = regexp.MustCompile(`[\w.+-]*(?:://|@)[^\s;)]*|[\w.-]+`)
 	botLike     = regexp.MustCompile(`^[\w.-]*(?:bot|spider|crawler)(?:[_-][\w.-]*)?$`)
-	browserWord = regexp.MustCompile(`^(?:mozilla|compatible|msie|windows|linux|android|mobile|version|applewebkit|gecko|chrome|safari|firefox|opera|edg|edge|cubot.*)$`)
+	browserWord = regexp.MustCompile(`^(?:mozilla|compatible|msie|windows|linux|android|mobile|version|` +
+		`applewebkit|gecko|chrome|safari|firefox|opera|edg|edge|cubot.*)$`)
 )
 
 // names holds the bots that are known, or that a file names, by their names in lower case.
