@@ -85,7 +85,7 @@ func offer(advice string, lines []string) string {
 	advice += ":"
 	for i, text := range lines {
 		if i == mostOffered {
-			return advice + fmt.Sprintf("\nand %d more", len(lines)-i)
+			return advice + fmt.Sprintf("\n# and %d more", len(lines)-i)
 		}
 		advice += "\n" + clip(strings.TrimSpace(text))
 	}
