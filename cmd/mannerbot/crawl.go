@@ -39,7 +39,8 @@ With --state, the same command goes on where it stopped.`,
 	c.records.register(cmd)
 	c.text.register(cmd)
 	cmd.Flags().StringArrayVar(&c.extract, "extract", nil,
-		"add the field `NAME=SELECTOR` to each page's record: the first match's text, or with SELECTOR@attr its attribute; NAME[] lists all; repeatable")
+		"add the field `NAME=SELECTOR` to each page's record: the first match's text, "+
+			"or with SELECTOR@attr its attribute; NAME[] lists all; repeatable")
 	return cmd
 }
 

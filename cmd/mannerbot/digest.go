@@ -60,7 +60,7 @@ func (d *digest) remarks() (sentences []string) {
 	}
 	if n := d.changes[crawler.Unknown]; n > 0 {
 		sentences = append(sentences, fmt.Sprintf(
-			"It cannot tell for %s that met a passing fault or went unvisited. The last good content stays.", counted(n, "URL")))
+			"It cannot tell for %s that met a passing fault or went unvisited. The old content stays.", counted(n, "URL")))
 	}
 	if d.withheld > 0 {
 		sentences = append(sentences, fmt.Sprintf("The content of %s is withheld, as the site asks.", counted(d.withheld, "page")))

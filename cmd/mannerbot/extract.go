@@ -50,7 +50,8 @@ func newExtractor(flags []string) (e extractor, err error) {
 			selector, f.attribute = parts[1], parts[2]
 		}
 		if f.selector, err = cascadia.Compile(selector); err != nil {
-			return nil, fmt.Errorf("--extract %s needs a CSS selector, such as h1 or a.next@href, and %q is none: %w", f.name, parts[3], err)
+			return nil, fmt.Errorf("--extract %s needs a CSS selector, such as h1 or a.next@href, and %q is none: %w",
+				f.name, parts[3], err)
 		}
 		if slices.Contains(e.names(), f.name) {
 			return nil, fmt.Errorf("--extract names %s twice: choose another name, or join the selectors with a comma", f.name)

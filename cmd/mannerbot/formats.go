@@ -36,7 +36,8 @@ func (f *recordFlags) register(cmd *cobra.Command) {
 		names = append(names, format.Name)
 	}
 	cmd.Flags().StringVarP(&f.out, "out", "o", "", "write to this `file`, or to a folder such as docs/, instead of standard output")
-	addChoice(cmd, &f.format, "format", "how to write records (default: by the extension of --out; text on a terminal; else jsonl)", names...)
+	addChoice(cmd, &f.format, "format",
+		"how to write records (default: by the extension of --out; text on a terminal; else jsonl)", names...)
 	cmd.Flags().BoolVar(&f.changes, "changes", false, "write only what the refresh found new, changed or gone, with a diff of the text")
 }
 
@@ -54,12 +55,13 @@ func (f *recordFlags) chosen(cmd *cobra.Command) output.Format {
 
 // check refuses a format that does not go with --out.
 func (f *recordFlags) check(format output.Format) error {
+	isWARCZip := hasExtension(f.out, ".warc.gz") && format.Name == "warc"
 	switch {
 	case format.Stream == nil && isStdout(f.out):
 		return fmt.Errorf("the format %s is a folder: name one, as in --out site/", format.Name)
 	case format.Folder == nil && isFolder(f.out):
 		return fmt.Errorf("--out %s is a folder: name a file, or use --format %s", f.out, strings.Join(folderFormats(), " or "))
-	case !isFolder(f.out) && hasExtension(f.out, ".gz") && !(hasExtension(f.out, ".warc.gz") && format.Name == "warc"):
+	case !isFolder(f.out) && hasExtension(f.out, ".gz") && !isWARCZip:
 		return errors.New("only WARC in a .warc.gz file is compressed: drop the .gz, or pipe the output through gzip")
 	}
 	return nil

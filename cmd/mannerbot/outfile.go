@@ -124,7 +124,7 @@ func configName(cmd *cobra.Command) string {
 
 // withOut gives --out to a command that writes its answer to standard output.
 func withOut(cmd *cobra.Command) *cobra.Command {
-	name := cmd.Flags().StringP("out", "o", "", "write to this `file` instead of standard output; its ending, such as .jsonl, picks the format")
+	name := cmd.Flags().StringP("out", "o", "", "write to this `file` instead of standard output; an ending such as .jsonl is its format")
 	// In a config that serves several commands, "out" names a crawl's output, which an answer must not replace.
 	cmd.Flags().Lookup("out").Annotations = map[string][]string{commandLineOnly: {}}
 	answer := cmd.RunE

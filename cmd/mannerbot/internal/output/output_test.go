@@ -12,7 +12,8 @@ import (
 
 func page(path, body string) crawler.Record {
 	return crawler.Record{
-		URL: "http://a.test" + path, Outcome: crawler.Fetched, Status: 200, ContentType: "text/html", Time: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC),
+		URL: "http://a.test" + path, Outcome: crawler.Fetched, Status: 200, ContentType: "text/html",
+		Time:   time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC),
 		Header: http.Header{"Content-Type": {"text/html"}, "Content-Length": {"1"}}, Body: []byte(body),
 	}
 }
