@@ -66,7 +66,8 @@ func (b *Browser) Render(ctx context.Context, page rendering.Page) (rendering.Re
 	case ctx.Err() != nil:
 		return rendering.Result{}, ctx.Err()
 	case err != nil:
-		return rendering.Result{}, fmt.Errorf("%w: %s", rendering.ErrCrashed, err.Error()) // chromedp's errors would match context.Canceled.
+		// Only the text is kept, since chromedp's error would match context.Canceled.
+		return rendering.Result{}, fmt.Errorf("%w: %s", rendering.ErrCrashed, err.Error())
 	}
 	return result, nil
 }

@@ -41,7 +41,8 @@ func TestTheCacheKeepsItsBudgetAndNoFault(t *testing.T) {
 	var fetched []string
 	body := make([]byte, cacheBudget/3)
 	for _, path := range []string{"/200a", "/200b", "/200a", "/503", "/503", "/200c", "/200a", "/200b"} {
-		_, err := cache.get(t.Context(), "bot", rendering.Request{URL: path}, func(context.Context, rendering.Request) (rendering.Response, error) {
+		request := rendering.Request{URL: path}
+		_, err := cache.get(t.Context(), "bot", request, func(context.Context, rendering.Request) (rendering.Response, error) {
 			fetched = append(fetched, path)
 			response := rendering.Response{Body: body}
 			_, err := fmt.Sscanf(path, "/%d", &response.Status)

@@ -20,7 +20,7 @@ var noNetwork = []string{
 	"host-resolver-rules=MAP * ^NOTFOUND, MAP * ~NOTFOUND", // Older browsers know only the second spelling.
 	"webrtc-ip-handling-policy=disable_non_proxied_udp",
 	"force-webrtc-ip-handling-policy=disable_non_proxied_udp", // The same, as the headless shell spells it.
-	"disable-quic", "no-pings", "block-new-web-contents", "disable-blink-features=CompressionDictionaryTransport",
+	"disable-quic", "no-pings", "block-new-web-contents",
 	"disable-background-networking", "disable-component-update", "disable-domain-reliability", "disable-sync",
 }
 
@@ -28,7 +28,8 @@ var unattended = []string{
 	"headless", "window-size=1280,1024", "hide-scrollbars", "mute-audio", "disable-gpu", "disable-dev-shm-usage",
 	"no-first-run", "no-default-browser-check", "enable-automation", "deny-permission-prompts", "password-store=basic", "use-mock-keychain",
 	"disable-extensions", "disable-default-apps", "disable-component-extensions-with-background-pages", "disable-breakpad",
-	"disable-hang-monitor", "disable-background-timer-throttling", "disable-backgrounding-occluded-windows", "disable-renderer-backgrounding",
+	"disable-hang-monitor", "disable-background-timer-throttling", "disable-backgrounding-occluded-windows",
+	"disable-renderer-backgrounding",
 	"disable-features=" + strings.Join([]string{
 		// These would use the network, or ask for another URL than the page's.
 		"MediaRouter", "WebRtcHideLocalIpsWithMdns", "OptimizationHints", "Translate", "AutofillServerCommunication", "Prerender2",

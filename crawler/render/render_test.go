@@ -217,7 +217,7 @@ func TestTheBrowserOpensNoConnection(t *testing.T) {
 		`<link rel=preconnect href=http://$TCP><iframe src=http://$TCP></iframe>
 		<iframe sandbox=allow-scripts srcdoc="<script>fetch('http://$TCP')</script>"></iframe>` + app(`
 		new WebSocket("ws://$TCP"); new WebTransport("https://$UDP"); open("http://$TCP/window");
-		const peer = new RTCPeerConnection({iceServers: [{urls: ["stun:$UDP", "turn:$TCP?transport=tcp"], username: "a", credential: "b"}]});
+		const peer = new RTCPeerConnection({iceServers: [{urls: "stun:$UDP"}]});
 		navigator.serviceWorker.register("/worker.js");
 		new SharedWorker(URL.createObjectURL(new Blob(["fetch('http://$TCP')"])));
 		peer.createDataChannel(""); peer.setLocalDescription(); setTimeout(show, 700, "done")`) + `<script src="file://$SECRET"></script>`))

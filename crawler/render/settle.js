@@ -1,5 +1,6 @@
 // Runs before a page's own scripts, and follows the work that they have put off.
-// __mannerbotSettle() is called in a lull in the page's requests, and resolves when that work has run out, or to false if no script may run.
+// __mannerbotSettle() is called in a lull in the page's requests, and resolves when that work has run out.
+// Its value is false if no script may run.
 // __mannerbotEnd() drops what is left of it, with the page.
 (() => {
   // Work is awaited for PATIENCE after the last request, so a clock or a carousel does not hold the page for ever.

@@ -99,7 +99,8 @@ func race(load workload, names []string, rounds int) (results []result, err erro
 	if out, err := exec.Command("go", "build", "-o", program, "./cmd/mannerbot").CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("%w: %s", err, out)
 	}
-	fmt.Printf("%-10s %8s %8s %9s %12s %9s %10s %9s\n", "", "pages", "seconds", "pages/s", "CPU µs/page", "peak MiB", "forbidden", "too soon")
+	fmt.Printf("%-10s %8s %8s %9s %12s %9s %10s %9s\n",
+		"", "pages", "seconds", "pages/s", "CPU µs/page", "peak MiB", "forbidden", "too soon")
 	for _, name := range names {
 		var runs []result
 		for round := range rounds {

@@ -26,7 +26,8 @@ func selfSigned(addresses []net.IP) (config *tls.Config, certificate []byte, err
 	if err != nil {
 		return nil, nil, err
 	}
-	config = &tls.Config{NextProtos: []string{"h2", "http/1.1"}, Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: key}}}
+	identity := tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}
+	config = &tls.Config{NextProtos: []string{"h2", "http/1.1"}, Certificates: []tls.Certificate{identity}}
 	return config, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), nil
 }
 

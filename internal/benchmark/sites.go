@@ -22,8 +22,8 @@ const paragraph = `<p class="body-copy">Sow broad beans in <strong>late autumn</
 	`<span class="aside" lang="en">Pinch out the tips once the first pods set</span>, and the blackfly will go next door instead.</p>` + "\n"
 
 const (
-	appShell  = `<!doctype html><html><head><meta charset="utf-8"></head><body><div id="app"></div><script src="/app.js"></script></body></html>`
-	appScript = `fetch("/api" + location.pathname).then((r) => r.text()).then((html) => { document.getElementById("app").innerHTML = html })`
+	appShell  = `<!doctype html><meta charset="utf-8"><div id="app"></div><script src="/app.js"></script>`
+	appScript = `fetch("/api" + location.pathname).then((r) => r.text()).then((html) => { app.innerHTML = html })`
 )
 
 // A score is what the servers saw: distinct pages, requests that robots.txt forbids, and gaps below its delay.
@@ -175,7 +175,8 @@ func (load workload) body(urlPath string) ([]byte, error) {
 func (load workload) page(n int) []byte {
 	prose := strings.Repeat(paragraph, load.paragraphs)
 	b := make([]byte, 0, 51*(100+len(prose)))
-	b = fmt.Appendf(b, `<!doctype html><html><head><meta charset="utf-8"><title>Plot %d</title></head><body><a href="/members/">Members</a>`, n)
+	b = fmt.Appendf(b, `<!doctype html><html><head><meta charset="utf-8"><title>Plot %d</title></head>`, n)
+	b = append(b, `<body><a href="/members/">Members</a>`...)
 	for i := range 50 {
 		to := i
 		if i >= 30 {
