@@ -46,7 +46,8 @@ func TestMarkdown(t *testing.T) {
 			"## Sow\n\nnow\n\n| a | b |\n|---|---|"},
 		{"addresses", `<base href="/v2/"><p>Go!<a href=" a (1)?q=a+b|c">x</a> <a href="50%">y</a> <a href="mailto:a@b.test">z</a>`,
 			`Go\![x](https://garden.test/v2/a%20%281%29?q=a+b%7Cc) [y](https://garden.test/v2/50%25) [z](mailto:a@b.test)`},
-		{"active addresses", "<p><a href=' JaVa\tScript:x()'>a</a> <a href='data:text/html,x'>b</a> <img src='data:,' alt=c> <a href='vbscript:x'>d</a>",
+		{"active addresses", "<p><a href=' JaVa\tScript:x()'>a</a> <a href='data:text/html,x'>b</a> " +
+			"<img src='data:,' alt=c> <a href='vbscript:x'>d</a>",
 			"a b d"},
 		{"an active base", `<base href="javascript:/"><a href="a">a</a>`, "[a](https://garden.test/crops/a)"},
 		{"pictures", `<img src="data:," data-src="/a.png" alt="]<b>"><img src="/pixel" width="1">`,
