@@ -2,6 +2,7 @@ package render
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -45,9 +46,12 @@ func (p *process) stop() error {
 	if !p.alive() {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(p.root, 5*time.Second)
+	ctx, cancel := context.WithTimeout(p.root, 10*time.Second)
 	defer cancel()
-	return chromedp.Cancel(ctx)
+	if err := chromedp.Cancel(ctx); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return nil // A slow one is killed, and its profile is removed all the same.
 }
 
 func (p *process) render(ctx context.Context, page rendering.Page, files *fileCache) (rendering.Result, error) {

@@ -300,8 +300,8 @@ func TestAPageThatNeverEndsCostsOnlyItself(t *testing.T) {
 		requests                        int
 	}{
 		{name: "spins", script: `for (;;);`, timeout: 3 * time.Second, incomplete: "a script was still running after 3s"},
-		{name: "polls", script: `let n = 0; setInterval(() => fetch("/tick?" + n++), 5); show("done")`,
-			shown: "done", incomplete: "the page made more than 100 calls", requests: maxCalls},
+		{name: "polls", script: `let n = 0; setInterval(() => fetch("/tick?" + n++), 20); show("done")`,
+			shown: "done", incomplete: "the page asked for more than 100 calls", requests: maxCalls},
 		{name: "repeats", script: `setInterval(() => fetch("/tick"), 200); show("done")`, shown: "done", requests: maxRepeats},
 		{name: "meets a fault", script: `fetch("/down").then((r) => show(r.status))`,
 			shown: "599", incomplete: origin + "/down answered 599", requests: 1},

@@ -80,8 +80,7 @@ func (v *visit) route(paused *fetch.EventRequestPaused) source {
 func (v *visit) routeFile(request rendering.Request) source {
 	v.tally.files++
 	if v.tally.files > maxFiles {
-		v.fallShort("the page asked for more than %d scripts and stylesheets", maxFiles)
-		return refusal
+		return v.tooMany(maxFiles, "scripts and stylesheets")
 	}
 	return v.watched(request.URL, func() (rendering.Response, error) {
 		return v.files.get(v.fetchCtx, v.page.Agent, request, v.page.Fetch)
@@ -91,8 +90,7 @@ func (v *visit) routeFile(request rendering.Request) source {
 func (v *visit) routeCall(request rendering.Request) source {
 	v.tally.calls++
 	if v.tally.calls > maxCalls {
-		v.fallShort("the page made more than %d calls", maxCalls)
-		return refusal
+		return v.tooMany(maxCalls, "calls")
 	}
 	key := fmt.Sprintf("%s %s %v %s", request.Method, request.URL, request.Header, request.Body)
 	if last := v.tally.lastAnswers[key]; last != nil {
@@ -105,6 +103,13 @@ func (v *visit) routeCall(request rendering.Request) source {
 		v.tally.lastAnswers[key] = get
 	}
 	return get
+}
+
+func (v *visit) tooMany(limit int, what string) source {
+	v.fallShort("the page asked for more than %d %s", limit, what)
+	v.spent.Store(true)
+	v.traffic.endLull()
+	return refusal
 }
 
 // watched stops the page's clock while get runs, and notes what the page did not get.

@@ -48,6 +48,12 @@ func (t *traffic) awaitLull(ctx context.Context) (context.Context, error) {
 	return nil, ctx.Err()
 }
 
+func (t *traffic) endLull() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.stir()
+}
+
 func (t *traffic) await(id network.RequestID) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

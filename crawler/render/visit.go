@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -35,6 +36,7 @@ type visit struct {
 	page    rendering.Page
 	files   *fileCache
 	traffic *traffic
+	spent   atomic.Bool // whether it has gone past a limit on requests
 
 	fetchCtx   context.Context
 	endFetches context.CancelFunc
@@ -105,13 +107,21 @@ func (v *visit) show(ctx context.Context) (cdp.FrameID, error) {
 }
 
 // awaitRest returns once the page's timers and tasks have run out within one lull in its requests.
+// A page that has used up its requests may go on asking, and never rest. It gets only a moment to draw what it has.
 func (v *visit) awaitRest(ctx context.Context) error {
+	settle := chromedp.Evaluate[bool]("__mannerbotSettle()", chromedp.EvalAwaitPromise)
 	for {
 		lull, err := v.traffic.awaitLull(ctx)
 		if err != nil {
 			return err
 		}
-		scripted, err := chromedp.Run(lull, chromedp.Evaluate[bool]("__mannerbotSettle()", chromedp.EvalAwaitPromise))
+		if v.spent.Load() {
+			moment, cancel := context.WithTimeout(ctx, grace)
+			_, _ = chromedp.Run(moment, settle) // A dead tab shows when it is read.
+			cancel()
+			return nil
+		}
+		scripted, err := chromedp.Run(lull, settle)
 		if lull.Err() != nil {
 			continue
 		}
