@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/cdproto/css"
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/heapprofiler"
 	"github.com/chromedp/cdproto/inspector"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
@@ -23,6 +24,8 @@ import (
 const (
 	// A tab is replaced after pagesPerTab pages, with all that its process has gathered.
 	pagesPerTab = 200
+	// Left alone, a tab keeps dead pages by the hundred megabytes.
+	pagesPerSweep = 15
 	// A page that does not answer within grace, once its time is up, has a script that never yields.
 	grace = 3 * time.Second
 )
@@ -144,6 +147,9 @@ func (t *tab) clear() bool {
 	ctx, cancel := context.WithTimeout(t.ctx, grace)
 	defer cancel()
 	_, err := chromedp.Run(ctx, chromedp.Evaluate[bool]("__mannerbotEnd()"))
+	if err == nil && t.pages%pagesPerSweep == 0 {
+		err = errors.Join(send(ctx, page.ResetNavigationHistory, cdp.Empty{}), send(ctx, heapprofiler.CollectGarbage, cdp.Empty{}))
+	}
 	return err == nil
 }
 

@@ -140,8 +140,8 @@ func (v *visit) read(ctx context.Context, frame cdp.FrameID) error {
 	for url := range strings.SplitSeq(navigations, "\n") {
 		v.noteNavigation(url)
 	}
-	// In a world of its own, the snapshot is safe from what the page's scripts have redefined.
-	world, err := chromedp.Call(ctx, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: frame})
+	// In a world of its own, the snapshot is safe from what the page's scripts have redefined. With a name, the tab makes only one.
+	world, err := chromedp.Call(ctx, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: frame, WorldName: "mannerbot"})
 	if err != nil {
 		return err
 	}
