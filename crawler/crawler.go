@@ -9,18 +9,25 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"regexp"
 	"time"
 
+	"github.com/gocolly/colly/v2"
+
+	"github.com/mannerbot/mannerbot/fetch"
 	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/rendering"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
-// A Scope says which hosts a crawl may go to.
+// A Scope says where a crawl may go.
 type Scope string
 
 const (
+	// ScopePath is the folder of each seed, with all that is under it.
+	ScopePath Scope = "path"
 	// ScopeHost is the seeds' hosts, with or without "www.", and where a seed has moved.
 	ScopeHost Scope = "host"
 	// ScopeDomain is all hosts under the same registrable domains.
@@ -28,6 +35,37 @@ const (
 	// ScopeAny is the whole web.
 	ScopeAny Scope = "any"
 )
+
+// A TextFormat is a way to write a page's main content.
+type TextFormat string
+
+// The formats of text.
+const (
+	Markdown  TextFormat = "markdown"
+	PlainText TextFormat = "plain"
+)
+
+// A Comparison says what a refresh counts as a change.
+type Comparison string
+
+// CompareBody counts any byte of a reply, and CompareContent only a page's title and main content.
+const (
+	CompareBody    Comparison = "body"
+	CompareContent Comparison = "content"
+)
+
+// A RenderMode says which pages a browser runs.
+type RenderMode string
+
+// RenderAuto renders only the pages that are nearly empty without their scripts.
+const (
+	RenderNever  RenderMode = "never"
+	RenderAuto   RenderMode = "auto"
+	RenderAlways RenderMode = "always"
+)
+
+// A Browser runs the scripts of pages. Package render has it, so that a bot which does not render links none.
+type Browser = rendering.Browser
 
 var (
 	// ErrStop is for OnPage or OnRecord to return. It ends the run as closing [Crawler.Stop] does. The page counts as done.
@@ -51,38 +89,71 @@ type Crawler struct {
 	Contact string
 	// Header is sent to the seeds' own origins and their https twins only, and is never stored or logged.
 	Header http.Header
+	// Signature, if not nil, signs every request. A known bot's name cannot be signed.
+	Signature *fetch.Signature
+	// Jar holds the cookies, which are never stored or logged. Nil means an empty jar for each agent.
+	Jar http.CookieJar
+	// Login is called in each run before the first page. Its client obeys robots.txt and the pace, and shares the crawl's
+	// cookies. What it sends is never stored or logged. An error ends the run.
+	Login func(ctx context.Context, client *http.Client) error
 
 	// Delay is the least time from one reply to the next request to that host. Zero means one second.
 	// A negative delay leaves the pace to the site's Crawl-delay, Request-rate and Retry-After. Kept.
 	Delay time.Duration
+	// AddressDelay is the least time between requests to one IP address, whatever their host names.
+	// Zero means a tenth of Delay, and a negative one none. It is off behind a proxy, where the address is not known. Kept.
+	AddressDelay time.Duration
 	// PerHost is how many requests to one host may overlap if neither side wants a delay. Zero means one.
 	PerHost int
 	// PaceByDomain paces all hosts of a registrable domain as one. Kept, and fixed.
 	PaceByDomain bool
-	// Workers is how many URLs are handled at once. Zero means 128.
+	// Workers is how many URLs are handled at once. Zero means 128. It is at most half the process's limit on open files.
 	Workers int
 	// Rate caps this process's requests a second. Zero means no cap.
 	Rate float64
 	// MaxWait is the longest wait for a host; one that asks for more is parked. Zero means ten minutes.
 	MaxWait time.Duration
 
-	// Timeout, MaxBytes, Proxy and Transport are as in [fetch.Gate]. MaxBytes bounds pages, not sitemaps or robots.txt.
+	// Timeout, MaxBytes, Proxy, Resolve and Transport are as in [fetch.Gate].
+	// MaxBytes bounds pages, not sitemaps or robots.txt.
 	Timeout   time.Duration
 	MaxBytes  int64
 	Proxy     *url.URL
+	Resolve   map[string]netip.Addr
 	Transport http.RoundTripper
 
-	// Scope says which hosts links may lead to. Empty means [ScopeHost]. Kept.
+	// Scope says where links may lead. Empty means [ScopeHost]. Kept.
 	Scope Scope
 	// Include and Exclude narrow the scope: a URL must match one of Include, if there are any, and none of Exclude.
 	// Seeds and sitemaps are exempt. Kept.
 	Include, Exclude []*regexp.Regexp
+	// IgnoreParams names the query parameters to take out of every URL. A name may be a pattern, such as "utm_*". Kept.
+	IgnoreParams []string
 	// MaxDepth is how many links away from a seed the crawl goes. Zero means no limit, and a negative one seeds only. Kept.
 	MaxDepth int
 	// Sitemaps adds the pages of the sitemaps that robots.txt names, or else of /sitemap.xml. Kept.
 	Sitemaps bool
 	// Purpose withholds the content of pages that refuse this use, as noindex does. Kept.
 	Purpose robots.Purpose
+
+	// Requests are seeds that need more than a URL.
+	Requests []Request
+	// Forget takes seeds out of a stored crawl, with their records and what is queued for their sites.
+	Forget []string
+
+	// Text, if not empty, adds each page's main content to its record. Kept.
+	Text TextFormat
+	// Content and Drop are CSS selectors that choose the main content by hand. Kept.
+	Content, Drop []string
+	// Render says which pages Browser runs before they are read. Empty means [RenderNever]. Kept.
+	Render  RenderMode
+	Browser Browser
+	// Assets also fetches the stylesheets, scripts, pictures and fonts of each page, on any host. Kept.
+	Assets bool
+	// Downloads is the folder for [Request.SaveAs]. Empty means the working directory.
+	Downloads string
+	// MaxDownloadBytes bounds each such file. Zero means 1 GiB.
+	MaxDownloadBytes int64
 
 	// MaxPages ends this run after that many fetched pages, and MaxTime after that long. Zero means no limit.
 	MaxPages int
@@ -96,11 +167,15 @@ type Crawler struct {
 	Lease time.Duration
 	// Refresh visits every URL of a finished crawl again, and sets [Record.Change].
 	Refresh bool
+	// Compare says what counts as a change. Empty means [CompareBody]. [CompareContent] implies a Text. Kept.
+	Compare Comparison
 	// KeepBodies stores each reply with its record. Kept.
 	KeepBodies bool
 
 	// Inspect stores each page's links, tags and resources for package audit, and looks for /ads.txt. Kept.
 	Inspect bool
+	// CheckExternal, with Inspect, requests each link to another site once, and follows nothing there. Kept.
+	CheckExternal bool
 	// OtherAgents fetch what Agent may not or is refused, each in turn, and a small sample besides. Kept, and fixed.
 	OtherAgents []string
 
@@ -111,9 +186,15 @@ type Crawler struct {
 	// and a worker waits for it. A page may be delivered again after a crash.
 	// An error ends the run and leaves the page queued; a panic costs that page only.
 	OnPage func(ctx context.Context, page *Page) error
+	// OnWithheld gets, in the same way, each page that says noindex or refuses the Purpose. It may queue requests,
+	// which count unless the page also says nofollow. Nothing that it sets is stored.
+	OnWithheld func(ctx context.Context, page *Page) error
+	// Collector is a colly bot to run on this crawler. Its callbacks get the pages, one at a time, and the crawl follows
+	// what they visit in place of every link. It must not be used otherwise during the run.
+	Collector *colly.Collector
 	// OnRecord hears once what became of each URL, fetched or not, after that is stored. An error ends the run.
 	// In a fleet it may hear of a passing failure again, because a process that joins retries those.
-	// It, OnRecap and OnProgress are called one at a time, on Run's goroutine.
+	// It, OnRecap and OnProgress are called one at a time, on Run's goroutine. A slow one slows the crawl, and loses nothing.
 	OnRecord func(ctx context.Context, record Record) error
 	// OnRecap hears first of the records that stand from earlier runs. With OnRecord's, they name each URL once.
 	OnRecap func(ctx context.Context, record Record) error
@@ -129,6 +210,8 @@ type Link struct {
 	URL, From string
 	// Depth is the depth that the URL would have.
 	Depth int
+	// Text and Rel are those of the link's element. Only [Page.Links] sets them.
+	Text, Rel string
 }
 
 // Run crawls from the seeds, and goes on with whatever the Store holds, until nothing is left or a limit is reached.
@@ -142,6 +225,14 @@ func (c *Crawler) Run(ctx context.Context, seeds ...string) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer r.gate.CloseIdleConnections()
+	defer r.sender.CloseIdleConnections()
+	detach, err := r.attachBot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer detach()
+	if err := r.enter(ctx); err != nil {
+		return nil, err
+	}
 	return r.crawl(ctx)
 }

@@ -1,10 +1,14 @@
 package crawler
 
 import (
-	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
+
+	"github.com/mannerbot/mannerbot/internal/fault"
+	"github.com/mannerbot/mannerbot/internal/gate"
+	"github.com/mannerbot/mannerbot/internal/stored"
 )
 
 const (
@@ -17,69 +21,93 @@ const (
 	parkedRetry = time.Minute
 )
 
-// health tells a failing host from a failing page.
-type health struct {
-	// Streaks counts the runs of faults that a good answer has ended.
-	Streaks int `json:"streaks,omitempty"`
-	// Faults is the length of the present run, First the key of its first page, and Several whether it has others.
-	Faults  int    `json:"faults,omitempty"`
-	First   string `json:"first,omitempty"`
-	Several bool   `json:"several,omitempty"`
-}
-
-// answered ends a run of faults.
-func (t *turn) answered() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.health.Faults > 0 || t.parked {
-		t.health, t.parked = health{Streaks: t.health.Streaks + 1}, false
+// handleNoReply ends a visit whose request failed.
+func (w *hostWorker) handleNoReply(v *visit, err error) {
+	refusal, isRefusal := errors.AsType[*gate.Refusal](err)
+	why, lasting := fault.Describe(err)
+	switch {
+	case isRefusal:
+		v.record = Record{Rule: refusal.Verdict.Rule(), Line: refusal.Verdict.Line}
+		v.end(Blocked, refusal.Verdict.Reason())
+	case errors.Is(err, gate.ErrTooLarge):
+		w.host.noteAnswer()
+		v.end(Skipped, why)
+	case lasting || v.download.hasFailed():
+		v.failForNow(why)
+	default:
+		w.handleFault(v, why)
 	}
 }
 
-// fault deals with a request that may go better later. The page goes to the back of its queue.
-func (v *visit) fault(ctx context.Context, why string) error {
+// handleFault deals with a request that may go better later.
+func (w *hostWorker) handleFault(v *visit, why string) {
+	if w.host.noteFault(v, why) || !v.mayRetry() {
+		v.useUpTry(why)
+	} else {
+		v.sendToBack()
+	}
+}
+
+func (v *visit) mayRetry() bool { return !v.kind.triesOnce && (!v.sent || v.isRepeatable()) }
+
+// useUpTry sends the entry to the back of its queue, or fails it if it has no try left.
+func (v *visit) useUpTry(why string) {
 	attempt := &v.task.Attempt
-	if v.isOwnFault(why) {
-		if attempt.Tries++; attempt.Tries >= maxTries {
-			v.retry = true
-			return v.finishAs(ctx, Failed, fmt.Sprintf("%s (tried %d times)", why, maxTries))
-		}
+	attempt.Tries++
+	switch {
+	case v.kind.triesOnce:
+		v.failForNow(why)
+	case !v.mayRetry():
+		v.failForNow(fmt.Sprintf("%s (a %s is not sent twice)", why, v.method()))
+	case attempt.Tries >= maxTries:
+		v.failForNow(fmt.Sprintf("%s (tried %d times)", why, maxTries))
+	default:
 		attempt.After = time.Now().Add(time.Second << (attempt.Tries - 1))
+		v.sendToBack()
 	}
-	v.shelve()
-	return nil
 }
 
-// isOwnFault reports whether a fault uses up one of the page's tries. If not, it pauses or parks the host.
-func (v *visit) isOwnFault(why string) bool {
-	t, attempt := v.turn, &v.task.Attempt
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	h := &t.health
+// noteAnswer ends a run of faults.
+func (h *hostLease) noteAnswer() {
+	h.stateMu.Lock()
+	defer h.stateMu.Unlock()
+	if health := &h.saved.Health; health.Faults > 0 || h.parked {
+		*health, h.parked = stored.Health{Streaks: health.Streaks + 1}, false
+	}
+}
+
+// noteFault reports whether a fault is the page's own. If it is the host's, that is paused or parked.
+func (h *hostLease) noteFault(v *visit, why string) (isOwn bool) {
+	h.stateMu.Lock()
+	defer h.stateMu.Unlock()
+	health, attempt := &h.saved.Health, &v.task.Attempt
 	if attempt.Streak == 0 {
-		attempt.Streak = h.Streaks + 1
-	} else if attempt.Streak <= h.Streaks && !t.parked {
+		attempt.Streak = health.Streaks + 1
+	} else if attempt.Streak <= health.Streaks && !h.parked {
 		// The host has answered other pages well since this one first failed.
 		return true
 	}
-	if h.Faults++; h.Faults == 1 {
-		h.First = v.entry.Key
+	health.Faults++
+	if health.Faults == 1 {
+		health.First = v.entry.Key
 	}
-	h.Several = h.Several || h.First != v.entry.Key
+	health.Several = health.Several || health.First != v.entry.Key
+
 	pauses, patience := maxPauses, maxPauses+1
 	if v.record.Status == http.StatusInternalServerError {
 		pauses, patience = maxPausesFor500, maxFaultsFor500
 	}
 	why = "several pages in a row failed: " + why
 	switch {
-	case t.parked || h.Several && h.Faults > patience:
-		*h = health{Streaks: h.Streaks}
-		t.parked, t.rest = true, &hold{until: time.Now().Add(parkedRetry), why: why, park: true, wholeHost: true}
-		// The pause ends this turn, and is short so that it cannot hold up the next run.
-		t.pace.Pause(time.Second, why)
+	case h.parked || health.Several && health.Faults > patience:
+		*health = stored.Health{Streaks: health.Streaks}
+		h.parked = true
+		h.rest = &wait{until: time.Now().Add(parkedRetry), why: why, parks: true, wholeHost: true}
+		// The pause ends this lease, and is short so that it cannot hold up the next run.
+		h.pace.Pause(time.Second, why)
 		return false
-	case h.Several && h.Faults <= pauses+1:
-		t.pace.Pause(time.Second<<(h.Faults-2), why)
+	case health.Several && health.Faults <= pauses+1:
+		h.pace.Pause(time.Second<<(health.Faults-2), why)
 		return false
 	}
 	return true

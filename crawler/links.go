@@ -5,42 +5,28 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding"
-
+	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
-// readLinks follows the links of the page in the workspace, as far as the page permits.
-func (v *visit) readLinks(ctx context.Context, space *workspace, charset encoding.Encoding) error {
-	keep := v.keepsLinks()
-	if v.record.NoFollow && !v.run.job.Inspect {
-		return nil
+// readLinks follows the page's links, as far as the page permits.
+func (w *hostWorker) readLinks(ctx context.Context, v *visit) error {
+	var links []scan.Link
+	if page := v.html; page != nil {
+		links = slices.Clip(page.document.Links)
+		for _, target := range page.navigations {
+			links = append(links, scan.Link{Href: []byte(target)})
+		}
 	}
-	seen, depth := v.run.seen, v.entry.Depth+1
-	for _, link := range space.document.Links {
-		if link.Nofollow && !v.run.job.Inspect {
-			continue
+	if target, ok := scan.RefreshTarget(v.reply.Header.Get("Refresh")); ok {
+		// A header knows nothing of the page's base.
+		if u, err := v.url.Resolve(target, nil); err == nil {
+			links = append(links, scan.Link{Href: []byte(u)})
 		}
-		var plain bool
-		space.link, plain = v.base.AppendPlain(space.link[:0], link.Href)
-		// Most links have been seen before, and a plain one is its own key.
-		if plain && !keep && seen.hasBytes(space.link, v.seenDepth(depth)) {
-			continue
-		}
-		target := weburl.URL(space.link)
-		if !plain {
-			var err error
-			if target, err = v.base.Resolve(string(link.Href), charset); err != nil {
-				continue
-			}
-		}
-		if !v.run.scope.has(target) {
-			continue
-		}
-		if link.Nofollow {
-			v.facts.NofollowLinks = append(v.facts.NofollowLinks, v.shorten(target))
-		} else if err := v.link(ctx, target); err != nil {
+	}
+	for _, link := range links {
+		if err := w.readLink(ctx, v, link); err != nil {
 			return err
 		}
 	}
@@ -48,72 +34,141 @@ func (v *visit) readLinks(ctx context.Context, space *workspace, charset encodin
 	return nil
 }
 
+func (w *hostWorker) readLink(ctx context.Context, v *visit, link scan.Link) (err error) {
+	if link.Nofollow || v.record.NoFollow {
+		v.result.leftOut.NoFollow++
+		if !w.job.Inspect {
+			return nil
+		}
+	}
+	route := v.routeOf(link.Href)
+	var isPlain bool
+	v.space.link, isPlain = v.base.AppendPlain(v.space.link[:0], link.Href)
+	// Most links have been seen before, and a plain one is its own key.
+	if isPlain && route == "" && !w.keepsLinks() && w.seen.hasBytes(v.space.link, w.seenDepth(v.entry.Depth+1)) {
+		return nil
+	}
+	target := weburl.URL(v.space.link)
+	if !isPlain {
+		target, err = v.base.Resolve(string(link.Href), v.charset())
+		if err != nil {
+			return nil //nolint:nilerr // It leads to no web page.
+		}
+	}
+	if !link.Nofollow {
+		return w.takeLink(ctx, v, target, route)
+	}
+	if w.scope.has(target) {
+		v.facts.NofollowLinks = append(v.facts.NofollowLinks, v.shorten(w.clean(target)))
+	}
+	return nil
+}
+
 // keepsLinks reports whether links are stored: for an audit, or to be followed if the page turns out to be less deep.
-func (v *visit) keepsLinks() bool { return v.run.job.Inspect || v.run.job.MaxDepth != 0 }
+func (c *config) keepsLinks() bool { return c.job.Inspect || c.job.MaxDepth != 0 }
 
 // seenDepth returns the depth at or below which a key counts as seen.
 // Without a depth limit, a shorter route to a known URL is not worth a write.
-func (v *visit) seenDepth(depth int) int {
-	if v.run.job.MaxDepth == 0 {
+func (c *config) seenDepth(depth int) int {
+	if c.job.MaxDepth == 0 {
 		return deepest
 	}
 	return min(depth, deepest-1)
 }
 
-// link takes a URL in scope that the page links to or the sitemap lists.
-func (v *visit) link(ctx context.Context, target weburl.URL) error {
-	if v.keepsLinks() {
-		v.facts.Links = append(v.facts.Links, v.shorten(target))
-	}
-	return v.follow(ctx, target)
-}
-
-// follow queues a URL one link deeper. One that is cut here is not marked as seen, so another route may still reach it.
-func (v *visit) follow(ctx context.Context, target weburl.URL) error {
-	r, depth := v.run, v.entry.Depth+1
-	if v.record.NoFollow || depth > depthLimit(r.job.MaxDepth) {
+// takeLink takes a URL that the page links to or the sitemap lists.
+func (w *hostWorker) takeLink(ctx context.Context, v *visit, target weburl.URL, route string) error {
+	target = w.clean(target)
+	if !w.isFollowable(v, target) {
 		return nil
 	}
+	if w.keepsLinks() {
+		v.facts.Links = append(v.facts.Links, v.shorten(target))
+	}
+	return w.follow(ctx, v, target, route)
+}
+
+// isFollowable reports whether a link is within the scope and the filters, and counts it if not.
+func (w *hostWorker) isFollowable(v *visit, target weburl.URL) bool {
+	switch {
+	case w.leavesLinksToBot(v):
+	case !w.scope.covers(target) && !isUnder(target, v.folder):
+		v.result.leftOut.OutOfScope++
+	case !w.scope.passesFilters(target):
+		v.result.leftOut.Filtered++
+	default:
+		return true
+	}
+	return false
+}
+
+// leavesLinksToBot reports whether a collector's callbacks choose what is followed from here.
+func (c *config) leavesLinksToBot(v *visit) bool { return c.Collector != nil && !v.kind.isSitemap }
+
+// follow queues a URL one link deeper. One that is cut here is not marked as seen, so another route may still reach it.
+func (r *run) follow(ctx context.Context, v *visit, target weburl.URL, route string) error {
+	depth := v.entry.Depth + 1
 	entry := r.entry(target, depth, nil)
-	if r.seen.has(entry.Key, v.seenDepth(depth)) || r.readsUnasked(target) {
+	entry.Key += route
+	if v.record.NoFollow || r.seen.has(entry.Key, r.seenDepth(depth)) || r.readsUnasked(target) {
+		return nil
+	}
+	if depth > r.maxDepth {
+		v.result.leftOut.TooDeep++
 		return nil
 	}
 	if r.Follow != nil {
-		if wanted, err := r.Follow(ctx, Link{URL: entry.URL, From: v.entry.URL, Depth: depth}); err != nil || !wanted {
+		wanted, err := r.Follow(ctx, Link{URL: entry.URL + route, From: v.address(), Depth: depth})
+		if err != nil || !wanted {
 			return err
 		}
 	}
-	if v.linkTask == nil {
-		v.linkTask = stored.Encode(stored.Task{From: v.entry.URL})
-	}
-	if entry.Data = v.linkTask; v.task.Seed && v.task.Sample && len(v.found) < sampleSize {
-		entry.Data = stored.Encode(stored.Task{From: v.entry.URL, Sample: true})
-	}
-	v.found = append(v.found, entry)
+	entry.Data = v.taskForLink(route)
+	v.result.found = append(v.result.found, entry)
 	return nil
 }
 
+// sampleSize is how many of a seed's links every agent tries, besides the seed.
+const sampleSize = 4
+
+func (v *visit) taskForLink(route string) []byte {
+	isSample := v.task.Seed && v.task.Sample && len(v.result.found) < sampleSize
+	if isSample || route != "" {
+		return stored.Encode(stored.Task{From: v.address(), Sample: isSample, Route: route})
+	}
+	if v.linkTask == nil {
+		v.linkTask = stored.Encode(stored.Task{From: v.address()})
+	}
+	return v.linkTask
+}
+
 // readsUnasked reports whether a URL is one of the files that the crawl requests on each origin with no link to them.
-func (r *run) readsUnasked(u weburl.URL) bool {
-	return u.Path() == "/robots.txt" || r.job.Inspect && u.Path() == stored.AdsPath
+func (c *config) readsUnasked(u weburl.URL) bool {
+	return u.Path() == "/robots.txt" || c.job.Inspect && u.Path() == stored.AdsPath
 }
 
 // shorten returns a URL as facts hold it: one on the page's own origin is only its path.
 func (v *visit) shorten(u weburl.URL) string {
-	if u = u[:min(len(u), weburl.MaxLength+1)]; u.Origin() == v.url.Origin() {
+	u = u[:min(len(u), weburl.MaxLength+1)]
+	if u.Origin() == v.url.Origin() {
 		return u.Path()
 	}
 	return string(u)
 }
 
+// expand undoes shorten.
+func (v *visit) expand(link string) weburl.URL {
+	if strings.HasPrefix(link, "/") {
+		return weburl.URL(v.url.Origin() + link)
+	}
+	return weburl.URL(link)
+}
+
 // followStored follows the links that an earlier visit stored.
-func (v *visit) followStored(ctx context.Context) error {
+func (w *hostWorker) followStored(ctx context.Context, v *visit) error {
 	for _, link := range v.facts.Links {
-		if strings.HasPrefix(link, "/") {
-			link = v.url.Origin() + link
-		}
-		if target := weburl.URL(link); v.run.scope.has(target) {
-			if err := v.follow(ctx, target); err != nil {
+		if target := v.expand(link); w.isFollowable(v, target) {
+			if err := w.follow(ctx, v, target, ""); err != nil {
 				return err
 			}
 		}

@@ -3,98 +3,125 @@ package crawler
 import (
 	"bytes"
 	"context"
-	"errors"
-	"net/http"
+	"slices"
 	"strings"
 
-	"github.com/cespare/xxhash/v2"
+	"golang.org/x/net/html"
+	"golang.org/x/text/encoding"
 
+	"github.com/mannerbot/mannerbot/internal/budget"
+	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/internal/scan"
-	"github.com/mannerbot/mannerbot/internal/ticket"
+	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
 // maxTitle is the length in bytes at which a title is cut.
 const maxTitle = 1 << 10
 
-// read takes in a 2xx reply: first what it permits, then its links and its content.
-func (v *visit) read(ctx context.Context, reply reply, space *workspace) error {
-	v.record.Outcome, v.record.ContentType, v.record.Bytes = Fetched, mediaType(reply), len(reply.body)
-	v.facts.ETag, v.facts.Modified = reply.header.Get("Etag"), reply.header.Get("Last-Modified")
-	v.facts.Digest, v.facts.Tags = xxhash.Sum64(reply.body), robots.HeaderTags(reply.header)
-	v.obey()
+// An htmlPage is a reply that is a web page.
+type htmlPage struct {
+	// text is the page in UTF-8, and document what a scan has found in it. Both are of the rendered page, if there is one.
+	text     []byte
+	document *scan.Document
+	charset  encoding.Encoding
+	// raw is the text that the server sent, and requested and navigations are what its scripts asked for. Rendering sets them.
+	raw                    []byte
+	requested, navigations []string
 
-	isSitemap, err := v.readSitemap(ctx, reply.body)
-	if err == nil && !isSitemap && isHTML(v.record.ContentType) {
-		err = v.readHTML(ctx, reply, space)
+	// tree is parsed when a processor first needs it.
+	tree     *html.Node
+	treeLoan budget.Loan
+}
+
+// parse returns the page's tree, once the budget has room for it.
+func (p *htmlPage) parse(ctx context.Context, trees *budget.Pool) (tree *html.Node, err error) {
+	if p.tree != nil {
+		return p.tree, nil
 	}
+	p.treeLoan.Release()
+	p.treeLoan, err = trees.Take(ctx, budget.TreeSize(p.text))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if v.record.Outcome == Fetched && !v.record.Withheld {
-		if err := v.deliver(ctx, reply); err != nil {
+	p.tree, err = html.Parse(bytes.NewReader(p.text))
+	return p.tree, err
+}
+
+// readPage reads whatever a link or a seed has led to. The content decides what that is.
+func (w *hostWorker) readPage(ctx context.Context, v *visit) error {
+	w.noteFolder(v)
+	if w.mayBeSitemap(v) {
+		if isSitemap, err := w.readIfSitemap(ctx, v); isSitemap || err != nil {
 			return err
 		}
 	}
-	return v.finish(ctx)
-}
-
-func mediaType(reply reply) string {
-	label := reply.header.Get("Content-Type")
-	if label == "" {
-		label = http.DetectContentType(reply.body)
-	}
-	label, _, _ = strings.Cut(label, ";")
-	return strings.ToLower(strings.TrimSpace(label))
-}
-
-// obey applies the tags that have been read so far.
-func (v *visit) obey() {
-	r := &v.record
-	directives := v.agent.Agent.Directives(v.facts.Tags)
-	r.NoIndex, r.NoFollow, r.Usage = directives.NoIndex, directives.NoFollow, v.rules.Usage(v.url.Path(), v.facts.Tags)
-	switch purpose := robots.Purpose(v.run.job.Purpose); {
-	case r.NoIndex:
-		r.Withheld, r.Reason = true, "the page says noindex"
-	case r.Usage.Refuses(purpose):
-		r.Withheld, r.Reason = true, "the site refuses the use of this page for "+string(purpose)
-	default:
-		if r.Withheld, r.Reason = false, ""; v.facts.Misnamed {
-			r.Reason = "it is named as a sitemap, but is a web page"
+	if scan.IsHTML(v.record.ContentType) {
+		text, charset := scan.Text(v.reply.Header, v.reply.Body)
+		v.html = &htmlPage{text: text, charset: charset, document: &v.space.document}
+		w.scanHTML(v)
+		if err := w.render(ctx, v); err != nil || v.ending != undecided {
+			return err
 		}
-		return
 	}
-	r.Title, r.Fields, r.Header, r.Body = "", nil, nil, nil
+	w.accept(v)
+	return w.readLinks(ctx, v)
 }
 
-func (v *visit) readHTML(ctx context.Context, reply reply, space *workspace) error {
-	text, charset := scan.UTF8(reply.body, reply.header.Get("Content-Type"))
-	document := &space.document
-	document.WantResources, document.XHTML = v.run.job.Inspect, v.record.ContentType == xhtml
-	document.Read(text)
+// readAsset reads a file that a page needs. A URL has only one entry, so one that turns out to be a page in scope is read as one.
+func (w *hostWorker) readAsset(ctx context.Context, v *visit) error {
+	if scan.IsHTML(v.record.ContentType) && w.scope.has(v.url) && v.entry.Depth <= w.maxDepth {
+		return w.readAs(ctx, v, stored.Page)
+	}
+	w.accept(v)
+	return nil
+}
+
+// scanHTML takes the title, the base and the tags from the page's text. Tags add up, so what a raw page says still holds.
+func (w *hostWorker) scanHTML(v *visit) {
+	document := v.html.document
+	document.WantResources, document.XHTML = w.job.Inspect, v.record.ContentType == scan.XHTML && !v.record.Rendered
+	document.Read(v.html.text)
 	v.record.Title = document.Title
 	if len(document.Title) > maxTitle {
 		v.record.Title = strings.ToValidUTF8(document.Title[:maxTitle], "") + "…"
 	}
+	known := len(v.facts.Tags)
 	for _, meta := range document.Metas {
-		if v.run.tagNames[meta.Name] {
-			v.facts.Tags = append(v.facts.Tags, robots.Tag{Name: meta.Name, Content: meta.Content})
+		tag := robots.Tag{Name: meta.Name, Content: meta.Content}
+		if w.tagNames[meta.Name] && !(v.record.Rendered && slices.Contains(v.facts.Tags[:known], tag)) {
+			v.facts.Tags = append(v.facts.Tags, tag)
 		}
 	}
-	v.obey()
+	v.base = v.url
 	if document.Base != "" {
-		if base, err := v.url.Resolve(document.Base, charset); err == nil {
+		if base, err := v.url.Resolve(document.Base, v.html.charset); err == nil {
 			v.base = base
 		}
 	}
-	if err := v.readLinks(ctx, space, charset); err != nil {
-		return err
-	}
-	return v.inspectPage(ctx, document, text, charset)
+}
+
+// accept ends the visit of a reply whose tags have all been read. Every reader ends with it, so nothing can skip withholding.
+func (w *hostWorker) accept(v *visit) {
+	w.obey(v, &v.record, v.facts.Tags)
+	v.ending = recorded
+}
+
+// obey sets in a record what the tags and the rules say, and withholds its content if they ask for that.
+func (w *hostWorker) obey(v *visit, record *Record, tags []robots.Tag) {
+	directives := v.agent.Agent.Directives(tags)
+	record.NoIndex, record.NoFollow = directives.NoIndex, directives.NoFollow
+	record.Usage = v.rules.Usage(v.url.Path(), tags)
+	record.Withhold(robots.Purpose(w.job.Purpose))
+}
+
+// hasUsableContent reports whether the visit has read content that may be used.
+func (v *visit) hasUsableContent() bool {
+	return v.hasContent && v.record.Outcome == Fetched && !v.record.Withheld
 }
 
 // tagNames returns the names of the meta tags that speak to these agents or to a known one.
-func tagNames(own []*ticket.Identity) map[string]bool {
+func tagNames(own []*gate.Identity) map[string]bool {
 	names, agents := map[string]bool{"tdm-reservation": true}, robots.Agents()
 	for _, identity := range own {
 		agents = append(agents, identity.Agent)
@@ -107,26 +134,10 @@ func tagNames(own []*ticket.Identity) map[string]bool {
 	return names
 }
 
-// deliver hands the content to those who asked for it. They get a copy, because the reply's buffer is used again.
-func (v *visit) deliver(ctx context.Context, reply reply) error {
-	wanted := v.run.OnPage != nil && !v.isSitemap()
-	if !wanted && !v.run.job.KeepBodies {
+// charset returns the encoding in which the page's links write their queries. Nil means UTF-8.
+func (v *visit) charset() encoding.Encoding {
+	if v.html == nil {
 		return nil
 	}
-	body := bytes.Clone(reply.body)
-	if v.run.job.KeepBodies {
-		v.record.Header, v.record.Body = reply.header, body
-	}
-	if !wanted {
-		return nil
-	}
-	v.describe()
-	page := &Page{Record: v.record, visit: v}
-	page.Header, page.Body = reply.header, body
-	err := v.run.OnPage(ctx, page)
-	if v.record.Fields = page.Fields; errors.Is(err, ErrStop) {
-		v.run.stop(stopCause(StoppedByCaller))
-		return nil
-	}
-	return err
+	return v.html.charset
 }

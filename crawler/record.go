@@ -1,13 +1,10 @@
 package crawler
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"fmt"
 	"iter"
 	"net/http"
-	"net/textproto"
 	"time"
 
 	"github.com/mannerbot/mannerbot/frontier"
@@ -65,6 +62,8 @@ type Record struct {
 	// Bytes is the size of the body after decompression.
 	Bytes int    `json:"bytes,omitempty"`
 	Title string `json:"title,omitempty"`
+	// File is where a download was saved.
+	File string `json:"file,omitempty"`
 	// Sitemap is set if the URL was named or read as one.
 	Sitemap  bool   `json:"sitemap,omitempty"`
 	Location string `json:"location,omitempty"`
@@ -115,17 +114,56 @@ type Record struct {
 	DOM []byte `json:"-"`
 }
 
+// Withhold takes the content out of the record if its page says noindex, or refuses the purpose, which may be empty.
+func (r *Record) Withhold(purpose robots.Purpose) {
+	var reason string
+	switch {
+	case r.NoIndex:
+		reason = "the page says noindex"
+	case r.Usage.Refuses(purpose):
+		reason = "the site refuses the use of this page for " + string(purpose)
+	default:
+		return
+	}
+	if r.Outcome == Fetched && !r.Withheld {
+		r.Reason = reason
+	}
+	r.Withheld, r.Diff = true, ""
+	r.setContent(&Record{})
+}
+
+// setContent copies all that withholding takes away.
+func (r *Record) setContent(from *Record) {
+	r.Title, r.Fields, r.File = from.Title, from.Fields, from.File
+	r.Text, r.Hash, r.TextError = from.Text, from.Hash, from.TextError
+	r.Description, r.Lang, r.Canonical = from.Description, from.Lang, from.Canonical
+	r.Header, r.Body, r.DOM = from.Header, from.Body, from.DOM
+}
+
+// captured returns when the record's content was fetched.
+func (r *Record) captured() time.Time {
+	if r.Captured.IsZero() {
+		return r.Time
+	}
+	return r.Captured
+}
+
 // Records yields the records of a stored crawl, one for each URL, in the order in which the URLs were found.
 // With bodies, they have the replies that the crawl kept.
 func Records(ctx context.Context, store frontier.Store, bodies bool) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
+		job, err := stored.ReadJob(ctx, store, 0)
+		if err != nil {
+			yield(Record{}, err)
+			return
+		}
 		for raw, err := range store.Records(ctx, frontier.Filter{Bodies: bodies}) {
+			if err == nil && raw.Data == nil {
+				continue
+			}
 			var record Record
 			if err == nil {
-				if raw.Data == nil {
-					continue
-				}
-				record, err = decodeRecord(raw)
+				record, err = currentRecord(raw, job.Settings)
 			}
 			if !yield(record, err) || err != nil {
 				return
@@ -134,27 +172,23 @@ func Records(ctx context.Context, store frontier.Store, bodies bool) iter.Seq2[R
 	}
 }
 
-// encodeReply stores a reply as HTTP writes it, less the status line.
-func encodeReply(header http.Header, body []byte) []byte {
-	if header == nil {
-		return nil
+// currentRecord decodes a record. One that a refresh has not reached yet cannot say whether it has changed.
+func currentRecord(raw frontier.Record, settings *stored.Settings) (Record, error) {
+	record, err := decodeRecord(raw)
+	if raw.Open && settings != nil && record.Time.Before(settings.Refreshed.Truncate(time.Millisecond)) {
+		record.Change, record.Diff = Unknown, ""
 	}
-	var reply bytes.Buffer
-	_ = header.Write(&reply) // A buffer takes everything.
-	reply.WriteString("\r\n")
-	return append(reply.Bytes(), body...)
+	return record, err
 }
 
 func decodeRecord(raw frontier.Record) (record Record, err error) {
-	if err := stored.Decode(raw.Data, &record); err != nil || raw.Body == nil {
+	if err := stored.Decode(raw.Data, &record); err != nil {
 		return record, err
 	}
-	source := bytes.NewReader(raw.Body)
-	reader := bufio.NewReader(source)
-	header, err := textproto.NewReader(reader).ReadMIMEHeader()
+	reply, err := stored.DecodeReply(raw.Body, record.Rendered)
 	if err != nil {
-		return record, fmt.Errorf("the state is damaged: the reply of %s: %w", record.URL, err)
+		return record, fmt.Errorf("%s: %w", record.URL, err)
 	}
-	record.Header, record.Body = http.Header(header), raw.Body[len(raw.Body)-source.Len()-reader.Buffered():]
+	record.Header, record.Body, record.DOM = reply.Header, reply.Body, reply.DOM
 	return record, nil
 }

@@ -1,81 +1,155 @@
 package crawler
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
+	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
 const maxRedirects = 10
 
-// redirected queues a redirect's target, which is then judged and paced like any other URL.
-func (v *visit) redirected(ctx context.Context, reply reply) error {
-	target, err := v.url.Location(reply.header)
+// followRedirect queues a redirect's target, which is then judged and paced like any other URL.
+func (w *hostWorker) followRedirect(ctx context.Context, v *visit) error {
+	target, err := v.url.Location(v.reply.Header)
 	if err != nil {
-		return v.finishAs(ctx, Failed, fmt.Sprintf("the redirect has no usable Location: %s", err))
+		v.end(Failed, fmt.Sprintf("the redirect has no usable Location: %s", err))
+		return nil //nolint:nilerr // It is the URL's outcome.
 	}
-	permanent := reply.status == http.StatusMovedPermanently || reply.status == http.StatusPermanentRedirect
+	next := w.taskAfterRedirect(v, target)
+	entry := w.entryFor(target, v.entry.Depth, next)
+	entry.Priority = atFront(v.entry.Priority)
+	v.record.Location = entry.URL
+	hasMoved := w.noteMove(v, target)
+
+	key := pageKey(entry)
+	returns := count(next.Chain, key)
+	// A redirect that only adds a session id or respells an escape leads to the same key, but is no loop.
+	isRespelt := key == v.entry.Key && target != v.url
+	switch {
+	case returns > 1 || returns == 1 && !next.Cookie && !isRespelt:
+		v.end(Failed, "the redirects form a loop")
+	case len(next.Chain) > maxRedirects:
+		v.end(Failed, fmt.Sprintf("there are more than %d redirects in a row", maxRedirects))
+	case !hasMoved && !w.mayRedirectTo(v, target):
+		v.end(Redirect, "it redirects to "+entry.URL+", which is out of scope")
+	case w.readsUnasked(target):
+		v.end(Redirect, "it redirects to "+entry.URL+", which is no page")
+	case key == v.entry.Key:
+		next.From, next.Attempt = v.task.From, stored.Attempt{Return: true, URL: string(target[:min(len(target), weburl.MaxLength+1)])}
+		v.task, v.ending = next, requeued
+	case returns == 1:
+		v.returnTo(entry, next)
+	default:
+		w.enqueue(v.result, entry, next)
+		// The chain may yet come back here with a cookie, and then this record gives way.
+		v.open = !v.isPermanent() || next.Cookie
+		v.end(Redirect, "")
+		return w.retryDetour(ctx, v, entry, next)
+	}
+	return nil
+}
+
+func (v *visit) isPermanent() bool {
+	return v.record.Status == http.StatusMovedPermanently || v.record.Status == http.StatusPermanentRedirect
+}
+
+func (w *hostWorker) taskAfterRedirect(v *visit, target weburl.URL) stored.Task {
 	next := v.task
-	next.From, next.Attempt = v.entry.URL, stored.Attempt{}
+	next.From, next.Attempt = v.address(), stored.Attempt{}
 	next.Chain = append(slices.Clip(next.Chain), v.entry.Key)
-	next.Cookie = next.Cookie || reply.header["Set-Cookie"] != nil
-	if next.Kind == stored.Guess {
+	next.Cookie = next.Cookie || v.reply.Header["Set-Cookie"] != nil
+	if next.Kind == stored.Guess && w.scope.hasHost(target.Host()) {
 		// Sites send unknown paths to an ordinary page as often as to their real sitemap. The content will tell.
 		next.Kind = stored.Page
 	}
-	entry := v.run.entry(target, v.entry.Depth, nil)
-	entry.Priority = unshelved(v.entry.Priority)
-	v.record.Location = entry.URL
-
-	if v.task.Seed && !v.run.scope.hasHost(target.Host()) && (permanent || weburl.Domain(target.Host()) == weburl.Domain(v.url.Host())) {
-		v.run.scope.add(target.Host())
-		v.job = append(v.job, stored.Encode(stored.Job{Moved: []string{target.Host()}}))
+	if next.Request == nil {
+		return next
 	}
-	// A redirect that only adds a session id or respells an escape leads to the same key, but is no loop.
-	key := pageKey(entry)
-	returns := count(next.Chain, key)
-	respelt := key == v.entry.Key && target != v.url
-	switch {
-	case returns > 1 || returns == 1 && !next.Cookie && !respelt:
-		return v.finishAs(ctx, Failed, "the redirects form a loop")
-	case len(next.Chain) > maxRedirects:
-		return v.finishAs(ctx, Failed, fmt.Sprintf("there are more than %d redirects in a row", maxRedirects))
-	case !v.mayRedirectTo(target):
-		return v.finishAs(ctx, Redirect, "it redirects to "+entry.URL+", which is out of scope")
-	case v.run.readsUnasked(target):
-		return v.finishAs(ctx, Redirect, "it redirects to "+entry.URL+", which is no page")
-	case key == v.entry.Key:
-		next.From, next.Attempt = v.task.From, stored.Attempt{Return: true, URL: entry.URL}
-		v.task = next
-		v.requeue()
-		return nil
-	case returns == 1:
-		if next.Attempt.Return = true; next.Seed {
-			next.From = ""
-		}
-		entry.Key, entry.Data = key, stored.Encode(next)
-		v.again = append(v.again, entry)
-	default:
-		entry.Data = stored.Encode(next)
-		v.found = append(v.found, entry)
-		// The chain may yet come back here with a cookie, and then this record gives way.
-		v.open = !permanent || next.Cookie
+	next.Request = new(*next.Request)
+	keepsMethod := v.record.Status == http.StatusTemporaryRedirect || v.record.Status == http.StatusPermanentRedirect
+	if !keepsMethod && v.method() != http.MethodHead {
+		next.Request.Method, next.Request.Body = "", nil
+		next.Request.Header = next.Request.Header.Clone()
+		next.Request.Header.Del("Content-Type")
 	}
-	return v.finishAs(ctx, Redirect, "")
+	if !isSameOrSecured(v.url, target) {
+		// A header may be a secret of the first site.
+		next.Request.Header = http.Header{"Content-Type": next.Request.Header["Content-Type"]}
+	}
+	return next
 }
 
-func (v *visit) mayRedirectTo(target weburl.URL) bool {
-	switch {
-	case v.task.Kind == stored.Sitemap || v.task.Added:
-		return true
-	case v.task.Seed:
-		return v.run.scope.hasHost(target.Host())
+func isSameOrSecured(from, to weburl.URL) bool {
+	return to.Origin() == from.Origin() || to.Origin() == httpsTwin(from.Origin())
+}
+
+// noteMove reports whether a seed has moved to another host, which then comes into scope with the commit.
+func (w *hostWorker) noteMove(v *visit, target weburl.URL) bool {
+	isSameDomain := weburl.Domain(target.Host()) == weburl.Domain(v.url.Host())
+	if !v.task.Seed || w.scope.hasHost(target.Host()) || !v.isPermanent() && !isSameDomain || !w.botAllows(target) {
+		return false
 	}
-	return v.run.scope.has(target)
+	v.result.job = append(v.result.job, stored.Encode(stored.Job{Moved: []string{target.Host()}}))
+	return true
+}
+
+func (r *run) mayRedirectTo(v *visit, target weburl.URL) bool {
+	switch {
+	case !v.kind.scoped:
+		return true
+	case v.isExempt():
+		return r.botAllows(target)
+	case v.task.Seed:
+		return r.scope.hasHost(target.Host()) && r.botAllows(target)
+	}
+	return r.scope.has(target)
+}
+
+// returnTo has an earlier URL of the chain requested once more, now that there is a cookie.
+func (v *visit) returnTo(entry frontier.Entry, next stored.Task) {
+	next.Attempt.Return = true
+	if next.Seed {
+		next.From = ""
+	}
+	entry.Key, entry.Data = pageKey(entry), stored.Encode(next)
+	v.result.again = append(v.result.again, entry)
+	v.end(Redirect, "")
+}
+
+// retryDetour lets a chain go on through a URL that the crawl has met on another way, if that was a redirect too
+// and may answer differently now: this chain has set a cookie, or its own cookie was lost with an earlier run.
+func (w *hostWorker) retryDetour(ctx context.Context, v *visit, entry frontier.Entry, next stored.Task) error {
+	if w.entries == nil || !v.open || !isPlainGet(next.Request) {
+		return nil
+	}
+	known, err := w.entries.Entry(ctx, entry.Host, pageKey(entry))
+	if err != nil || known == nil || hasFinalRecord(known) {
+		return err
+	}
+	var last Record
+	var task stored.Task
+	if known.Previous != nil {
+		err = stored.Decode(known.Previous.Data, &last)
+	}
+	if err := cmp.Or(err, stored.Decode(known.Data, &task)); err != nil {
+		return err
+	}
+	// One without a record may have been visited a moment ago, and not be committed yet.
+	mayBeRedirect := known.Previous == nil || last.Outcome == Redirect
+	isFromEarlierRun := last.Outcome == Redirect && last.Time.Before(w.started.Truncate(time.Millisecond))
+	if next.Cookie && mayBeRedirect || isFromEarlierRun {
+		task.Chain, task.Cookie = next.Chain, next.Cookie
+		known.Data, known.Previous = stored.Encode(task), nil
+		v.result.again = append(v.result.again, *known)
+	}
+	return nil
 }
 
 func count(keys []string, key string) (n int) {

@@ -1,174 +1,90 @@
 package crawler
 
 import (
-	"cmp"
-	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
-	"sync"
-	"time"
+	"net/url"
+	"path/filepath"
+	"strings"
 
-	"github.com/mannerbot/mannerbot/fetch"
-	"github.com/mannerbot/mannerbot/internal/fault"
-	"github.com/mannerbot/mannerbot/internal/pace"
-	"github.com/mannerbot/mannerbot/internal/scan"
-	"github.com/mannerbot/mannerbot/internal/sitemap"
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/mannerbot/mannerbot/internal/stored"
-	"github.com/mannerbot/mannerbot/internal/ticket"
-	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
-// maxKeptBuffer is the largest body buffer that is used again.
-const maxKeptBuffer = 1 << 20
+// A Request is a URL to queue, with how to ask for it and what to remember with it. All of it is stored with the crawl,
+// so a password belongs in [Crawler.Login] or [Crawler.Header].
+//
+// A crawl makes each request once. Two are the same if their URL, Method, body, Label and SaveAs are.
+type Request struct {
+	// URL may be relative to the page that queues it.
+	URL string
+	// Method is GET if it is empty, or POST if there is a Form or a Body. Only an idempotent one is ever retried.
+	Method string
+	// Header is sent to the URL's origin, and not on to another that it redirects to.
+	Header http.Header
+	// Form is sent as a browser sends one: in the query for GET, and otherwise as the body.
+	Form url.Values
+	Body []byte
 
-// A workspace holds the buffers that one visit after another uses.
-type workspace struct {
-	body, link []byte
-	document   scan.Document
+	// Label and Data come back on the [Page], through redirects and restarts. encoding/json must be able to write Data.
+	Label string
+	Data  any
+	// Priority puts the request before those of its host that have a lower one. Links have zero.
+	Priority int
+	// SaveAs streams the reply to a file of this name under [Crawler.Downloads], in place of Page.Body.
+	SaveAs string
 }
 
-var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+func (r *Request) priority() int { return min(max(r.Priority, -maxPriority), maxPriority) }
 
-// A reply is a response that has been read whole.
-type reply struct {
-	status int
-	header http.Header
-	body   []byte
+func (r *Request) sendsFormInQuery() bool {
+	return r.Form != nil && (strings.EqualFold(r.Method, http.MethodGet) || strings.EqualFold(r.Method, http.MethodHead))
 }
 
-// get completes a ticket and makes its request. The header is the request's own, and may be nil.
-func (t *turn) get(ctx context.Context, u weburl.URL, header http.Header, pass *ticket.Ticket) (reply, error) {
-	r := t.run
-	if !t.pace.Due() {
-		return reply{}, ticket.ErrNotDue
+// address returns the URL, with a form that goes in the query.
+func (r *Request) address() string {
+	if !r.sendsFormInQuery() {
+		return r.URL
 	}
-	pass.Host, pass.Leased, pass.Guard, pass.Waiting = t.pace, t.leased, &r.guard, r.going
-	pass.Cookies = r.jar(pass.Identity.Agent.Name, t.domain)
-	if r.trusted[u.Origin()] {
-		own := header
-		header = r.Header.Clone()
-		for name, values := range own {
-			header[name] = values
-		}
-	}
-	response, err := r.gate.Get(ticket.With(ctx, pass), string(u), header)
-	t.hurry()
-	if err != nil {
-		return reply{}, err
-	}
-	return reply{response.StatusCode, response.Header, pass.Body}, response.Body.Close()
+	address, _, _ := strings.Cut(r.URL, "#")
+	address, _, _ = strings.Cut(address, "?")
+	return address + "?" + r.Form.Encode()
 }
 
-// interrupted reports whether a request's error says nothing about the site.
-func interrupted(ctx context.Context, err error) bool {
-	return err != nil && (ctx.Err() != nil || errors.Is(err, ticket.ErrNotDue))
-}
-
-// fetch requests the entry's URL and acts on the outcome.
-func (v *visit) fetch(ctx context.Context) error {
-	if !v.turn.pace.Due() {
-		return ticket.ErrNotDue
-	}
-	if v.task.Kind == stored.Page {
-		if !v.run.claimPage() {
-			return &hold{until: time.Now().Add(tick), why: "the last pages within the limit are under way", wholeHost: true}
-		}
-		defer func() { v.run.settlePage(v.record.Outcome == Fetched) }()
-	}
-	space := workspaces.Get().(*workspace)
-	pass := &ticket.Ticket{
-		Identity: v.agent, Rules: v.rules, Seed: v.isTyped(), Body: space.body,
-		Limit: v.run.pageLimit(), Truncate: v.task.Kind == stored.Probe,
-	}
-	if v.isSitemap() {
-		pass.Limit = sitemap.MaxBytes
-	}
-	defer func() {
-		if cap(pass.Body) <= maxKeptBuffer {
-			space.body = pass.Body
-			workspaces.Put(space)
-		}
-	}()
-
-	began := time.Now()
-	reply, err := v.turn.get(ctx, v.url, v.conditions(), pass)
-	if interrupted(ctx, err) {
-		return err
-	}
-	v.record.Status, v.record.Time = reply.status, began.UTC().Truncate(time.Millisecond)
-	v.record.Seconds = float64(time.Since(began).Microseconds()) / 1e6
-	if err != nil {
-		return v.noReply(ctx, err)
-	}
-	if v.run.job.KeepBodies {
-		v.record.Header = reply.header
-	}
-	if pace.IsFault(reply.status) {
-		return v.fault(ctx, answers(reply.status))
-	}
-	v.turn.answered()
-	return v.answered(ctx, reply, space)
-}
-
-// isTyped reports whether the user named the entry's very URL.
-func (v *visit) isTyped() bool { return v.task.Seed && v.task.Chain == nil }
-
-func (v *visit) noReply(ctx context.Context, err error) error {
-	if refusal, ok := errors.AsType[*fetch.Refusal](err); ok {
-		v.record = Record{Rule: refusal.Verdict.Rule(), Line: refusal.Verdict.Line}
-		return v.finishAs(ctx, Blocked, refusal.Verdict.Reason())
-	}
-	why, lasting := fault.Describe(err)
+// task checks the request, and returns all of it but its URL and priority.
+func (r *Request) task() (task stored.Task, err error) {
+	asked := stored.Request{Method: strings.ToUpper(r.Method), Header: canonical(r.Header), Body: r.Body, Label: r.Label, SaveAs: r.SaveAs}
 	switch {
-	case errors.Is(err, fetch.ErrTooLarge):
-		v.turn.answered()
-		return v.finishAs(ctx, Skipped, why)
-	case lasting:
-		v.retry = true
-		return v.finishAs(ctx, Failed, why)
+	case r.Form != nil && r.Body != nil:
+		return task, errors.New("a request has both a Form and a Body: give one")
+	case r.Method != "" && !httpguts.ValidHeaderFieldName(r.Method):
+		return task, fmt.Errorf("%q is not an HTTP method", r.Method)
+	case r.SaveAs != "" && !filepath.IsLocal(r.SaveAs):
+		return task, fmt.Errorf("SaveAs %q leads out of the folder for downloads: give a name inside it", r.SaveAs)
+	case r.Form != nil && !r.sendsFormInQuery():
+		asked.Body = []byte(r.Form.Encode())
+		asked.Header = overlay(http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}, asked.Header)
 	}
-	return v.fault(ctx, why)
-}
-
-func (v *visit) answered(ctx context.Context, reply reply, space *workspace) error {
-	status := reply.status
-	switch {
-	case v.task.Kind == stored.Probe:
-		v.record.ContentType = mediaType(reply)
-		return v.finish(ctx)
-	case status/100 == 2:
-		return v.read(ctx, reply, space)
-	case status == http.StatusNotModified && v.conditions() != nil:
-		return v.notModified(ctx, reply)
-	case status/100 == 3 && status != http.StatusNotModified:
-		return v.redirected(ctx, reply)
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		if len(v.run.agents) > 1 {
-			v.task.Attempt.Refused = append(v.task.Attempt.Refused, stored.Answer{Agent: v.agent.Agent.Name, Status: status})
-			v.requeue()
-			return nil
+	if asked.Method == "" && (r.Form != nil || r.Body != nil) {
+		asked.Method = http.MethodPost
+	}
+	if asked.Method == http.MethodGet {
+		asked.Method = ""
+	}
+	if r.Data != nil {
+		asked.Data, err = json.Marshal(r.Data)
+		if err != nil {
+			return task, fmt.Errorf("a request's Data cannot be stored: %w", err)
 		}
 	}
-	return v.finishAs(ctx, Failed, answers(status))
-}
-
-func (r *run) pageLimit() int64 { return cmp.Or(r.MaxBytes, fetch.DefaultMaxBytes) }
-
-// claimPage reserves one of MaxPages, so that overlapping requests cannot overshoot it.
-func (r *run) claimPage() bool {
-	if r.MaxPages > 0 && r.claimed.Add(1) > int64(r.MaxPages) {
-		r.claimed.Add(-1)
-		return false
+	if r.SaveAs != "" {
+		task.Kind = stored.Download
 	}
-	return true
-}
-
-func (r *run) settlePage(fetched bool) {
-	switch {
-	case r.MaxPages == 0:
-	case !fetched:
-		r.claimed.Add(-1)
-	case r.fetched.Add(1) == int64(r.MaxPages):
-		r.stop(stopCause(StoppedByMaxPages))
+	if string(stored.Encode(asked)) != "{}" {
+		task.Request = &asked
 	}
+	return task, checkHeader(r.Header)
 }

@@ -1,85 +1,122 @@
 package crawler
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
 
-	"github.com/mannerbot/mannerbot/frontier"
-	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
 // replay passes a smaller depth, or a greater limit, on to the links of a finished entry. It makes no request.
-func (v *visit) replay(ctx context.Context) error {
-	if v.before == nil {
-		v.turn.add(frontier.Update{Done: []frontier.Finish{{Entry: v.entry, Record: *v.entry.Previous}}}, nil)
-		return nil
-	}
-	v.record, v.facts, v.retry = *v.before, v.beforeFacts, v.entry.Previous.Retry
-	if v.record.Outcome == Redirect && v.record.Reason == "" {
-		v.found = append(v.found, v.run.entry(weburl.URL(v.record.Location), v.entry.Depth, stored.Encode(stored.Task{From: v.entry.URL})))
-	}
-	if err := v.followStored(ctx); err != nil {
+func (w *hostWorker) replay(ctx context.Context, v *visit) error {
+	if err := w.loadEarlier(ctx, v); err != nil {
 		return err
 	}
-	return v.finish(ctx)
+	v.ending = replayed
+	if v.earlier == nil {
+		return nil
+	}
+	v.record, v.facts, v.retry = v.earlier.Record, v.earlier.facts, v.entry.Previous.Retry
+	v.record.Depth = v.entry.Depth
+	if v.entry.Previous.Open && !w.job.Refreshed.IsZero() {
+		// A refresh does not repeat this request.
+		v.record.Change, v.record.Diff = Unknown, ""
+	}
+	if target := weburl.URL(v.record.Location); v.record.Outcome == Redirect && v.task.Request == nil && w.hasFollowed(v, target) {
+		task := w.taskAfterRedirect(v, target)
+		v.result.found = append(v.result.found, w.entryFor(target, v.entry.Depth, task))
+	}
+	return w.followStored(ctx, v)
+}
+
+func (r *run) hasFollowed(v *visit, target weburl.URL) bool {
+	return r.mayRedirectTo(v, target) && !r.readsUnasked(target)
 }
 
 // conditions returns the headers with which an unchanged page needs no body, or nil if the stored one would not do.
-func (v *visit) conditions() http.Header {
-	before, facts, job := v.before, &v.beforeFacts, &v.run.job
-	extraction := v.run.extraction.Load()
-	switch {
-	case before == nil || before.Outcome != Fetched || facts.ETag+facts.Modified == "":
-		return nil
-	case job.KeepBodies && before.Header == nil && !before.Withheld, job.Inspect && !facts.Inspected:
-		return nil
-	case extraction != nil && before.Time.Before(extraction.Since):
-		return nil
-	case before.Withheld && !before.NoIndex && !v.rules.Usage(v.url.Path(), facts.Tags).Refuses(robots.Purpose(job.Purpose)):
+func (w *hostWorker) conditions(v *visit) http.Header {
+	if !w.canReuse(v) {
 		return nil
 	}
 	header := http.Header{}
-	if facts.ETag != "" {
-		header.Set("If-None-Match", facts.ETag)
+	if etag := v.earlier.facts.ETag; etag != "" {
+		header.Set("If-None-Match", etag)
 	}
-	if facts.Modified != "" {
-		header.Set("If-Modified-Since", facts.Modified)
+	if modified := v.earlier.facts.Modified; modified != "" {
+		header.Set("If-Modified-Since", modified)
 	}
 	return header
 }
 
-// notModified keeps the stored page, under today's rules.
-func (v *visit) notModified(ctx context.Context, reply reply) error {
-	now := v.record
-	v.record, v.facts = *v.before, v.beforeFacts
-	v.record.Rule, v.record.Line, v.record.Time, v.record.Seconds, v.record.Change = now.Rule, now.Line, now.Time, now.Seconds, Unchanged
-	for _, tag := range robots.HeaderTags(reply.header) {
-		if !slices.Contains(v.facts.Tags, tag) {
-			v.facts.Tags = append(v.facts.Tags, tag)
-		}
+func (w *hostWorker) canReuse(v *visit) bool {
+	last := v.earlier
+	switch {
+	case last == nil || last.Outcome != Fetched || last.facts.ETag+last.facts.Modified == "":
+		return false
+	case v.task.Attempt.Whole || v.method() != http.MethodGet:
+		return false
+	case last.Rendered || last.captured().Before(w.job.ReadingSince):
+		// What scripts show can change while the page itself does not.
+		return false
+	case last.Withheld && !w.isWithheld(v, last.facts.Tags):
+		return false
 	}
-	v.obey()
-	if err := v.followStored(ctx); err != nil {
-		return err
-	}
-	return v.finish(ctx)
+	return !slices.ContainsFunc(w.processors, func(p processor) bool { return p.needsBody(last) })
 }
 
-func (v *visit) change() Change {
-	before, now := v.before, &v.record
-	isGone := func(r *Record) bool { return r.Status == http.StatusNotFound || r.Status == http.StatusGone }
-	switch {
-	case before == nil:
-		return New
-	case isGone(now) && !isGone(before):
-		return Gone
-	case v.facts.Digest != 0 && v.facts.Digest == v.beforeFacts.Digest:
-		return Unchanged
-	case v.facts.Digest == 0 && now.Outcome == before.Outcome && now.Status == before.Status && now.Location == before.Location:
-		return Unchanged
+func (w *hostWorker) isWithheld(v *visit, tags []robots.Tag) bool {
+	var record Record
+	w.obey(v, &record, tags)
+	return record.Withheld
+}
+
+// keepUnmodified keeps the stored page after a 304, under today's rules and with that reply's headers.
+func (w *hostWorker) keepUnmodified(ctx context.Context, v *visit) error {
+	tags := replaceHeaderTags(v.earlier.facts.Tags, robots.HeaderTags(v.reply.Header))
+	if v.earlier.Withheld && !w.isWithheld(v, tags) {
+		// The content may be used now, and was never kept.
+		v.task.Attempt.Whole, v.ending = true, requeued
+		return nil
 	}
-	return Changed
+	now := v.record
+	v.record, v.facts = v.earlier.Record, v.earlier.facts
+	v.record.Rule, v.record.Line, v.record.Time, v.record.Seconds = now.Rule, now.Line, now.Time, now.Seconds
+	v.record.Change, v.record.Diff, v.record.Captured = Unchanged, "", v.earlier.captured()
+	v.takeNewHeaders(tags)
+	w.obey(v, &v.record, tags)
+	v.ending = recorded
+	return w.followStored(ctx, v)
+}
+
+// bodyHeaders describe the stored body, so a 304 does not replace them.
+var bodyHeaders = []string{"Content-Encoding", "Content-Length", "Content-Range", "Content-Type", "Transfer-Encoding"}
+
+func (v *visit) takeNewHeaders(tags []robots.Tag) {
+	header := v.reply.Header
+	v.facts.Tags = tags
+	v.facts.ETag = cmp.Or(header.Get("Etag"), v.facts.ETag)
+	v.facts.Modified = cmp.Or(header.Get("Last-Modified"), v.facts.Modified)
+	for name, values := range header {
+		if v.record.Header != nil && !slices.Contains(bodyHeaders, name) {
+			v.record.Header[name] = values
+		}
+	}
+}
+
+// replaceHeaderTags returns the old tags, with those of each header that came again replaced.
+func replaceHeaderTags(old, fresh []robots.Tag) []robots.Tag {
+	isReplaced := func(tag robots.Tag) bool {
+		return tag.Header && slices.ContainsFunc(fresh, func(other robots.Tag) bool { return headerOf(other) == headerOf(tag) })
+	}
+	return append(slices.DeleteFunc(slices.Clone(old), isReplaced), fresh...)
+}
+
+func headerOf(tag robots.Tag) string {
+	if slices.Contains([]string{"content-usage", "content-signal", "tdm-reservation"}, tag.Name) {
+		return tag.Name
+	}
+	return "x-robots-tag"
 }

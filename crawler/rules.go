@@ -4,147 +4,240 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"time"
 
-	"github.com/mannerbot/mannerbot/fetch"
-	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/fault"
+	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/internal/stored"
-	"github.com/mannerbot/mannerbot/internal/ticket"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
-// unreachable is the error for an origin that waiting will not bring back. It says why.
-type unreachable string
+// parseFactor is about how many times its size a robots.txt takes while it is read from the store and parsed.
+const parseFactor = 16
 
-func (u unreachable) Error() string { return string(u) }
+// noRules is the error for an origin whose robots.txt cannot be read. It unwraps to the wait for the next try.
+type noRules struct {
+	fault string
+	// lasting is set if waiting will not bring the origin back.
+	lasting bool
+	wait    *wait
+}
 
-// rulesFor returns an agent's rules for the visit's origin, and downloads them as far as the host's pace allows.
-func (v *visit) rulesFor(ctx context.Context, agent *ticket.Identity) (*robots.Rules, error) {
-	origin := v.url.Origin()
-	rules := v.run.rules.Get(agent.Agent.Name, origin, time.Now())
+func (n *noRules) Error() string { return n.wait.why }
+func (n *noRules) Unwrap() error { return n.wait }
+
+// A rulesQuery asks for an agent's rules on an origin of the host.
+type rulesQuery struct {
+	host   *hostLease
+	agent  *gate.Identity
+	origin string
+	typed  bool
+	// hopAway deals with a download that has been redirected to another host.
+	hopAway func(ctx context.Context, q *rulesQuery, note *stored.Robots) error
+	// started is as in an outgoing.
+	started func()
+}
+
+// chooseAgent takes the first agent that may fetch the URL and has not been refused it, or else the first that is blocked.
+func (w *hostWorker) chooseAgent(ctx context.Context, v *visit) (chosen robots.Verdict, err error) {
+	agents := w.agents
+	if v.task.Agent > 0 {
+		agents = w.identities[v.task.Agent-1:][:1]
+	}
+	for _, agent := range agents {
+		if hasAnswer(v.task.Attempt.Refused, agent) {
+			continue
+		}
+		rules, err := w.rulesFor(ctx, &rulesQuery{host: w.host, agent: agent, origin: v.url.Origin(), typed: v.isTyped(), hopAway: w.delegateHop})
+		if err != nil {
+			return chosen, err
+		}
+		verdict := rules.Check(v.url.Path())
+		if verdict.Allowed || v.agent == nil {
+			v.agent, v.rules, chosen = agent, rules, verdict
+		}
+		if verdict.Allowed {
+			break
+		}
+	}
+	return chosen, nil
+}
+
+func hasAnswer(answers []stored.Answer, agent *gate.Identity) bool {
+	return slices.ContainsFunc(answers, func(a stored.Answer) bool { return a.Agent == agent.Agent.Name })
+}
+
+// rulesFor returns the rules from the cache, else from the store, else from the site as far as its pace allows.
+func (r *run) rulesFor(ctx context.Context, q *rulesQuery) (rules *robots.Rules, err error) {
+	rules = r.rules.Get(q.agent.Agent.Name, q.origin, time.Now())
 	if rules == nil {
-		var err error
-		if rules, err = v.readRules(ctx, agent, origin); err != nil {
+		rules, err = r.readRules(ctx, q)
+		if err != nil {
 			return nil, err
 		}
 	}
-	v.introduce(agent, origin, rules)
+	r.applyRules(q, rules)
 	return rules, nil
 }
 
-// introduce takes in what a robots.txt asks for and points to. Doing so again changes nothing.
-func (v *visit) introduce(agent *ticket.Identity, origin string, rules *robots.Rules) {
-	if v.turn.introduced.Load() == rules {
+// applyRules takes in what a robots.txt asks for and points to. Doing so again changes nothing.
+func (r *run) applyRules(q *rulesQuery, rules *robots.Rules) {
+	if q.host.applied.Load() == rules {
 		return
 	}
-	v.turn.pace.Ask(stored.RobotsKey(agent.Agent.Name, origin), rules.Delay())
-	v.turn.hurry()
-	if root := weburl.URL(origin + "/"); v.run.scope.hasHost(root.Host()) {
-		if found := append(v.run.sitemapsOf(root, rules), v.run.adsFileOf(root)...); found != nil {
-			v.turn.add(frontier.Update{Found: found}, nil)
+	q.host.pace.Ask(stored.RobotsKey(q.agent.Agent.Name, q.origin), rules.Delay())
+	r.commitIfUrgent(q.host)
+	if root := weburl.URL(q.origin + "/"); r.scope.hasHost(root.Host()) {
+		if found := append(r.sitemapsOf(root, rules), r.adsFileOf(root)...); found != nil {
+			q.host.addResult(&result{found: found})
 		}
 	}
-	v.turn.introduced.Store(rules)
+	q.host.applied.Store(rules)
 }
 
-func (v *visit) readRules(ctx context.Context, agent *ticket.Identity, origin string) (*robots.Rules, error) {
-	t := v.turn
-	t.downloading.Lock()
-	defer t.downloading.Unlock()
-	note, err := t.note(ctx, agent, origin)
+func (r *run) readRules(ctx context.Context, q *rulesQuery) (*robots.Rules, error) {
+	if err := q.host.downloading.Acquire(ctx); err != nil {
+		return nil, err
+	}
+	defer q.host.downloading.Release()
+	note, err := r.noteFor(ctx, q.host, q.agent, q.origin)
 	if err != nil {
 		return nil, err
 	}
+	if err := r.downloadRules(ctx, q, note); err != nil {
+		return nil, err
+	}
+	if note.Copy == nil {
+		why := "nothing may be fetched while " + q.origin + "/robots.txt cannot be read: " + note.Fault
+		return nil, &noRules{note.Fault, note.Lasting, &wait{until: note.Retry, parks: note.GaveUp(), why: why}}
+	}
+	if r.job.Purpose != "" && note.Copy.TDMRep == nil {
+		if err := r.downloadTDMRep(ctx, q, note); err != nil {
+			return nil, err
+		}
+	}
+	loan, err := r.parsing.Take(ctx, parseFactor*int64(len(note.Copy.Body)))
+	if err != nil {
+		return nil, err
+	}
+	defer loan.Release()
+	return r.rules.Put(q.agent.Agent, q.origin, note.Copy), nil
+}
+
+func (r *run) downloadRules(ctx context.Context, q *rulesQuery, note *stored.Robots) (err error) {
 	for note.Due(time.Now()) {
-		if v.run.queueOf(weburl.URL(note.URL())) != t.lease.Host.Name {
-			return nil, v.delegate(agent, note)
+		if r.queueOf(weburl.URL(note.URL())) == q.host.lent.Name {
+			err = r.requestRobots(ctx, q, note)
+		} else {
+			err = q.hopAway(ctx, q, note)
 		}
-		if err := t.requestRobots(ctx, agent, note, v.isTyped()); err != nil {
-			return nil, err
+		if err != nil {
+			return err
 		}
-		t.add(noting(agent, note), nil)
-	}
-	switch {
-	case note.Copy == nil && note.Lasting:
-		return nil, unreachable(note.Fault)
-	case note.Copy == nil:
-		return nil, &hold{until: note.Retry, park: note.GaveUp(), why: "nothing may be fetched while " + origin + "/robots.txt cannot be read: " + note.Fault}
-	}
-	if v.run.job.Purpose != "" && note.Copy.TDMRep == nil {
-		if err := v.readTDMRep(ctx, agent, note); err != nil {
-			return nil, err
-		}
-	}
-	return v.run.rules.Put(agent.Agent, origin, note.Copy), nil
-}
-
-// note returns the turn's own copy of a note, which is ahead of the store's until the turn is committed.
-func (t *turn) note(ctx context.Context, agent *ticket.Identity, origin string) (*stored.Robots, error) {
-	key := stored.RobotsKey(agent.Agent.Name, origin)
-	if note := t.notes[key]; note != nil {
-		return note, nil
-	}
-	note, err := stored.ReadRobots(ctx, t.run.Store, agent.Agent.Name, origin)
-	if err != nil {
-		return nil, err
-	}
-	if note.Copy == nil && note.Answered.Before(t.run.started) {
-		// A new run gives a failing origin all its tries again.
-		note.Failures, note.Retry, note.Lasting = 0, time.Time{}, false
-	} else if note.Copy != nil && note.Answered.Before(t.run.job.Refreshed) {
-		note.Copy.Expires = time.Time{}
-	}
-	if t.notes == nil {
-		t.notes = map[string]*stored.Robots{}
-	}
-	t.notes[key] = note
-	return note, nil
-}
-
-func noting(agent *ticket.Identity, note *stored.Robots) frontier.Update {
-	return frontier.Update{Notes: map[string][]byte{stored.RobotsKey(agent.Agent.Name, note.Origin): stored.Encode(note)}}
-}
-
-// requestRobots makes the next request of a note's download, which must be for this turn's host.
-func (t *turn) requestRobots(ctx context.Context, agent *ticket.Identity, note *stored.Robots, typed bool) error {
-	pass := &ticket.Ticket{Identity: agent, Seed: typed && weburl.URL(note.URL()).Origin() == note.Origin}
-	lasting, err := t.advance(ctx, &note.Download, pass)
-	if err != nil {
-		return err
-	}
-	if note.Lasting = lasting; lasting {
-		note.Retry = time.Now().Add(parkedRetry)
-	}
-	if note.Redirects == nil {
-		note.Answered = time.Now()
-	}
-	if note.Redirects == nil && note.Failures > 0 {
-		t.run.Logger.InfoContext(ctx, "robots.txt cannot be read", "origin", note.Origin, "why", note.Fault)
-	} else if note.Redirects == nil {
-		t.answered()
+		q.host.addResult(savingNote(q.agent, note))
 	}
 	return nil
 }
 
-// advance makes one request of a download and passes it the outcome.
-func (t *turn) advance(ctx context.Context, d *robots.Download, pass *ticket.Ticket) (lasting bool, err error) {
+// noteFor returns the lease's own copy of a note, which is ahead of the store's until the lease's results are committed.
+func (r *run) noteFor(ctx context.Context, host *hostLease, agent *gate.Identity, origin string) (*stored.Robots, error) {
+	key := stored.RobotsKey(agent.Agent.Name, origin)
+	if note := host.notes[key]; note != nil {
+		return note, nil
+	}
+	note, err := stored.ReadRobots(ctx, r.Store, agent.Agent.Name, origin)
+	if err != nil {
+		return nil, err
+	}
+	if note.Copy == nil && note.Answered.Before(r.started) {
+		// A new run gives a failing origin all its tries again.
+		note.Failures, note.Retry, note.Lasting = 0, time.Time{}, false
+	} else if note.Copy != nil && note.Answered.Before(r.job.Refreshed) {
+		note.Copy.Expires = time.Time{}
+	}
+	if host.notes == nil {
+		host.notes = map[string]*stored.Robots{}
+	}
+	host.notes[key] = note
+	return note, nil
+}
+
+func savingNote(agent *gate.Identity, note *stored.Robots) *result {
+	return &result{notes: map[string][]byte{stored.RobotsKey(agent.Agent.Name, note.Origin): stored.Encode(note)}}
+}
+
+// requestRobots makes the next request of a note's download, which must be for the query's host.
+func (r *run) requestRobots(ctx context.Context, q *rulesQuery, note *stored.Robots) error {
+	lasting, err := r.advance(ctx, q, &note.Download, nil)
+	if err != nil {
+		return err
+	}
+	note.Lasting = lasting
+	if lasting {
+		note.Retry = time.Now().Add(parkedRetry)
+	}
+	if note.Redirects != nil {
+		return nil
+	}
+	note.Answered = time.Now()
+	if note.Failures > 0 {
+		r.Logger.InfoContext(ctx, "robots.txt cannot be read", "origin", note.Origin, "why", note.Fault)
+	} else {
+		q.host.noteAnswer()
+	}
+	return nil
+}
+
+// advance makes one request of a download, under the rules if there are any, and passes it the outcome.
+func (r *run) advance(ctx context.Context, q *rulesQuery, d *robots.Download, rules *robots.Rules) (lasting bool, err error) {
 	hop := weburl.URL(d.URL())
-	pass.Limit, pass.Truncate = robots.MaxSize+1, true
-	reply, err := t.get(ctx, hop, nil, pass)
+	exchange, err := r.exchange(ctx, q.host, &outgoing{
+		method: http.MethodGet, url: hop, reading: gate.RulesReading,
+		agent: q.agent, rules: rules, typed: q.typed && hop.Origin() == d.Origin, started: q.started,
+	})
 	switch {
-	case interrupted(ctx, err):
+	case isInterruption(ctx, err):
 		return false, err
-	case errors.Is(err, fetch.ErrBlocked):
+	case errors.Is(err, gate.ErrBlocked):
 		d.Answer(time.Now(), http.StatusForbidden, "", nil)
 	case err != nil:
 		why, lasting := fault.Describe(err)
 		d.Fail(time.Now(), why)
 		return lasting, nil
 	default:
-		location, _ := hop.Location(reply.header) // Empty says that it leads nowhere.
-		d.Answer(time.Now(), reply.status, string(location), reply.body)
+		exchange.Answer(d)
 	}
 	return false, nil
+}
+
+// downloadTDMRep adds the origin's /.well-known/tdmrep.json to a note's copy. Unlike robots.txt, that file is subject
+// to the rules. It counts as absent if they forbid it, if it moves to another origin, or after three faults.
+func (r *run) downloadTDMRep(ctx context.Context, q *rulesQuery, note *stored.Robots) error {
+	rules := note.Copy.For(q.agent.Agent)
+	r.applyRules(q, rules)
+	if note.TDMRep == nil {
+		note.TDMRep = &robots.Download{Origin: note.Origin}
+	}
+	for note.TDMRep != nil {
+		d := note.TDMRep
+		if time.Now().Before(d.Retry) {
+			return &wait{until: d.Retry, why: "TDMRep's file cannot be read: " + d.Fault}
+		}
+		if d.Redirects == nil {
+			d.Redirects = []string{note.Origin + "/.well-known/tdmrep.json"}
+		}
+		if _, err := r.advance(ctx, q, d, rules); err != nil {
+			return err
+		}
+		if d.Copy != nil || d.Failures >= maxTries || weburl.URL(d.URL()).Origin() != note.Origin {
+			note.Copy.TDMRep, note.TDMRep = []byte{}, nil
+		}
+		if d.Copy != nil {
+			note.Copy.TDMRep = append(note.Copy.TDMRep, d.Copy.Body...)
+		}
+		q.host.addResult(savingNote(q.agent, note))
+	}
+	return nil
 }

@@ -1,181 +1,203 @@
 package crawler
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"log/slog"
-	"net/http"
-	"net/http/cookiejar"
-	"os"
-	"strings"
+	"errors"
+	"sync"
 	"sync/atomic"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-	"golang.org/x/net/publicsuffix"
-
-	"github.com/mannerbot/mannerbot/fetch"
-	"github.com/mannerbot/mannerbot/frontier"
-	"github.com/mannerbot/mannerbot/internal/guard"
+	"github.com/mannerbot/mannerbot/internal/budget"
+	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/internal/pace"
 	"github.com/mannerbot/mannerbot/internal/stored"
-	"github.com/mannerbot/mannerbot/internal/ticket"
-	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
-// keptJars is for how many sites cookies are kept.
-const keptJars = 10_000
+const (
+	// saveGrace is how long the store has to save after the run's context has ended.
+	saveGrace = 3 * time.Second
+	// treeBytes bounds the parsed pages that exist at once, and parsingBytes the robots.txt files that are being parsed.
+	treeBytes, parsingBytes = 48 << 20, 16 << 20
+)
 
 // A run is what the goroutines of one call of Run share. Each field is fixed or safe for concurrent use.
 type run struct {
-	Crawler
-	// job has the settings in force, which override the Crawler's fields of the same names.
-	job     stored.Settings
-	started time.Time
-	holder  string
+	*config
+	sender     *gate.Sender
+	processors []processor
+	leases     *leaseTable
+	// addresses is used only with a store that is no Borrower.
+	addresses pace.Addresses
 
-	agents   []*ticket.Identity
-	tagNames map[string]bool // the meta tags that speak to a bot
-	trusted  map[string]bool // the origins that get the user's headers
-	policy   pace.Policy
-	scope    *scope
-	guard    guard.Guard
-	gate     *fetch.Gate
-	rules    robots.Cache
-	jars     *lru.Cache[string, http.CookieJar]
-	seen     *seenCache
-
-	// jobLength is how much of the stored job has been read. Only the loop's goroutine uses it.
-	jobLength int
-	// extraction is the job's, if it has one.
+	// These learn only what the store has accepted. rules is a cache of what sites have answered.
+	scope      *scope
+	seen       *seenCache
 	extraction atomic.Pointer[stored.Extraction]
+	rules      robots.Cache
+	// jobLength is how much of the stored job has been read, and format the state's. Only the scheduler uses them.
+	jobLength, format int
+
+	bodies, scriptBodies *budget.Bodies
+	trees, parsing       *budget.Pool
 	// slots has an element for each entry that is being handled.
 	slots chan struct{}
-	// claimed counts the pages fetched and those under way, and fetched the former alone.
-	claimed, fetched atomic.Int64
-	// wake calls the loop: a turn has ended, or has news that must be stored at once.
-	wake chan struct{}
-	// going ends when no more requests should start, and its cause says why.
+	pages pageLimit
+
+	addressWaits    atomic.Int64
+	warnedOfMachine sync.Once
+	loggedIn        atomic.Bool
+	// wake calls the scheduler.
+	wake signal
+	// going ends when no more visits should start, and its cause says why.
 	going context.Context
 	stop  context.CancelCauseFunc
 	// failure is the first error that ended the run.
 	failure atomic.Pointer[error]
 }
 
-// newRun checks everything, and only then changes the store.
-func newRun(ctx context.Context, c Crawler, typed []string) (*run, error) {
-	if err := c.check(); err != nil {
-		return nil, err
+// A signal wakes one goroutine, now or when it next waits.
+type signal chan struct{}
+
+func (s signal) signal() {
+	select {
+	case s <- struct{}{}:
+	default:
 	}
-	var seeds []weburl.URL
-	for _, text := range typed {
-		seed, err := weburl.Typed(text)
-		if err != nil {
-			return nil, settingsError{err}
-		}
-		seeds = append(seeds, seed)
-	}
-	if c.Store == nil {
-		c.Store = &frontier.Memory{}
-	}
-	c.Workers, c.Lease = cmp.Or(c.Workers, defaultWorkers), cmp.Or(c.Lease, defaultLease)
-	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
-	before, err := stored.ReadJob(ctx, c.Store, 0)
+}
+
+// newRun checks everything, and changes nothing in the store.
+func newRun(ctx context.Context, c Crawler, seeds []string) (*run, error) {
+	config, err := newConfig(ctx, c, seeds)
 	if err != nil {
 		return nil, err
 	}
-	if before.Settings == nil && seeds == nil {
-		return nil, refuse("there is nothing to crawl: give a URL, or a state that holds a crawl")
-	}
-	machine, _ := os.Hostname() // The holder is only shown to people.
 	r := &run{
-		Crawler: c, started: time.Now(), holder: fmt.Sprintf("%s:%d", machine, os.Getpid()),
-		seen: newSeenCache(), slots: make(chan struct{}, c.Workers), wake: make(chan struct{}, 1),
+		config: config, seen: newSeenCache(), slots: make(chan struct{}, config.Workers), wake: make(signal, 1), format: stored.Format1,
+		bodies: budget.NewBodies(), scriptBodies: budget.NewBodies(),
+		trees: budget.NewPool(treeBytes), parsing: budget.NewPool(parsingBytes),
 	}
-	if r.job, err = c.settle(before.Settings); err != nil {
+	r.leases = newLeaseTable(r.wake)
+	r.addresses.Gap = r.addressGap
+	r.pages = pageLimit{limit: int64(r.MaxPages), reached: func() { r.stop(stopCause(StoppedByMaxPages)) }}
+	r.processors = newProcessors(r)
+	r.scope, err = newScope(r.job)
+	if err != nil {
 		return nil, err
 	}
-	if r.agents, err = identities(r.job); err != nil {
-		return nil, err
+	r.sender, err = gate.NewSender(gate.Settings{
+		PerHost: r.PerHost, Rate: r.Rate, Timeout: r.Timeout, Proxy: r.Proxy, Resolve: r.Resolve, Transport: r.Transport,
+	})
+	if err != nil {
+		return nil, settingsError{err}
 	}
-	if r.scope, err = newScope(r.job); err != nil {
-		return nil, err
+	if err := r.prepareBrowser(ctx); err != nil {
+		return nil, settingsError{err}
 	}
-	if r.jars, err = lru.New[string, http.CookieJar](keptJars); err != nil {
-		return nil, err
-	}
-	r.policy = pace.NewPolicy(r.job.Delay, c.PerHost, c.MaxWait)
-	r.gate = &fetch.Gate{PerHost: c.PerHost, Rate: c.Rate, Timeout: c.Timeout, Proxy: c.Proxy, Transport: c.Transport}
-	r.tagNames = tagNames(r.agents)
-	r.trust(seeds, before.Seeds)
-	return r, r.enter(ctx, before, seeds)
+	return r, nil
 }
 
-// trust notes the origins that the user typed: this run's seeds, or the crawl's if it has none.
-func (r *run) trust(seeds []weburl.URL, earlier []string) {
-	if len(r.Header) == 0 {
-		return
+// crawl runs the scheduler on a goroutine of its own, and the user's callbacks on this one.
+func (r *run) crawl(parent context.Context) (*Summary, error) {
+	ctx, abort := context.WithCancel(parent)
+	defer abort()
+	r.going, r.stop = context.WithCancelCause(ctx)
+	defer r.stop(nil)
+	if r.MaxTime > 0 {
+		defer time.AfterFunc(r.MaxTime, func() { r.stop(stopCause(StoppedByMaxTime)) }).Stop()
 	}
-	header := http.Header{}
-	for name, values := range r.Header {
-		for _, value := range values {
-			header.Add(name, value)
-		}
+	saving, stopSaving := withGrace(parent, saveGrace)
+	defer stopSaving()
+
+	n := &notifier{run: r, arrived: make(signal, 1)}
+	if err := n.recap(ctx); err != nil {
+		return n.tally.finish(r.finalError(parent, err))
 	}
-	r.Header, r.trusted = header, map[string]bool{}
-	if seeds == nil {
-		for _, seed := range earlier {
-			seeds = append(seeds, weburl.URL(seed))
-		}
+	s := &scheduler{run: r, notifier: n, ranges: r.sender.Guard.Permitted()}
+	var err error
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		work, abortWork := context.WithCancel(ctx)
+		err = s.schedule(work, saving)
+		abortWork()
+		close(r.leases.closed)
+		s.running.Wait()
+	}()
+	// A callback that panics must leave nothing running.
+	defer func() {
+		abort()
+		r.loggedIn.Store(true)
+		<-ended
+	}()
+	r.login(ctx)
+	n.serve(ctx, ended)
+
+	if err == nil {
+		err = n.conclude(saving)
 	}
-	for _, seed := range seeds {
-		r.trusted[seed.Origin()] = true
-		r.trusted[strings.Replace(seed.Origin(), "http://", "https://", 1)] = true
+	if cause, ok := errors.AsType[stopCause](context.Cause(r.going)); ok && s.next != nil && err == nil {
+		n.tally.Stopped = Stopped(cause)
 	}
+	n.tally.AddressWaits = int(r.addressWaits.Load())
+	return n.tally.finish(r.finalError(parent, err))
 }
 
-// queueOf returns the name under which a URL's host is queued and paced.
-func (r *run) queueOf(u weburl.URL) string {
-	if r.job.PaceByDomain {
-		return weburl.Domain(u.Host())
+// finalError returns what ended the run: a failure, else the store's error, else the caller's context.
+func (r *run) finalError(parent context.Context, err error) error {
+	if failure := r.failure.Load(); failure != nil {
+		err = *failure
 	}
-	return u.Host()
-}
-
-func (r *run) entry(u weburl.URL, depth int, task []byte) frontier.Entry {
-	// What is beyond the limit is never fetched, so its start is enough.
-	u = u[:min(len(u), weburl.MaxLength+1)]
-	key := u.Key()
-	if u.HasSessionID(key) {
-		key = unjudgedPrefix + key
+	if parent.Err() != nil && (err == nil || errors.Is(err, context.Canceled)) {
+		return parent.Err()
 	}
-	return frontier.Entry{Key: key, Host: r.queueOf(u), URL: string(u), Depth: depth, Data: task}
-}
-
-// jar returns an agent's cookies for a site.
-func (r *run) jar(agent, domain string) http.CookieJar {
-	key := agent + " " + domain
-	if jar, ok := r.jars.Get(key); ok {
-		return jar
-	}
-	jar, _ := cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // It never fails.
-	if other, ok, _ := r.jars.PeekOrAdd(key, jar); ok {
-		return other
-	}
-	return jar
-}
-
-func (r *run) call() {
-	select {
-	case r.wake <- struct{}{}:
-	default:
-	}
+	return err
 }
 
 // fail ends the run with an error.
 func (r *run) fail(err error) {
 	r.failure.CompareAndSwap(nil, &err)
 	r.stop(err)
+}
+
+// withGrace returns a context that ends some time after its parent.
+func withGrace(parent context.Context, grace time.Duration) (context.Context, func()) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
+	stopWatching := context.AfterFunc(parent, func() {
+		_ = pace.Sleep(ctx, grace)
+		cancel()
+	})
+	return ctx, func() {
+		stopWatching()
+		cancel()
+	}
+}
+
+// A pageLimit keeps overlapping requests from overshooting MaxPages. A limit of zero is none.
+type pageLimit struct {
+	limit   int64
+	reached func()
+	// reserved counts the pages fetched and those under way, and fetched the former alone.
+	reserved, fetched atomic.Int64
+}
+
+func (p *pageLimit) reserve(v *visit) bool {
+	if p.limit == 0 {
+		return true
+	}
+	v.reservesPage = p.reserved.Add(1) <= p.limit
+	if !v.reservesPage {
+		p.reserved.Add(-1)
+	}
+	return v.reservesPage
+}
+
+func (p *pageLimit) settle(v *visit) {
+	switch {
+	case !v.reservesPage:
+	case v.ending != recorded || v.record.Outcome != Fetched:
+		p.reserved.Add(-1)
+	case p.fetched.Add(1) == p.limit:
+		p.reached()
+	}
 }

@@ -10,13 +10,17 @@ import (
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
-// A scope says which URLs belong to the crawl. It only ever widens, and is safe for concurrent use.
+// A scope says which URLs belong to the crawl. It learns only what the store has accepted, only ever widens,
+// and is safe for concurrent use.
 type scope struct {
 	kind             Scope
 	include, exclude []*regexp.Regexp
 
-	mu    sync.RWMutex
+	mu sync.RWMutex
+	// sites has the names that are in scope, and is false for those of forgotten seeds.
 	sites map[string]bool
+	// folders has each site's name joined with the path of a folder, for ScopePath.
+	folders map[string]bool
 }
 
 func newScope(s stored.Settings) (*scope, error) {
@@ -25,7 +29,7 @@ func newScope(s stored.Settings) (*scope, error) {
 		return nil, err
 	}
 	exclude, err := compile(s.Exclude)
-	return &scope{kind: Scope(s.Scope), include: include, exclude: exclude, sites: map[string]bool{}}, err
+	return &scope{kind: Scope(s.Scope), include: include, exclude: exclude, sites: map[string]bool{}, folders: map[string]bool{}}, err
 }
 
 func compile(texts []string) (patterns []*regexp.Regexp, err error) {
@@ -47,11 +51,30 @@ func (s *scope) site(host string) string {
 	return strings.TrimPrefix(host, "www.")
 }
 
-func (s *scope) add(host string) {
+// widen takes in amendments of the job.
+func (s *scope) widen(job stored.Job) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.sites[s.site(host)] = true
+	for _, seed := range job.Forgotten {
+		if site := s.site(weburl.URL(seed).Host()); !s.sites[site] {
+			s.sites[site] = false
+		}
+	}
+	for _, seed := range job.Seeds {
+		s.sites[s.site(weburl.URL(seed).Host())] = true
+		if u := weburl.URL(seed); s.kind == ScopePath && !mayBeFolder(u) {
+			s.addFolder(folderOf(u))
+		}
+	}
+	for _, host := range job.Moved {
+		s.sites[s.site(host)] = true
+	}
+	for _, folder := range job.Folders {
+		s.addFolder(weburl.URL(folder))
+	}
 }
+
+func (s *scope) addFolder(folder weburl.URL) { s.folders[s.site(folder.Host())+folder.Path()] = true }
 
 func (s *scope) hasHost(host string) bool {
 	if s.kind == ScopeAny {
@@ -62,10 +85,66 @@ func (s *scope) hasHost(host string) bool {
 	return s.sites[s.site(host)]
 }
 
-// passes reports whether the include and exclude patterns let a URL through.
-func (s *scope) passes(u weburl.URL) bool {
+// isForgotten reports whether only a forgotten seed had brought the host into scope.
+func (s *scope) isForgotten(host string) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	inScope, known := s.sites[s.site(host)]
+	return known && !inScope
+}
+
+// covers reports whether a URL is on the crawl's hosts and, for ScopePath, under one of its folders.
+func (s *scope) covers(u weburl.URL) bool {
+	if hasHost := s.hasHost(u.Host()); !hasHost || s.kind != ScopePath {
+		return hasHost
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	place := s.site(u.Host()) + pathOf(u) + "/"
+	for i := range len(place) {
+		if place[i] == '/' && s.folders[place[:i+1]] {
+			return true
+		}
+	}
+	return false
+}
+
+// passesFilters reports whether the include and exclude patterns let a URL through.
+func (s *scope) passesFilters(u weburl.URL) bool {
 	matches := func(pattern *regexp.Regexp) bool { return pattern.MatchString(string(u)) }
 	return (s.include == nil || slices.ContainsFunc(s.include, matches)) && !slices.ContainsFunc(s.exclude, matches)
 }
 
-func (s *scope) has(u weburl.URL) bool { return s.hasHost(u.Host()) && s.passes(u) }
+func (s *scope) has(u weburl.URL) bool { return s.covers(u) && s.passesFilters(u) }
+
+// noteFolder brings the folder in which a seed has ended up into scope: for this visit now, and for others with the commit.
+func (w *hostWorker) noteFolder(v *visit) {
+	if w.scope.kind != ScopePath || !v.task.Seed {
+		return
+	}
+	if folder := folderOf(v.url); !w.scope.covers(folder) {
+		v.folder = folder
+		v.result.job = append(v.result.job, stored.Encode(stored.Job{Folders: []string{string(folder)}}))
+	}
+}
+
+func pathOf(u weburl.URL) string {
+	path, _, _ := strings.Cut(u.Path(), "?")
+	return path
+}
+
+func folderOf(u weburl.URL) weburl.URL {
+	path := pathOf(u)
+	return weburl.URL(u.Origin() + path[:strings.LastIndexByte(path, '/')+1])
+}
+
+// mayBeFolder reports whether a seed such as /docs may be a folder that lacks its slash. Only the server can tell.
+func mayBeFolder(u weburl.URL) bool {
+	name := pathOf(u)[len(folderOf(u).Path()):]
+	return name != "" && !strings.Contains(name, ".")
+}
+
+// isUnder reports whether a URL is in a folder, which may be empty.
+func isUnder(u, folder weburl.URL) bool {
+	return folder != "" && u.Host() == folder.Host() && strings.HasPrefix(u.Path(), folder.Path())
+}

@@ -13,7 +13,7 @@ const (
 )
 
 // A seenCache remembers keys that the store is known to hold, so that most links never reach it.
-// It may forget any key, and takes 16 MiB at most. Anyone may read it; only the loop's goroutine adds to it.
+// It may forget any key, and takes 16 MiB at most. Anyone may read it; only the scheduler adds to it.
 //
 // A slot holds a key's hash, with the key's depth in place of the low byte.
 type seenCache struct {
@@ -53,7 +53,8 @@ func (c *seenCache) hasHash(hash uint64, depth int) bool {
 
 func (c *seenCache) add(key string, depth int) {
 	table := *c.table.Load()
-	if c.added++; c.added > len(table)*seenWays/2 && len(table) < seenMaxSets {
+	c.added++
+	if c.added > len(table)*seenWays/2 && len(table) < seenMaxSets {
 		table = table.doubled()
 		c.table.Store(&table)
 	}
@@ -65,7 +66,8 @@ func (t seenTable) put(hash, depth uint64) {
 	way := int(hash >> 61) // the one to forget if the set is full
 	for i := range set {
 		if slot := set[i].Load(); slot == 0 || slot^hash <= deepest {
-			if way = i; slot != 0 {
+			way = i
+			if slot != 0 {
 				depth = min(depth, slot&deepest)
 			}
 			break

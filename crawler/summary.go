@@ -65,6 +65,34 @@ type Summary struct {
 	Missed []Record
 	// Parked are the hosts whose URLs stay queued for a later run.
 	Parked []Wait
+	// Withheld counts the pages that say noindex or refuse the Purpose. OnPage got none of them.
+	Withheld int
+
+	// The rest is of this run alone.
+	LeftOut LeftOut
+	// NeedScripts counts the pages that were not rendered, and are nearly empty without their scripts.
+	NeedScripts int
+	// AddressWaits counts the times that a host was due and had to wait for its IP address.
+	AddressWaits int
+	// UnmatchedSelectors are those of Content and Drop that matched nothing on any page whose Text was made.
+	UnmatchedSelectors []string
+}
+
+// LeftOut counts the links that were not followed. A link counts each time that it is met.
+type LeftOut struct {
+	// OutOfScope is beyond the Scope, and Filtered is ruled out by Include or Exclude.
+	OutOfScope, Filtered int
+	// TooDeep is beyond MaxDepth, and NoFollow is what the page or the link itself asks.
+	TooDeep, NoFollow int
+}
+
+// observations are what a visit adds to the summary besides its record.
+type observations struct {
+	leftOut      LeftOut
+	needsScripts bool
+	// madeText is set if selectors were tried on the page, and unmatched lists those that found nothing.
+	madeText  bool
+	unmatched []string
 }
 
 // A BlockingRule is a line of an origin's robots.txt, and how many URLs it blocked.
@@ -73,41 +101,64 @@ type BlockingRule struct {
 	Line, URLs   int
 }
 
-// A tally builds the summary from the records as they are told.
+// A tally builds the summary from the results as they are reported.
 type tally struct {
-	totals  Totals
-	stopped Stopped
-	blocks  map[BlockingRule]int
-	missed  []Record
-	parked  []Wait
+	Summary
+	blocks   map[BlockingRule]int
+	madeText bool
 }
 
 func (t *tally) count(r *Record) {
 	switch r.Outcome {
 	case Fetched:
-		t.totals.Fetched++
+		t.Fetched++
 	case Redirect:
-		t.totals.Redirects++
+		t.Redirects++
 	case Skipped:
-		t.totals.Skipped++
+		t.Skipped++
 	case Failed:
-		t.totals.Failed++
+		t.Failed++
 	case Blocked:
-		t.totals.Blocked++
-		if t.blocks == nil {
-			t.blocks = map[BlockingRule]int{}
-		}
-		if rule := (BlockingRule{Origin: weburl.URL(r.URL).Origin(), Rule: r.Rule, Line: r.Line}); t.blocks[rule] > 0 || len(t.blocks) < maxRulesCounted {
-			t.blocks[rule]++
-		}
+		t.Blocked++
+		t.countRule(BlockingRule{Origin: weburl.URL(r.URL).Origin(), Rule: r.Rule, Line: r.Line})
 	}
-	if r.Depth == 0 && !r.Sitemap && r.Outcome != Fetched && r.Reason != "" && len(t.missed) < maxListed {
-		t.missed = append(t.missed, *r)
+	if r.Withheld {
+		t.Withheld++
+	}
+	isMissedSeed := r.Depth == 0 && !r.Sitemap && r.Outcome != Fetched && r.Reason != ""
+	if isMissedSeed && len(t.Missed) < maxListed {
+		t.Missed = append(t.Missed, *r)
 	}
 }
 
-func (t *tally) summary(err error) (*Summary, error) {
-	s := &Summary{Totals: t.totals, Stopped: t.stopped, Missed: t.missed, Parked: t.parked}
+func (t *tally) countRule(rule BlockingRule) {
+	if t.blocks == nil {
+		t.blocks = map[BlockingRule]int{}
+	}
+	if t.blocks[rule] > 0 || len(t.blocks) < maxRulesCounted {
+		t.blocks[rule]++
+	}
+}
+
+func (t *tally) observe(o *observations) {
+	t.LeftOut.OutOfScope += o.leftOut.OutOfScope
+	t.LeftOut.Filtered += o.leftOut.Filtered
+	t.LeftOut.TooDeep += o.leftOut.TooDeep
+	t.LeftOut.NoFollow += o.leftOut.NoFollow
+	if o.needsScripts {
+		t.NeedScripts++
+	}
+	switch {
+	case o.madeText && t.madeText:
+		t.UnmatchedSelectors = slices.DeleteFunc(t.UnmatchedSelectors, func(s string) bool { return !slices.Contains(o.unmatched, s) })
+	case o.madeText:
+		t.madeText, t.UnmatchedSelectors = true, o.unmatched
+	}
+}
+
+// finish returns the summary, and the run's error: the given one, or that nothing was fetched.
+func (t *tally) finish(err error) (*Summary, error) {
+	s := new(t.Summary)
 	for rule, urls := range t.blocks {
 		rule.URLs = urls
 		s.Rules = append(s.Rules, rule)

@@ -1,204 +1,188 @@
 package crawler
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"runtime/debug"
-	"slices"
 	"time"
 
 	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/gate"
+	"github.com/mannerbot/mannerbot/internal/pace"
 	"github.com/mannerbot/mannerbot/internal/stored"
-	"github.com/mannerbot/mannerbot/internal/ticket"
-	"github.com/mannerbot/mannerbot/internal/weburl"
-	"github.com/mannerbot/mannerbot/robots"
 )
 
-// A visit is the handling of one entry, by one goroutine. It ends by finishing the entry, queueing it again or leaving it be.
-type visit struct {
-	run   *run
-	turn  *turn
-	entry frontier.Entry
-	task  stored.Task
-	url   weburl.URL
-	// base is what relative links are resolved against.
-	base weburl.URL
+// This file is a URL's whole way from task to result:
+//
+//	admit ─▶ rules ─▶ send ─▶ status ─▶ render, parse ─▶ processors ─▶ result
+//
+// Any step may end the visit, and then the later steps are skipped. None goes back.
+// A step that cannot go on yet returns a [*wait] or [gate.ErrNotDue]. Any other error ends the run.
+type step func(w *hostWorker, ctx context.Context, v *visit) error
 
-	agent *ticket.Identity
-	rules *robots.Rules
-
-	// before is what an earlier visit left, if there was one.
-	before      *Record
-	beforeFacts stored.Facts
-
-	// These are the visit's results.
-	record       Record
-	facts        stored.Facts
-	found, again []frontier.Entry
-	job          [][]byte
-	open, retry  bool
-	// linkTask is the data of the entries for the page's links.
-	linkTask []byte
+var steps = []step{
+	(*hostWorker).admit,
+	(*hostWorker).checkRules,
+	(*hostWorker).send,
+	(*hostWorker).checkStatus,
+	(*hostWorker).read,
 }
 
-// handle returns ticket.ErrNotDue if the entry must wait for its host. Any other error ends the run.
-func (t *turn) handle(ctx context.Context, entry frontier.Entry) (err error) {
-	v := &visit{run: t.run, turn: t, entry: entry}
-	if err := v.load(); err != nil {
-		return err
+// visit turns one entry into its result. It writes nothing to the store.
+func (w *hostWorker) visit(ctx context.Context, entry frontier.Entry) (*result, error) {
+	v, err := w.newVisit(entry)
+	if err != nil {
+		return nil, err
 	}
-	defer func() {
-		if cause := recover(); cause != nil {
-			t.run.Logger.ErrorContext(ctx, "a panic cost one page", "url", entry.URL, "panic", cause, "stack", string(debug.Stack()))
-			v.record = Record{Status: v.record.Status}
-			v.retry = true
-			err = v.finishAs(ctx, Failed, fmt.Sprint("handling it caused a panic: ", cause))
-		}
-	}()
-	err = v.handle(ctx)
-	if h, ok := errors.AsType[*hold](err); ok {
-		v.putOff(h)
-		return nil
+	defer w.release(v)
+
+	err = w.recovering(ctx, v, w.runSteps)
+	if err == nil && v.ending == recorded {
+		err = w.recovering(ctx, v, w.runProcessors)
 	}
-	return err
+	if err != nil && !w.postpone(ctx, v, err) {
+		return nil, err
+	}
+	return w.resultOf(ctx, v)
 }
 
-func (v *visit) load() error {
-	if previous := v.entry.Previous; previous != nil && previous.Data != nil {
-		before, err := decodeRecord(*previous)
-		if err := cmp.Or(err, stored.Decode(previous.Facts, &v.beforeFacts)); err != nil {
+func (w *hostWorker) runSteps(ctx context.Context, v *visit) error {
+	for _, step := range steps {
+		if err := step(w, ctx, v); err != nil || v.ending != undecided {
 			return err
 		}
-		v.before = &before
 	}
-	err := stored.Decode(v.entry.Data, &v.task)
-	v.url = weburl.URL(cmp.Or(v.task.Attempt.URL, v.entry.URL))
-	v.base = v.url
-	return err
+	return nil
 }
 
-func (v *visit) handle(ctx context.Context) error {
-	switch {
-	case v.task.Kind == stored.Hop:
-		return v.makeHop(ctx)
-	case v.stands() && !v.task.Attempt.Return:
-		return v.replay(ctx)
-	case v.url.Trap() != "":
-		return v.finishAs(ctx, Skipped, v.url.Trap())
-	case v.task.Kind == stored.Page && !v.task.Seed && !v.task.Added && !v.run.scope.passes(v.url):
-		return v.finishAs(ctx, Skipped, "it was queued, and the include and exclude patterns have since ruled it out")
+// admit ends the visits that need no request for the entry's own URL.
+func (w *hostWorker) admit(ctx context.Context, v *visit) error {
+	switch trap := v.url.Trap(); {
+	case v.kind.handle != nil:
+		return v.kind.handle(w, ctx, v)
+	case v.isSettled():
+		return w.replay(ctx, v)
+	case !v.isExempt() && w.scope.isForgotten(v.url.Host()):
+		v.ending = removed
+	case trap != "":
+		v.end(Skipped, trap)
+	case v.kind.scoped && !v.task.Seed && !v.isExempt() && !w.scope.passesFilters(v.url):
+		v.end(Skipped, "it was queued, and the include and exclude patterns have since ruled it out")
 	case time.Now().Before(v.task.Attempt.After):
-		return &hold{until: v.task.Attempt.After, why: "a page that failed will be tried again"}
+		return &wait{until: v.task.Attempt.After, why: "a page that failed will be tried again"}
 	}
-	verdict, err := v.chooseAgent(ctx)
-	if lasting, ok := errors.AsType[unreachable](err); ok {
-		v.retry = true
-		return v.finishAs(ctx, Failed, string(lasting))
-	} else if err != nil {
+	return nil
+}
+
+// checkRules picks the agent, and ends the visit unless robots.txt lets that one fetch the URL.
+func (w *hostWorker) checkRules(ctx context.Context, v *visit) error {
+	verdict, err := w.chooseAgent(ctx, v)
+	if noRules, ok := errors.AsType[*noRules](err); ok && (noRules.lasting || v.kind.triesOnce) {
+		v.failForNow(noRules.fault)
+		return nil
+	}
+	if err != nil {
 		return err
 	}
 	v.record.Rule, v.record.Line = verdict.Rule(), verdict.Line
-	switch refused := v.task.Attempt.Refused; {
-	case verdict.Allowed && v.isUnjudged():
-		v.takeOwnKey()
-		return nil
+	switch refusals := v.task.Attempt.Refused; {
+	case verdict.Allowed && hasSessionKey(v.entry):
+		v.moveToPageKey()
 	case verdict.Allowed:
-		return v.fetch(ctx)
-	case refused != nil:
-		last := refused[len(refused)-1]
+	case refusals != nil:
+		// Every agent that may ask has been refused.
+		last := refusals[len(refusals)-1]
 		v.agent, v.record = nil, Record{Agent: last.Agent, Status: last.Status}
-		return v.finishAs(ctx, Failed, answers(last.Status))
+		v.end(Failed, describeStatus(last.Status))
+	default:
+		v.end(Blocked, verdict.Reason())
 	}
-	return v.finishAs(ctx, Blocked, verdict.Reason())
-}
-
-// stands reports whether the entry has a record that has been told of.
-func (v *visit) stands() bool { return v.entry.Previous != nil && !v.entry.Previous.Open }
-
-// chooseAgent takes the first agent that may fetch the URL and has not been refused it, or else the first that is blocked.
-func (v *visit) chooseAgent(ctx context.Context) (first robots.Verdict, err error) {
-	agents := v.run.agents
-	if v.task.Agent > 0 {
-		agents = agents[v.task.Agent-1:][:1]
-	}
-	for _, agent := range agents {
-		if slices.ContainsFunc(v.task.Attempt.Refused, func(a stored.Answer) bool { return a.Agent == agent.Agent.Name }) {
-			continue
-		}
-		rules, err := v.rulesFor(ctx, agent)
-		if err != nil {
-			return first, err
-		}
-		verdict := rules.Check(v.url.Path())
-		if verdict.Allowed || v.agent == nil {
-			v.agent, v.rules, first = agent, rules, verdict
-		}
-		if verdict.Allowed {
-			break
-		}
-	}
-	return first, nil
-}
-
-func answers(status int) string {
-	return fmt.Sprintf("the server answers %d %s", status, cmp.Or(http.StatusText(status), "(an unknown status)"))
-}
-
-func (v *visit) finishAs(ctx context.Context, outcome Outcome, reason string) error {
-	v.record.Outcome, v.record.Reason = outcome, reason
-	return v.finish(ctx)
-}
-
-// describe fills in what the record says of its entry.
-func (v *visit) describe() {
-	r := &v.record
-	r.URL, r.Depth, r.From = v.entry.URL, v.entry.Depth, v.task.From
-	r.Sitemap = r.Sitemap || v.isSitemap()
-	if len(v.run.agents) > 1 && v.agent != nil {
-		r.Agent = v.agent.Agent.Name
-	}
-	if !v.run.job.Refreshed.IsZero() && r.Change == "" {
-		r.Change = v.change()
-	}
-}
-
-// finish takes the entry off its queue, with its record and all that it led to.
-func (v *visit) finish(ctx context.Context) error {
-	v.describe()
-	if v.retry && v.facts.Digest == 0 {
-		// A passing failure must not make the page look new when it is back.
-		v.facts.Digest = v.beforeFacts.Digest
-	}
-	v.inspectOutcome()
-	result := frontier.Record{Open: v.open && !v.stands(), Retry: v.retry}
-	switch {
-	case v.task.Kind == stored.Probe:
-		result.Facts = stored.Encode(v.facts)
-	case v.task.Kind != stored.Guess || v.record.Outcome == Fetched:
-		data, err := json.Marshal(&v.record)
-		if err != nil {
-			return fmt.Errorf("a field of %s cannot be stored: %w", v.url, err)
-		}
-		result.Outcome, result.Data, result.Facts = string(v.record.Outcome), data, stored.Encode(&v.facts)
-		result.Body = encodeReply(v.record.Header, v.record.Body)
-		v.run.log(ctx, &v.record)
-	}
-	if v.task.Attempt.Streak > 0 || v.task.Attempt.Refused != nil || v.task.Attempt.Return {
-		if v.task.Attempt.Return {
-			v.task.Chain, v.task.Cookie = nil, false
-		}
-		v.task.Attempt = stored.Attempt{}
-		v.entry.Data = stored.Encode(v.task)
-	}
-	v.entry.Priority = unshelved(v.entry.Priority)
-	var told *Record
-	if result.Data != nil && !result.Open && !v.stands() {
-		told = new(v.record) // A copy lets the rest of the visit go.
-	}
-	v.turn.add(frontier.Update{Done: []frontier.Finish{{Entry: v.entry, Record: result}}, Found: v.found, Again: v.again, Job: v.job}, told)
 	return nil
+}
+
+// send makes the request, and ends the visit if no whole reply comes.
+func (w *hostWorker) send(ctx context.Context, v *visit) error {
+	if !w.host.pace.Due() {
+		return gate.ErrNotDue
+	}
+	if v.kind.isPage && !w.pages.reserve(v) {
+		return &wait{until: time.Now().Add(tick), why: "the last pages within the limit are under way", wholeHost: true}
+	}
+	request, err := w.requestFor(ctx, v)
+	if err != nil {
+		return err
+	}
+	exchange, err := w.exchange(ctx, w.host, request)
+	if isInterruption(ctx, err) {
+		return err
+	}
+	v.takeExchange(exchange, err)
+	if err != nil {
+		w.handleNoReply(v, err)
+	}
+	return nil
+}
+
+// checkStatus ends the visit unless the reply has content to read.
+func (w *hostWorker) checkStatus(ctx context.Context, v *visit) error {
+	status := v.record.Status
+	if w.job.KeepBodies {
+		v.record.Header = v.reply.Header
+	}
+	if pace.IsFault(status) {
+		w.handleFault(v, describeStatus(status))
+		return nil
+	}
+	w.host.noteAnswer()
+	switch isRefusal := status == http.StatusUnauthorized || status == http.StatusForbidden; {
+	case v.kind.read == nil:
+		// Only the status was wanted.
+		v.ending = recorded
+	case status/100 == 2:
+	case status == http.StatusNotModified && v.isConditional:
+		return w.keepUnmodified(ctx, v)
+	case status/100 == 3 && status != http.StatusNotModified:
+		return w.followRedirect(ctx, v)
+	case isRefusal && len(w.agents) > 1 && v.task.Agent == 0 && v.isRepeatable():
+		// The next agent tries.
+		v.task.Attempt.Refused = append(v.task.Attempt.Refused, stored.Answer{Agent: v.agent.Agent.Name, Status: status})
+		v.ending = requeued
+	default:
+		v.end(Failed, describeStatus(status))
+	}
+	return nil
+}
+
+// read takes in a 2xx reply by the reader of its kind. That renders and parses it, obeys its tags, and finds its links.
+func (w *hostWorker) read(ctx context.Context, v *visit) error {
+	v.takeContent()
+	return v.kind.read(w, ctx, v)
+}
+
+// runProcessors lets each processor add to a visit that has its outcome. What is withheld is gone from the record by then.
+func (w *hostWorker) runProcessors(ctx context.Context, v *visit) error {
+	if err := w.loadEarlier(ctx, v); err != nil {
+		return err
+	}
+	w.describe(v)
+	for _, p := range w.processors {
+		if err := p.process(ctx, v); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// recovering lets a panic cost one page.
+func (w *hostWorker) recovering(ctx context.Context, v *visit, work func(context.Context, *visit) error) error {
+	defer func() {
+		if cause := recover(); cause != nil {
+			w.Logger.ErrorContext(ctx, "a panic cost one page", "url", v.entry.URL, "panic", cause, "stack", string(debug.Stack()))
+			v.failForNow(fmt.Sprint("handling it caused a panic: ", cause))
+			w.describe(v)
+		}
+	}()
+	return work(ctx, v)
 }

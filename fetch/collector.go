@@ -2,8 +2,8 @@ package fetch
 
 import (
 	"cmp"
-	"context"
 	"errors"
+	"log/slog"
 	"math"
 	"net/http"
 	"net/http/cookiejar"
@@ -15,7 +15,8 @@ import (
 	"github.com/gocolly/colly/v2/debug"
 	"golang.org/x/net/publicsuffix"
 
-	"github.com/mannerbot/mannerbot/internal/ticket"
+	"github.com/mannerbot/mannerbot/internal/gate"
+	"github.com/mannerbot/mannerbot/internal/reduce"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
@@ -31,13 +32,14 @@ func NewCollector(options ...colly.CollectorOption) *colly.Collector {
 
 // NewCollector returns a colly collector whose requests, and those of its clones, all pass the Gate.
 // Its callbacks get only the links of a noindex page, and a nofollow page without its links.
+// A link that says nofollow, ugc or sponsored comes without its href.
 //
 // A Gate that has no Agent or UserAgent and has not been used takes both from the collector's UserAgent,
 // as that is at the first request. SetRequestTimeout bounds each hop, but not the wait before it.
 // A refusal also matches [colly.ErrRobotsTxtBlocked].
 //
 // After SetProxy or WithTransport every request fails with [ErrTransportReplaced].
-// SetClient cannot be noticed, and removes all of this.
+// SetClient and Init cannot be noticed, and remove all of this.
 func (g *Gate) NewCollector(options ...colly.CollectorOption) *colly.Collector {
 	m := &manners{gate: g}
 	var initial, chosen string
@@ -63,6 +65,7 @@ type manners struct {
 	collector *colly.Collector
 	// unnamed is the User-Agent of a collector that was given none.
 	unnamed string
+	emptied sync.Once
 
 	// mu guards timeout and our writes to the client. A request passes it before the client is read.
 	mu      sync.Mutex
@@ -115,10 +118,7 @@ func (m *manners) RoundTrip(request *http.Request) (*http.Response, error) {
 		userAgent = cmp.Or(request.UserAgent(), m.unnamed)
 	}
 	m.gate.initAs(userAgent)
-	if timeout > 0 {
-		request = request.WithContext(context.WithValue(ctx, timeoutKey{}, timeout))
-	}
-	response, err := m.gate.roundTrip(request, m.bodyLimit())
+	response, err := m.gate.roundTrip(gate.Request{Request: request, Reading: m.bodyLimit(), Timeout: timeout})
 	if errors.Is(err, ErrBlocked) {
 		return nil, blockedInColly{err}
 	} else if err != nil {
@@ -131,19 +131,29 @@ func (m *manners) RoundTrip(request *http.Request) (*http.Response, error) {
 			response.Header.Set("Location", string(target))
 		}
 	}
-	return reduce(response, m.gate.identity.Agent)
+	says, err := reduce.Response(response, m.gate.identity.Agent)
+	if err != nil {
+		return nil, err
+	}
+	if says.NoIndex {
+		m.emptied.Do(func() {
+			const message = "a page says noindex, so the callbacks get only its links; others like it will not be logged"
+			cmp.Or(m.gate.Logger, slog.Default()).WarnContext(ctx, message, "url", request.URL.Redacted())
+		})
+	}
+	return response, nil
 }
 
 // bodyLimit keeps colly's way with a long body, which is to cut it, unless the Gate has a limit of its own.
-func (m *manners) bodyLimit() ticket.Ticket {
+func (m *manners) bodyLimit() gate.Reading {
 	switch {
 	case m.gate.MaxBytes != 0:
-		return ticket.Ticket{Limit: m.gate.MaxBytes}
+		return gate.Reading{Limit: m.gate.MaxBytes}
 	case m.collector.MaxBodySize <= 0:
-		return ticket.Ticket{Limit: math.MaxInt64}
+		return gate.Reading{Limit: math.MaxInt64}
 	}
 	// The page is read beyond a small limit, so that its robots meta tag is seen.
-	return ticket.Ticket{Limit: max(int64(m.collector.MaxBodySize), DefaultMaxBytes), Truncate: true}
+	return gate.Reading{Limit: max(int64(m.collector.MaxBodySize), DefaultMaxBytes), Truncate: true}
 }
 
 type blockedInColly struct{ error }

@@ -1,30 +1,29 @@
 // Package fetch makes requests that a site has permitted, at the pace that it asks for.
 //
-// [Gate] is the only way to the network, for the crawler, for any [net/http.Client] and, through [NewCollector], for a colly bot.
+// [Gate] gives the crawler's manners to any [net/http.Client] and, through [NewCollector], to a colly bot.
 package fetch
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	"golang.org/x/time/rate"
-
-	"github.com/mannerbot/mannerbot/internal/guard"
+	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/internal/pace"
-	"github.com/mannerbot/mannerbot/internal/ticket"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
 // The limits of a request, unless a [Gate] sets others.
 const (
-	DefaultTimeout  = 30 * time.Second
-	DefaultMaxBytes = 10 << 20
+	DefaultTimeout  = gate.DefaultTimeout
+	DefaultMaxBytes = gate.DefaultMaxBytes
 )
 
 // A Gate is an [http.RoundTripper] that reads robots.txt before anything else on an origin, refuses what that
@@ -44,10 +43,15 @@ type Gate struct {
 	UserAgent string
 	// Contact is an e-mail address or a web page at which a site's owner can reach you.
 	Contact string
+	// Signature, if not nil, signs every request. A known bot's name cannot be signed.
+	Signature *Signature
 
 	// Delay is the least time from one reply to the next request to that host. Zero means one second.
 	// A negative delay leaves the pace to the site's Crawl-delay, Request-rate and Retry-After.
 	Delay time.Duration
+	// AddressDelay is the least time between requests to one IP address, whatever their host names.
+	// Zero means a tenth of Delay, and a negative one none. It is off behind a proxy, where the address is not known.
+	AddressDelay time.Duration
 	// PerHost is how many requests to one host may overlap if neither side wants a delay. Zero means one.
 	PerHost int
 	// Rate caps the requests a second to all hosts together. Zero means no cap.
@@ -60,22 +64,24 @@ type Gate struct {
 	// MaxBytes bounds a body after decompression; a larger one is [ErrTooLarge]. Zero means [DefaultMaxBytes].
 	MaxBytes int64
 
-	// Proxy is the proxy to use. Nil means the one that the environment names, if any.
+	// Proxy is the proxy to use. Nil means the one that the environment names, if any. NO_PROXY holds for both.
 	Proxy *url.URL
+	// Resolve gives the address to dial for a "host:port", such as that of a staging server. It may be a private one.
+	Resolve map[string]netip.Addr
 	// Transport sends what the Gate has let through. Nil means the Gate's own.
-	// With your own, Proxy is unused, and private addresses are recognised only where a URL spells them out.
+	// With your own, Proxy is unused, and an address is known only where a URL or Resolve spells it out.
 	Transport http.RoundTripper
+
+	// Logger is told the first time that a collector's page is emptied. Nil means [slog.Default].
+	Logger *slog.Logger
 
 	once      sync.Once
 	err       error
-	identity  *ticket.Identity
+	identity  *gate.Identity
 	policy    pace.Policy
-	limiter   *rate.Limiter
-	transport http.RoundTripper
-	openConns atomic.Int64
-	guard     guard.Guard
+	sender    *gate.Sender
 	hosts     hostTable
-	fetchers  sync.Pool
+	addresses pace.Addresses
 }
 
 func (g *Gate) init() error {
@@ -85,52 +91,72 @@ func (g *Gate) init() error {
 
 // initAs lets the first user of a Gate that has no name give it a User-Agent.
 func (g *Gate) initAs(offered string) {
-	g.once.Do(func() {
-		name, userAgent := g.Agent, g.UserAgent
-		if name == "" && userAgent == "" && offered != "" {
-			name, userAgent = identify(offered)
-		}
-		g.identity, g.err = ticket.NewIdentity(name, userAgent, g.Contact)
-		if g.Timeout < 0 || g.MaxBytes < 0 {
-			g.err = errors.New("the Gate's Timeout or MaxBytes is negative: leave it at zero for the default")
-		}
-		g.err = cmp.Or(g.err, pace.CheckDelay(g.Delay))
-		g.policy = pace.NewPolicy(g.Delay, g.PerHost, g.MaxWait)
-		if g.Rate > 0 {
-			g.limiter = rate.NewLimiter(rate.Limit(g.Rate), 1)
-		}
-		if g.transport = g.Transport; g.transport == nil {
-			g.transport = g.newTransport()
-		}
+	g.once.Do(func() { g.err = g.prepare(offered) })
+}
+
+func (g *Gate) prepare(offered string) (err error) {
+	if g.Timeout < 0 || g.MaxBytes < 0 {
+		return errors.New("the Gate's Timeout or MaxBytes is negative: leave it at zero for the default")
+	}
+	if err := pace.CheckDelay(g.Delay); err != nil {
+		return err
+	}
+	name, userAgent := g.Agent, g.UserAgent
+	if name == "" && userAgent == "" && offered != "" {
+		name, userAgent = gate.Identify(offered)
+	}
+	g.identity, err = gate.NewIdentity(name, userAgent, g.Contact)
+	if err != nil {
+		return err
+	}
+	if err := g.identity.SignWith((*gate.Signature)(g.Signature)); err != nil {
+		return err
+	}
+	g.policy = pace.NewPolicy(g.Delay, g.PerHost, g.MaxWait)
+	g.addresses.Gap = g.policy.AddressGap(g.AddressDelay)
+	g.sender, err = gate.NewSender(gate.Settings{
+		PerHost: g.PerHost, Rate: g.Rate, Timeout: g.Timeout, Proxy: g.Proxy, Resolve: g.Resolve, Transport: g.Transport,
 	})
+	return err
 }
 
 // RoundTrip sends a request if robots.txt permits it, once its host is due.
 // A forbidden request fails with a [*Refusal].
 func (g *Gate) RoundTrip(request *http.Request) (*http.Response, error) {
-	return g.roundTrip(request, ticket.Ticket{Limit: cmp.Or(g.MaxBytes, DefaultMaxBytes)})
+	return g.roundTrip(gate.Request{Request: request, Reading: gate.Reading{Limit: cmp.Or(g.MaxBytes, DefaultMaxBytes)}})
 }
 
-// roundTrip takes the ticket to begin with if the request carries none.
-func (g *Gate) roundTrip(request *http.Request, blank ticket.Ticket) (_ *http.Response, err error) {
-	defer func() {
-		if err != nil {
-			closeBody(request)
-		}
-	}()
+func (g *Gate) roundTrip(request gate.Request) (*http.Response, error) {
+	exchange, err := g.exchange(request)
+	if err != nil {
+		closeBody(request.Request)
+		return nil, exported(err)
+	}
+	exchange.Response.Request = request.Request
+	return exchange.Response, nil
+}
+
+func (g *Gate) exchange(request gate.Request) (none gate.Exchange, err error) {
 	if err := g.init(); err != nil {
-		return nil, err
+		return none, err
 	}
-	if t := ticket.From(request.Context()); t != nil {
-		if err := judge(request, t); err != nil {
-			return nil, err
-		}
-		if !t.Host.Due() || !g.withinRate(t) || !t.Host.Start() {
-			return nil, ticket.ErrNotDue
-		}
-		return g.send(request, t)
+	target, err := weburl.Parse(request.URL.String())
+	if err != nil {
+		return none, fmt.Errorf("cannot fetch %s: %w", request.URL.Redacted(), err)
 	}
-	return g.roundTripAlone(request, blank)
+	// Servers resolve dot segments, so the request goes out in the form that is judged.
+	request.Request = request.WithContext(request.Context())
+	request.URL, err = url.Parse(string(target))
+	if err != nil {
+		return none, err
+	}
+	// The caller chose the first address of a redirect chain, and a site chose the others.
+	typed := request.Response == nil
+	reading, err := g.readRobots(request.Context(), target, typed)
+	if err != nil {
+		return none, err
+	}
+	return g.sendWhenDue(request, target, gate.Permit{Rules: reading.rules, Typed: typed})
 }
 
 func closeBody(request *http.Request) {
@@ -139,51 +165,21 @@ func closeBody(request *http.Request) {
 	}
 }
 
-// judge holds the very form that will be sent against the rules and the address guard.
-func judge(request *http.Request, t *ticket.Ticket) error {
-	if t.Rules != nil {
-		if verdict := t.Rules.Check(request.URL.RequestURI()); !verdict.Allowed {
-			return &Refusal{URL: request.URL.Redacted(), Verdict: verdict}
-		}
-	}
-	return t.Guard.Check(request.URL.Hostname(), t.Seed)
-}
-
-func (g *Gate) withinRate(t *ticket.Ticket) bool {
-	return g.limiter == nil || sleep(t.Waiting, g.limiter.Reserve().Delay()) == nil
-}
-
-// roundTripAlone fills in the ticket itself, as no crawler keeps rules and pace for it.
-func (g *Gate) roundTripAlone(request *http.Request, t ticket.Ticket) (*http.Response, error) {
-	target, err := weburl.Parse(request.URL.String())
-	if err != nil {
-		return nil, fmt.Errorf("cannot fetch %s: %w", request.URL.Redacted(), err)
-	}
-	// Servers resolve dot segments, so the request goes out in the form that is judged.
-	normal, err := url.Parse(string(target))
-	if err != nil {
+// Get makes one request through the Gate. It does not follow a redirect. The header may be nil.
+func (g *Gate) Get(ctx context.Context, url string, header http.Header) (response *http.Response, err error) {
+	if err := g.init(); err != nil {
 		return nil, err
 	}
-	judged := request.WithContext(request.Context())
-	judged.URL = normal
-	// The caller chose the first address of a redirect chain, and a site chose the others.
-	t.Seed = request.Response == nil
-	origin, err := g.readRobots(request.Context(), target, t.Seed)
-	if err != nil {
-		return nil, err
-	}
-	t.Rules = origin.rules
-	response, err := g.sendWhenDue(judged, target, &t)
-	if err == nil {
-		response.Request = request
-	}
+	err = g.sender.Fetch(ctx, http.MethodGet, url, header, nil, func(request *http.Request) (err error) {
+		response, err = g.RoundTrip(request) //nolint:bodyclose // Get's caller closes it.
+		return err
+	})
 	return response, err
 }
 
 // CloseIdleConnections closes the connections that no request is using.
 func (g *Gate) CloseIdleConnections() {
-	_ = g.init()
-	if closer, ok := g.transport.(interface{ CloseIdleConnections() }); ok {
-		closer.CloseIdleConnections()
+	if g.init() == nil {
+		g.sender.CloseIdleConnections()
 	}
 }

@@ -2,46 +2,31 @@ package fetch
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"maps"
-	"net/http"
+	"net/netip"
 	"sync"
 	"time"
 
+	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/internal/pace"
-	"github.com/mannerbot/mannerbot/internal/ticket"
+	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
-// keptHosts is how many hosts a Gate that is used alone remembers before it forgets the idle ones.
+// keptHosts is how many hosts a Gate remembers before it forgets the idle ones.
 const keptHosts = 4096
 
-// A host is what a Gate that is used alone knows of one host name.
+// A host is what a Gate knows of one host name.
 type host struct {
 	pace *pace.Host
 	// line lets waiting requests up to the host one at a time, in their order of arrival.
-	line lock
-	// ended tells the first in line that a request has ended.
-	ended chan struct{}
+	line pace.Lock
 
 	// The table's mutex guards these.
 	users   int
 	origins map[string]*origin
 }
-
-// A lock is a mutex whose wait a context can end.
-type lock chan struct{}
-
-func (l lock) acquire(ctx context.Context) error {
-	select {
-	case l <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (l lock) release() { <-l }
 
 // A hostTable never forgets a host that is in use or not yet due.
 type hostTable struct {
@@ -54,7 +39,8 @@ type hostTable struct {
 func (t *hostTable) use(name string, policy pace.Policy) (h *host, done func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if h = t.hosts[name]; h == nil {
+	h = t.hosts[name]
+	if h == nil {
 		if t.hosts == nil {
 			t.hosts = map[string]*host{}
 		}
@@ -62,7 +48,7 @@ func (t *hostTable) use(name string, policy pace.Policy) (h *host, done func()) 
 			maps.DeleteFunc(t.hosts, func(_ string, h *host) bool { return h.users == 0 && h.pace.Due() })
 			t.sweepAt = max(keptHosts, 2*len(t.hosts))
 		}
-		h = &host{pace: pace.NewHost(policy, pace.State{}), line: make(lock, 1), ended: make(chan struct{}, 1), origins: map[string]*origin{}}
+		h = &host{pace: pace.NewHost(policy, stored.Pace{}), line: pace.NewLock(), origins: map[string]*origin{}}
 		t.hosts[name] = h
 	}
 	h.users++
@@ -73,53 +59,51 @@ func (t *hostTable) use(name string, policy pace.Policy) (h *host, done func()) 
 	}
 }
 
-// sendWhenDue completes the ticket, judges the request, waits for its host and sends it.
-func (g *Gate) sendWhenDue(request *http.Request, target weburl.URL, t *ticket.Ticket) (*http.Response, error) {
+// sendWhenDue completes the permit, and sleeps until the sender takes the request.
+func (g *Gate) sendWhenDue(request gate.Request, target weburl.URL, permit gate.Permit) (gate.Exchange, error) {
+	ctx := request.Context()
 	h, done := g.hosts.use(target.Host(), g.policy)
 	defer done()
-	t.Identity, t.Host, t.Guard, t.Waiting = g.identity, h.pace, &g.guard, request.Context()
-	if err := judge(request, t); err != nil {
-		return nil, err
+	permit.Identity, permit.Host, permit.Waiting, permit.ClaimAddress = g.identity, h.pace, ctx, g.addressClaimer()
+	// A refusal does not wait for its turn.
+	if err := g.sender.Judge(request.URL, permit); err != nil {
+		return gate.Exchange{}, err
 	}
-	if t.Rules != nil {
-		h.pace.Ask(target.Origin(), t.Rules.Delay())
+	if permit.Rules != nil {
+		h.pace.Ask(target.Origin(), permit.Rules.Delay())
 	}
-	if err := g.claim(h, t); err != nil {
-		return nil, err
+
+	if err := h.line.Acquire(ctx); err != nil {
+		return gate.Exchange{}, err
 	}
-	defer func() {
-		select {
-		case h.ended <- struct{}{}:
-		default:
+	leaveLine := sync.OnceFunc(h.line.Release)
+	defer leaveLine()
+	permit.Started = leaveLine
+	for {
+		if err := h.pace.Wait(ctx); err != nil {
+			return gate.Exchange{}, err
 		}
-	}()
-	return g.send(request, t)
+		exchange, err := g.sender.Do(ctx, request, permit)
+		if !errors.Is(err, gate.ErrNotDue) {
+			return exchange, err
+		}
+		if crowded, ok := errors.AsType[*gate.Crowded](err); ok {
+			_ = pace.Sleep(ctx, time.Until(crowded.Retry)) // The next round notices a context that has ended.
+		}
+	}
 }
 
-// claim sleeps until it has started a request on the host.
-func (g *Gate) claim(h *host, t *ticket.Ticket) error {
-	if err := h.line.acquire(t.Waiting); err != nil {
-		return err
+// addressClaimer returns the function with which one request claims its address, and keeps its place in that line.
+func (g *Gate) addressClaimer() func(context.Context, netip.Addr) (func(bool), error) {
+	if g.addresses.Gap == 0 {
+		return nil
 	}
-	defer h.line.release()
-	for {
-		state := h.pace.State()
-		wait := time.Until(state.NotBefore)
-		if wait > g.policy.MaxWait {
-			return fmt.Errorf("%w: %s, and the limit is %s", ErrWaitTooLong, state.Why(), g.policy.MaxWait)
+	var slot stored.Slot
+	return func(_ context.Context, ip netip.Addr) (func(bool), error) {
+		address, retry := g.addresses.Claim(ip, &slot)
+		if address == nil {
+			return nil, &gate.Crowded{IP: ip, Retry: retry}
 		}
-		if err := sleep(t.Waiting, wait); err != nil {
-			return err
-		}
-		if h.pace.Due() && g.withinRate(t) && h.pace.Start() {
-			return nil
-		}
-		if h.pace.State().NotBefore.Equal(state.NotBefore) {
-			// The time has come, so it is a request under way that holds this one back.
-			select {
-			case <-h.ended:
-			case <-t.Waiting.Done():
-			}
-		}
+		return address.Release, nil
 	}
 }

@@ -5,19 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/http/cookiejar"
 	"time"
 
+	"github.com/mannerbot/mannerbot/internal/cookies"
 	"github.com/mannerbot/mannerbot/internal/fault"
-	"github.com/mannerbot/mannerbot/internal/ticket"
+	"github.com/mannerbot/mannerbot/internal/gate"
+	"github.com/mannerbot/mannerbot/internal/pace"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
-// An origin is the robots.txt of one scheme, host and port, for a Gate that is used alone.
+// An origin is the robots.txt of one scheme, host and port.
 type origin struct {
 	// lock guards the rest, and is held during a download so that there is only one.
-	lock     lock
+	lock     pace.Lock
 	download robots.Download
 	reading  reading
 }
@@ -42,22 +43,22 @@ func (g *Gate) Robots(ctx context.Context, url string) (*robots.Copy, error) {
 	return read.file, err
 }
 
-func (g *Gate) readRobots(ctx context.Context, target weburl.URL, seed bool) (reading, error) {
+func (g *Gate) readRobots(ctx context.Context, target weburl.URL, typed bool) (reading, error) {
 	h, done := g.hosts.use(target.Host(), g.policy)
 	defer done()
 	g.hosts.mu.Lock()
 	o := h.origins[target.Origin()]
 	if o == nil {
-		o = &origin{lock: make(lock, 1), download: robots.Download{Origin: target.Origin()}}
+		o = &origin{lock: pace.NewLock(), download: robots.Download{Origin: target.Origin()}}
 		h.origins[target.Origin()] = o
 	}
 	g.hosts.mu.Unlock()
 
-	if err := o.lock.acquire(ctx); err != nil {
+	if err := o.lock.Acquire(ctx); err != nil {
 		return reading{}, err
 	}
-	defer o.lock.release()
-	if err := g.download(ctx, &o.download, seed); err != nil {
+	defer o.lock.Release()
+	if err := g.download(ctx, &o.download, typed); err != nil {
 		return reading{}, err
 	}
 	if file := o.download.Copy; file != o.reading.file {
@@ -68,21 +69,19 @@ func (g *Gate) readRobots(ctx context.Context, target weburl.URL, seed bool) (re
 }
 
 // download goes on until there is a copy in force, or no hope of one.
-func (g *Gate) download(ctx context.Context, d *robots.Download, seed bool) error {
-	var cookies http.CookieJar
+func (g *Gate) download(ctx context.Context, d *robots.Download, typed bool) error {
+	var jar http.CookieJar
 	for d.Copy == nil || d.Due(time.Now()) {
 		if d.GaveUp() && !d.Due(time.Now()) {
 			return fmt.Errorf("%w from %s: %s", ErrNoRules, d.Origin, d.Fault)
 		}
-		if err := sleep(ctx, time.Until(d.Retry)); err != nil {
+		if err := pace.Sleep(ctx, time.Until(d.Retry)); err != nil {
 			return err
 		}
-		if cookies == nil {
-			cookies, _ = cookiejar.New(nil) // it never fails
+		if jar == nil {
+			jar = cookies.NewJar()
 		}
-		hop := weburl.URL(d.URL())
-		t := &ticket.Ticket{Seed: seed && hop.Origin() == d.Origin, Cookies: cookies, Limit: robots.MaxSize + 1, Truncate: true}
-		err := g.requestHop(ctx, d, hop, t)
+		err := g.requestHop(ctx, d, typed, jar)
 		if err == nil {
 			continue
 		}
@@ -90,7 +89,7 @@ func (g *Gate) download(ctx context.Context, d *robots.Download, seed bool) erro
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case d.Copy == nil && (lasting || errors.Is(err, ErrWaitTooLong)):
+		case d.Copy == nil && (lasting || errors.Is(err, ErrWaitTooLong) || errors.Is(err, gate.ErrMachine)):
 			d.Redirects = nil
 			return fmt.Errorf("%w from %s: %w", ErrNoRules, d.Origin, described{why, err})
 		}
@@ -99,18 +98,18 @@ func (g *Gate) download(ctx context.Context, d *robots.Download, seed bool) erro
 	return nil
 }
 
-func (g *Gate) requestHop(ctx context.Context, d *robots.Download, hop weburl.URL, t *ticket.Ticket) error {
+func (g *Gate) requestHop(ctx context.Context, d *robots.Download, typed bool, jar http.CookieJar) error {
+	hop := weburl.URL(d.URL())
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, string(hop), nil)
 	if err != nil {
 		return err
 	}
-	response, err := g.sendWhenDue(request, hop, t)
-	if err != nil {
-		return err
+	permit := gate.Permit{Typed: typed && hop.Origin() == d.Origin, Cookies: jar}
+	exchange, err := g.sendWhenDue(gate.Request{Request: request, Reading: gate.RulesReading}, hop, permit)
+	if err == nil {
+		exchange.Answer(d)
 	}
-	location, _ := hop.Location(response.Header)
-	d.Answer(time.Now(), response.StatusCode, string(location), t.Body)
-	return response.Body.Close()
+	return err
 }
 
 // described is an error in plain words that still unwraps to its cause.

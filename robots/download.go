@@ -16,6 +16,11 @@ const (
 	staleRetry  = time.Hour
 )
 
+// noAnswers are the statuses, besides 5xx, that give neither the whole file nor word that there is none.
+var noAnswers = []int{
+	http.StatusPartialContent, http.StatusNotModified, http.StatusProxyAuthRequired, http.StatusRequestTimeout, http.StatusTooManyRequests,
+}
+
 // A Copy is an origin's final answer to a request for robots.txt. It is plain data that can be stored.
 type Copy struct {
 	// Status is that of the last hop. Only a 2xx has rules; a 3xx is a redirect that led nowhere.
@@ -83,7 +88,7 @@ func (d *Download) URL() string {
 // For a redirect, location is the absolute URL that it leads to, or "" if it cannot be followed.
 func (d *Download) Answer(now time.Time, status int, location string, body []byte) {
 	switch {
-	case status == http.StatusTooManyRequests || status >= 500 || status < 200:
+	case status >= 500 || status < 200 || slices.Contains(noAnswers, status):
 		d.Fail(now, fmt.Sprintf("the server answers %d %s", status, http.StatusText(status)))
 		return
 	case status/100 == 3 && location != "" && !d.loops(location):

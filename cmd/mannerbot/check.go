@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mannerbot/mannerbot/fetch"
+	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/internal/robotstxt"
-	"github.com/mannerbot/mannerbot/internal/ticket"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
 )
@@ -151,8 +151,8 @@ func (c *checker) prepare(cmd *cobra.Command, args []string) ([]string, error) {
 		return urls, nil
 	}
 	// A server may have a file for each bot, so one bot alone asks under its own name.
-	c.gate.Agent = ticket.DefaultAgent
-	if _, err := ticket.NewIdentity(c.agents[0].Name, "", ""); err == nil && len(c.agents) == 1 {
+	c.gate.Agent = gate.DefaultAgent
+	if _, err := gate.NewIdentity(c.agents[0].Name, "", ""); err == nil && len(c.agents) == 1 {
 		c.gate.Agent = c.agents[0].Name
 	}
 	return urls, nil
@@ -160,7 +160,7 @@ func (c *checker) prepare(cmd *cobra.Command, args []string) ([]string, error) {
 
 func (c *checker) readAgents(cmd *cobra.Command) error {
 	if c.names == nil {
-		c.names = []string{ticket.DefaultAgent}
+		c.names = []string{gate.DefaultAgent}
 	}
 	for _, name := range c.names {
 		if strings.EqualFold(name, "all") {

@@ -27,7 +27,7 @@ func (s *Store) transact(begin string, work func(*transaction)) error {
 	}
 	if t.exec("COMMIT"); t.err != nil {
 		_ = s.script("ROLLBACK") // SQLite may have done so already.
-		return fmt.Errorf("the state %s: %w", s.path, t.err)
+		return fmt.Errorf("the state %s: %w", s.path, explainDamage(t.err))
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-// Package pace says when a host may be asked again.
+// Package pace says when a host or an address may be asked again.
 package pace
 
 import (
@@ -9,6 +9,9 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/mannerbot/mannerbot/internal/httpdate"
+	"github.com/mannerbot/mannerbot/internal/stored"
 )
 
 const (
@@ -48,37 +51,26 @@ func NewPolicy(delay time.Duration, perHost int, maxWait time.Duration) Policy {
 	return Policy{Delay: max(delay, 0), PerHost: max(perHost, 1), MaxWait: max(maxWait, delay)}
 }
 
-// State is what must be remembered of a host's pace, as plain data.
-type State struct {
-	// NotBefore is the end of the last reply plus Gap, or later if Paused.
-	NotBefore time.Time     `json:"-"`
-	Gap       time.Duration `json:"gap,omitempty"`
-	// Asked is the longest delay in a robots.txt of the host, and AskedBy names that file.
-	Asked   time.Duration `json:"asked,omitempty"`
-	AskedBy string        `json:"asked_by,omitempty"`
-	Backoff time.Duration `json:"backoff,omitempty"`
-	// Paused says why NotBefore is later than the gap alone would make it.
-	Paused string `json:"paused,omitempty"`
-}
-
 // A Host is the pace of one host. It is safe for concurrent use. NotBefore never moves back.
 type Host struct {
 	policy Policy
 
 	mu       sync.Mutex
-	state    State
+	state    stored.Pace
 	inFlight int
+	// ended, if not nil, is closed when a request ends.
+	ended chan struct{}
 }
 
 // NewHost takes up a pace where it was left.
-func NewHost(policy Policy, state State) *Host {
+func NewHost(policy Policy, state stored.Pace) *Host {
 	h := &Host{policy: policy, state: state}
 	h.setGap()
 	return h
 }
 
 // State returns the pace as it stands.
-func (h *Host) State() State {
+func (h *Host) State() stored.Pace {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.state
@@ -115,7 +107,7 @@ func (h *Host) due() bool {
 	return room && !time.Now().Before(h.state.NotBefore)
 }
 
-// Start claims the host for one request if it is due. [Host.End] must follow.
+// Start claims the host for one request if it is due. [Host.End], [Host.Abandon] or [Host.Cancel] must follow.
 func (h *Host) Start() bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -132,7 +124,7 @@ func (h *Host) Start() bool {
 func (h *Host) End(took time.Duration, response *http.Response) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.inFlight--
+	h.leave()
 	switch {
 	case h.policy.Delay == 0:
 		h.state.Backoff = 0
@@ -150,6 +142,29 @@ func (h *Host) End(took time.Duration, response *http.Response) {
 	}
 }
 
+// Abandon ends a request that we gave up ourselves. It may have reached the host, but says nothing about it.
+func (h *Host) Abandon() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.leave()
+	h.pause(h.state.Gap, "")
+}
+
+// Cancel ends a request that never left.
+func (h *Host) Cancel() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.leave()
+}
+
+func (h *Host) leave() {
+	h.inFlight--
+	if h.ended != nil {
+		close(h.ended)
+		h.ended = nil
+	}
+}
+
 // Pause keeps every request back for at least that long.
 func (h *Host) Pause(wait time.Duration, why string) {
 	h.mu.Lock()
@@ -164,7 +179,7 @@ func (h *Host) pause(wait time.Duration, why string) {
 }
 
 // Why says in a clause what the host is waiting for.
-func (s State) Why() string {
+func Why(s stored.Pace) string {
 	switch {
 	case s.Paused != "":
 		return s.Paused
@@ -188,13 +203,13 @@ func retryAfter(header http.Header) time.Duration {
 	if seconds, err := strconv.ParseFloat(value, 64); (err == nil || errors.Is(err, strconv.ErrRange)) && seconds > 0 {
 		return time.Duration(min(seconds, longestWait.Seconds()) * float64(time.Second))
 	}
-	until, err := http.ParseTime(value)
-	if err != nil {
+	until, ok := httpdate.Parse(value)
+	if !ok {
 		return 0
 	}
 	wait := time.Until(until)
 	// The server's clock may be behind ours.
-	if now, err := http.ParseTime(header.Get("Date")); err == nil {
+	if now, ok := httpdate.Parse(header.Get("Date")); ok {
 		wait = max(wait, until.Sub(now))
 	}
 	return min(wait, longestWait)

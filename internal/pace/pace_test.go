@@ -6,6 +6,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/mannerbot/mannerbot/internal/stored"
 )
 
 // exchange waits for the host, makes a request that takes so long, and returns the wait that follows.
@@ -25,7 +27,7 @@ func exchange(t *testing.T, h *Host, took time.Duration, status int, header ...s
 
 func TestAFailingOrSlowHostGetsMoreTimeAndRecovers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		h := NewHost(NewPolicy(0, 0, 0), State{})
+		h := NewHost(NewPolicy(0, 0, 0), stored.Pace{})
 		var got []time.Duration
 		for _, status := range []int{200, 503, 500, 429, 200, 404, 200, 200} {
 			got = append(got, exchange(t, h, 0, status)/time.Second)
@@ -39,7 +41,7 @@ func TestAFailingOrSlowHostGetsMoreTimeAndRecovers(t *testing.T) {
 
 func TestWithoutADelayOnlyTheSiteCounts(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		h := NewHost(NewPolicy(-1, 2, 0), State{})
+		h := NewHost(NewPolicy(-1, 2, 0), stored.Pace{})
 		if wait := exchange(t, h, time.Minute, 503); wait != 0 {
 			t.Errorf("a slow failure brings a wait of %s", wait)
 		}
@@ -59,7 +61,7 @@ func TestWithoutADelayOnlyTheSiteCounts(t *testing.T) {
 
 func TestADelayCountsFromTheReplyThatBroughtIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		h := NewHost(NewPolicy(0, 0, 0), State{})
+		h := NewHost(NewPolicy(0, 0, 0), stored.Pace{})
 		exchange(t, h, 0, 200)
 		h.Ask("one port", 10*time.Second)
 		h.Ask("another port", 0)
@@ -71,7 +73,7 @@ func TestADelayCountsFromTheReplyThatBroughtIt(t *testing.T) {
 
 func TestRequestsOverlapOnlyWithoutAGap(t *testing.T) {
 	for delay, want := range map[time.Duration]int{-1: 3, time.Millisecond: 1} {
-		h, started := NewHost(NewPolicy(delay, 3, 0), State{}), 0
+		h, started := NewHost(NewPolicy(delay, 3, 0), stored.Pace{}), 0
 		for started < 9 && h.Start() {
 			started++
 		}

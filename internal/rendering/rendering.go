@@ -18,6 +18,8 @@ var (
 
 // A Browser runs the scripts of pages. It has no network of its own, and is safe for concurrent use.
 type Browser interface {
+	// Find makes sure that there is a browser, and starts nothing. Its error says how to get one.
+	Find() error
 	// Start makes sure that the browser runs. Its error says how to get one.
 	Start(ctx context.Context, logger *slog.Logger) error
 	// Render waits for a free tab, and returns the page once it is quiet or its time is up.

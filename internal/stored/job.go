@@ -1,12 +1,13 @@
-// Package stored defines what the crawler keeps in a store's opaque bytes, all of it JSON.
+// Package stored defines what the crawler keeps in a store's opaque bytes, all of it JSON but for replies.
 //
 // These types are part of the state's format: a field may be added, but none renamed or given another meaning.
 package stored
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
+	"slices"
 	"time"
 
 	"github.com/mannerbot/mannerbot/frontier"
@@ -20,6 +21,10 @@ type Job struct {
 	// Moved are the hosts that seeds have moved to.
 	Moved  []string     `json:"moved,omitempty"`
 	Ranges guard.Ranges `json:"ranges,omitempty"`
+	// Folders are those that the seeds turned out to be in, as URLs, for a crawl that stays under them.
+	Folders []string `json:"folders,omitempty"`
+	// Forgotten are the seeds that were taken out again.
+	Forgotten []string `json:"forgotten,omitempty"`
 	// Extraction is the latest one that a run was given.
 	Extraction *Extraction `json:"extraction,omitempty"`
 	// Length is the number of amendments that were read.
@@ -49,8 +54,26 @@ type Settings struct {
 	Purpose    string        `json:"purpose,omitempty"`
 	KeepBodies bool          `json:"keep_bodies,omitempty"`
 	Inspect    bool          `json:"inspect,omitempty"`
+
+	AddressDelay  time.Duration `json:"address_delay,omitempty"`
+	IgnoreParams  []string      `json:"ignore_params,omitempty"`
+	CheckExternal bool          `json:"check_external,omitempty"`
+	Compare       string        `json:"compare,omitempty"`
+	Reading
+	// ReadingSince is when Reading last changed. A page that was fetched before then must be fetched whole on a refresh.
+	ReadingSince time.Time `json:"reading_since,omitzero"`
+
 	// Refreshed is when the latest refresh began.
 	Refreshed time.Time `json:"refreshed,omitzero"`
+}
+
+// Reading has the settings that decide what is made of a page's body.
+type Reading struct {
+	Text    string   `json:"text,omitempty"`
+	Content []string `json:"content,omitempty"`
+	Drop    []string `json:"drop,omitempty"`
+	Render  string   `json:"render,omitempty"`
+	Assets  bool     `json:"assets,omitempty"`
 }
 
 // ReadJob adds up a store's amendments from the given index on. Settings is nil if none of them has any.
@@ -65,18 +88,31 @@ func ReadJob(ctx context.Context, store frontier.Store, from int) (Job, error) {
 		if err := Decode(data, &next); err != nil {
 			return Job{}, err
 		}
-		if next.Settings != nil {
-			if job.Settings != nil {
-				next.Settings.Agents, next.Settings.PaceByDomain = job.Settings.Agents, job.Settings.PaceByDomain
-			}
-			job.Settings = next.Settings
-		}
-		if next.Extraction != nil {
-			job.Extraction = next.Extraction
-		}
-		job.Seeds, job.Moved, job.Ranges = append(job.Seeds, next.Seeds...), append(job.Moved, next.Moved...), job.Ranges|next.Ranges
+		job.amend(next)
 	}
 	return job, nil
+}
+
+func (j *Job) amend(next Job) {
+	if next.Settings != nil {
+		if j.Settings != nil {
+			next.Settings.Agents, next.Settings.PaceByDomain = j.Settings.Agents, j.Settings.PaceByDomain
+		}
+		j.Settings = next.Settings
+	}
+	j.Extraction = cmp.Or(next.Extraction, j.Extraction)
+	j.Seeds = append(without(j.Seeds, next.Forgotten), next.Seeds...)
+	j.Forgotten = append(without(j.Forgotten, next.Seeds), next.Forgotten...)
+	j.Moved = append(j.Moved, next.Moved...)
+	j.Folders = append(j.Folders, next.Folders...)
+	j.Ranges |= next.Ranges
+}
+
+func without(list, unwanted []string) []string {
+	if len(unwanted) == 0 {
+		return list
+	}
+	return slices.DeleteFunc(list, func(item string) bool { return slices.Contains(unwanted, item) })
 }
 
 // Encode returns the JSON of one of this package's types, which always has one.
@@ -94,7 +130,7 @@ func Decode(data []byte, value any) error {
 		return nil
 	}
 	if err := json.Unmarshal(data, value); err != nil {
-		return fmt.Errorf("the state is damaged: %w", err)
+		return damaged(err)
 	}
 	return nil
 }

@@ -1,6 +1,10 @@
 package stored
 
-import "time"
+import (
+	"encoding/json"
+	"net/http"
+	"time"
+)
 
 // A Kind says what an entry is for.
 type Kind string
@@ -15,6 +19,15 @@ const (
 	Hop Kind = "hop"
 	// Probe asks for a URL only to see its status. It leaves facts, but no record.
 	Probe Kind = "probe"
+
+	// Asset is a file that a page needs to be shown.
+	Asset Kind = "asset"
+	// LinkCheck is a probe of a link to another site.
+	LinkCheck Kind = "link"
+	// Download is a file that goes to the disk.
+	Download Kind = "download"
+	// Claim hands a bot's request to the entry of its URL, which a link may have queued already.
+	Claim Kind = "claim"
 )
 
 // AdsPath is the file that an audit probes on each origin.
@@ -40,7 +53,31 @@ type Task struct {
 	Chain  []string `json:"chain,omitempty"`
 	Cookie bool     `json:"cookie,omitempty"`
 
+	// Route is the fragment, such as "#/about", with which a page is rendered.
+	Route   string   `json:"route,omitempty"`
+	Request *Request `json:"request,omitempty"`
+	// Claimed is set on a claim.
+	Claimed *Claimed `json:"claimed,omitempty"`
+
 	Attempt Attempt `json:"attempt,omitzero"`
+}
+
+// A Request is what a bot has asked for besides a URL.
+type Request struct {
+	// Method is empty for GET.
+	Method string          `json:"method,omitempty"`
+	Header http.Header     `json:"header,omitempty"`
+	Body   []byte          `json:"body,omitempty"`
+	Label  string          `json:"label,omitempty"`
+	Data   json.RawMessage `json:"data,omitempty"`
+	SaveAs string          `json:"save_as,omitempty"`
+}
+
+// Claimed is the entry that a claim is for.
+type Claimed struct {
+	Key      string `json:"key"`
+	Priority int    `json:"priority,omitempty"`
+	Task     Task   `json:"task"`
 }
 
 // An Attempt is how far fetching an entry has got. It is cleared when the entry is finished.
@@ -54,6 +91,8 @@ type Attempt struct {
 	Refused []Answer `json:"refused,omitempty"`
 	// Return is set if a redirect led back here, so that the earlier record does not stand.
 	Return bool `json:"return,omitempty"`
+	// Whole is set if a 304 would not do.
+	Whole bool `json:"whole,omitempty"`
 	// URL is the spelling to request, if a redirect has asked for another of the same key.
 	URL string `json:"url,omitempty"`
 }

@@ -1,4 +1,4 @@
-package fetch
+package gate
 
 import (
 	"regexp"
@@ -18,8 +18,8 @@ var (
 	botLike  = regexp.MustCompile(`(?i)bot|crawler|spider`)
 )
 
-// identify returns the Agent and UserAgent of a Gate that sends a header. A known bot brings its own.
-func identify(userAgent string) (name, header string) {
+// Identify returns the name and the User-Agent of a bot that sends a header. A known bot brings its own.
+func Identify(userAgent string) (name, header string) {
 	name = nameIn(userAgent)
 	agent, err := robots.NewAgent(name)
 	if err != nil {

@@ -1,4 +1,5 @@
-package fetch
+// Package reduce takes from a reply what the page asks a bot not to use, because colly cannot skip its callbacks.
+package reduce
 
 import (
 	"bytes"
@@ -16,29 +17,32 @@ import (
 	"github.com/mannerbot/mannerbot/robots"
 )
 
-// reduce takes from a reply what the page asks the agent not to use, because colly cannot skip its callbacks.
-func reduce(response *http.Response, agent robots.Agent) (*http.Response, error) {
+const asHTML, asXML = "text/html; charset=utf-8", "application/xml; charset=utf-8"
+
+// Response reduces a response in place, and returns what the page says. The response must have its Request.
+func Response(response *http.Response, agent robots.Agent) (says robots.Directives, err error) {
 	body, err := io.ReadAll(response.Body)
 	if err != nil {
-		return nil, err
+		return says, err
 	}
 	header := response.Header
 	contentType := strings.ToLower(cmp.Or(header.Get("Content-Type"), http.DetectContentType(body)))
 	// These are colly's own tests for what it parses.
+	path := strings.TrimSuffix(strings.ToLower(response.Request.URL.Path), ".gz")
 	isHTML := strings.Contains(contentType, "html")
-	isXML := strings.Contains(contentType, "xml") || strings.HasSuffix(strings.TrimSuffix(strings.ToLower(response.Request.URL.Path), ".gz"), ".xml")
+	isXML := strings.Contains(contentType, "xml") || strings.HasSuffix(path, ".xml")
 
 	page := scan.Document{XHTML: strings.Contains(contentType, "xhtml")}
 	var text []byte
 	if isHTML {
-		text, _ = scan.UTF8(body, header.Get("Content-Type"))
+		text, _ = scan.Text(header, body)
 		page.Read(text)
 	}
 	tags := robots.HeaderTags(header)
 	for _, meta := range page.Metas {
 		tags = append(tags, robots.Tag{Name: meta.Name, Content: meta.Content})
 	}
-	says := agent.Directives(tags)
+	says = agent.Directives(tags)
 	if says.NoFollow {
 		page.Links = nil
 		header.Del("Link")
@@ -55,37 +59,41 @@ func reduce(response *http.Response, agent robots.Agent) (*http.Response, error)
 		header.Del("Content-Length")
 		header.Del("Content-Encoding")
 	}
-	const asHTML, asXML = "text/html; charset=utf-8", "application/xml; charset=utf-8"
 	switch {
-	case len(body) == 0 || !says.NoIndex && !says.NoFollow:
+	case len(body) == 0:
 	case isHTML && says.NoIndex:
 		replace(onlyLinks(&page), asHTML)
-	case isHTML:
+	case isHTML && says.NoFollow:
 		replace(withoutLinks(text), asHTML)
+	case isHTML && slices.ContainsFunc(page.Links, func(link scan.Link) bool { return link.Nofollow }):
+		// The page keeps its charset, which the bot may know better than the page does. Only UTF-16 hides its tags.
+		if bytes.IndexByte(body, 0) < 0 {
+			replace(withoutNofollow(body), cmp.Or(header.Get("Content-Type"), "text/html"))
+		} else {
+			replace(withoutNofollow(text), asHTML)
+		}
 	case isXML && says.NoFollow:
 		// Any text in XML may be a link.
 		replace(onlyListed(nil), asXML)
-	case isXML:
+	case isXML && says.NoIndex:
 		replace(onlyListed(body), asXML)
 	case says.NoIndex:
 		replace(nil, contentType)
 	}
 	response.Body = io.NopCloser(bytes.NewReader(body))
-	return response, nil
+	return says, nil
 }
 
-// onlyLinks returns a page that has an empty anchor for each link, and nothing else.
+// onlyLinks returns a page that has an empty anchor for each link that may be followed, and nothing else.
 func onlyLinks(page *scan.Document) []byte {
 	out := []byte("<!DOCTYPE html>\n")
 	if page.Base != "" {
 		out = fmt.Appendf(out, "<base href=\"%s\">\n", html.EscapeString(page.Base))
 	}
 	for _, link := range page.Links {
-		rel := ""
-		if link.Nofollow {
-			rel = ` rel="nofollow"`
+		if !link.Nofollow {
+			out = fmt.Appendf(out, "<a href=\"%s\"></a>\n", html.EscapeString(string(link.Href)))
 		}
-		out = fmt.Appendf(out, "<a href=\"%s\"%s></a>\n", html.EscapeString(string(link.Href)), rel)
 	}
 	return out
 }
@@ -102,6 +110,29 @@ func onlyListed(body []byte) []byte {
 		out = fmt.Appendf(out, "<%s><loc>%s</loc></%[1]s>\n", item, html.EscapeString(url))
 	}
 	return fmt.Appendf(out, "</%s>\n", root)
+}
+
+// withoutNofollow returns a page byte for byte, but for the targets of the links that say nofollow.
+func withoutNofollow(page []byte) (out []byte) {
+	tokens := html.NewTokenizer(bytes.NewReader(page))
+	var tag scan.Document
+	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
+		start := len(out)
+		out = append(out, tokens.Raw()...)
+		if kind != html.StartTagToken && kind != html.SelfClosingTagToken {
+			continue
+		}
+		token := tokens.Token()
+		if token.Data == "noscript" {
+			tokens.NextIsNotRawText()
+		}
+		tag.Read(out[start:])
+		if len(tag.Links) > 0 && tag.Links[0].Nofollow {
+			token.Attr = slices.DeleteFunc(token.Attr, func(a html.Attribute) bool { return a.Key == "href" || a.Key == "src" })
+			out = append(out[:start], token.String()...)
+		}
+	}
+	return append(out, tokens.Raw()...)
 }
 
 // withoutLinks returns a page whose elements and text remain, but lead nowhere. One that cannot be parsed is emptied.

@@ -1,7 +1,8 @@
-package ticket
+package gate
 
 import (
 	"cmp"
+	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"net/http"
@@ -9,6 +10,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/mannerbot/mannerbot/internal/signature"
 	"github.com/mannerbot/mannerbot/internal/version"
 	"github.com/mannerbot/mannerbot/robots"
 )
@@ -20,6 +22,7 @@ const DefaultAgent = "mannerbot"
 type Identity struct {
 	Agent  robots.Agent
 	Header http.Header
+	signer *signature.Signer
 }
 
 // NewIdentity checks the user's settings, any of which may be empty.
@@ -43,7 +46,8 @@ func NewIdentity(name, userAgent, contact string) (*Identity, error) {
 		userAgent = agent.UserAgent
 		header.Set("X-Audit-By", product)
 	case userAgent == "":
-		if userAgent = product; !strings.EqualFold(agent.Name, DefaultAgent) {
+		userAgent = product
+		if !strings.EqualFold(agent.Name, DefaultAgent) {
 			userAgent = strings.TrimSpace(name) + " " + product
 		}
 		if contact != "" {
@@ -56,4 +60,27 @@ func NewIdentity(name, userAgent, contact string) (*Identity, error) {
 		header.Set("From", strings.TrimPrefix(contact, "mailto:"))
 	}
 	return &Identity{Agent: agent.Polite(), Header: header}, nil
+}
+
+// Signature has the fields of fetch.Signature.
+type Signature struct {
+	Key        ed25519.PrivateKey
+	Agent      string
+	Dictionary bool
+}
+
+// SignWith has the identity's requests signed, unless the signature is nil.
+func (i *Identity) SignWith(s *Signature) (err error) {
+	if s == nil {
+		return nil
+	}
+	if i.Agent.Known() {
+		return fmt.Errorf("the name %s is borrowed, so its requests cannot be signed: drop the key, or use a name of your own", i.Agent.Name)
+	}
+	form := signature.Bare
+	if s.Dictionary {
+		form = signature.Dictionary
+	}
+	i.signer, err = signature.New(s.Key, s.Agent, form)
+	return err
 }

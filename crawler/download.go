@@ -1,0 +1,94 @@
+package crawler
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/mannerbot/mannerbot/internal/gate"
+)
+
+// A download is a reply on its way to the disk. It has a name of its own until it is whole and may be used.
+type download struct {
+	folder     *os.Root
+	name, part string
+	file       *os.File
+	digest     *xxhash.Digest
+	size       int
+	// err is the disk's.
+	err error
+}
+
+func asDownload(w *hostWorker, v *visit) (gate.Reading, error) {
+	name, folder := v.task.Request.SaveAs, cmp.Or(w.Downloads, ".")
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return gate.Reading{}, fmt.Errorf("cannot make the folder for downloads: %w", err)
+	}
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return gate.Reading{}, fmt.Errorf("cannot open the folder for downloads: %w", err)
+	}
+	// The same request has the same part, so a later try replaces what a crash left.
+	part := filepath.Join(filepath.Dir(name), fmt.Sprintf(".%x.part", xxhash.Sum64String(v.entry.Key)))
+	v.download = &download{folder: root, name: name, part: part, digest: xxhash.New()}
+	return gate.Reading{Limit: w.MaxDownloadBytes, Sink: v.download}, nil
+}
+
+func (d *download) Write(p []byte) (n int, err error) {
+	if d.file == nil {
+		d.err = d.folder.MkdirAll(filepath.Dir(d.part), 0o777)
+	}
+	if d.file == nil && d.err == nil {
+		d.file, d.err = d.folder.Create(d.part)
+	}
+	if d.err == nil {
+		n, d.err = d.file.Write(p)
+	}
+	_, _ = d.digest.Write(p) // It never fails.
+	d.size += n
+	return n, d.err
+}
+
+func (d *download) hasFailed() bool { return d != nil && d.err != nil }
+
+// keep gives the file its name.
+func (d *download) keep() error {
+	// An empty reply has made no file yet.
+	if _, err := d.Write(nil); err != nil {
+		return err
+	}
+	return cmp.Or(d.file.Close(), d.folder.Rename(d.part, d.name))
+}
+
+// discard removes the part, if it is still there. The download may be nil.
+func (d *download) discard() {
+	if d == nil {
+		return
+	}
+	if d.file != nil {
+		_ = d.file.Close()
+		_ = d.folder.Remove(d.part)
+	}
+	_ = d.folder.Close()
+}
+
+// readDownload keeps the file, unless the reply's headers withhold it.
+func (w *hostWorker) readDownload(_ context.Context, v *visit) error {
+	v.record.Bytes, v.facts.Digest = v.download.size, v.download.digest.Sum64()
+	// A 304 would not notice that the file has been removed.
+	v.facts.ETag, v.facts.Modified = "", ""
+	w.accept(v)
+	if v.record.Withheld {
+		return nil
+	}
+	if err := v.download.keep(); err != nil {
+		v.failForNow("the file cannot be saved: " + err.Error())
+		return nil //nolint:nilerr // It is the URL's outcome.
+	}
+	v.record.File = filepath.Join(w.Downloads, v.download.name)
+	return nil
+}

@@ -1,0 +1,45 @@
+package crawler
+
+import (
+	"context"
+
+	"github.com/mannerbot/mannerbot/internal/assets"
+	"github.com/mannerbot/mannerbot/internal/stored"
+)
+
+// assetPriority puts what a page needs before further pages, so that a crawl which is cut short has whole ones.
+const assetPriority = 1
+
+// assetFinder queues what a page or a stylesheet needs to be shown, on any host and at any depth.
+type assetFinder struct{ *run }
+
+func (a assetFinder) process(_ context.Context, v *visit) error {
+	if !v.hasUsableContent() {
+		return nil
+	}
+	var references []string
+	switch {
+	case v.html != nil:
+		// A replay shows the page that the server sent, and its scripts then ask for the rest.
+		references = append(assets.InHTML(v.html.raw), assets.InHTML(v.html.text)...)
+	case v.record.ContentType == "text/css":
+		references = assets.InCSS(assets.Decode(v.reply.Body, v.reply.Header.Get("Content-Type"), nil))
+	case v.record.ContentType == "image/svg+xml":
+		references = assets.InHTML(v.reply.Body)
+	}
+	task := stored.Encode(stored.Task{Kind: stored.Asset, From: v.address()})
+	for _, reference := range references {
+		target, err := v.base.Resolve(reference, v.charset())
+		if err != nil || a.readsUnasked(target) {
+			continue
+		}
+		entry := a.entry(target, v.entry.Depth+1, task)
+		entry.Priority = assetPriority
+		if !a.seen.has(entry.Key, deepest) {
+			v.result.found = append(v.result.found, entry)
+		}
+	}
+	return nil
+}
+
+func (assetFinder) needsBody(*earlier) bool { return false }

@@ -1,0 +1,209 @@
+package crawler
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"sync"
+
+	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/budget"
+	"github.com/mannerbot/mannerbot/internal/gate"
+	"github.com/mannerbot/mannerbot/internal/scan"
+	"github.com/mannerbot/mannerbot/internal/stored"
+	"github.com/mannerbot/mannerbot/internal/weburl"
+	"github.com/mannerbot/mannerbot/robots"
+)
+
+// An ending is what becomes of an entry.
+type ending int
+
+const (
+	undecided ending = iota
+	// recorded takes it off its queue with a new record, and replayed with the one that it had.
+	recorded
+	replayed
+	// removed takes it off its queue without a record.
+	removed
+	// requeued leaves it queued with a new task or priority, and waiting leaves it as it is.
+	requeued
+	waiting
+)
+
+// A visit holds what the steps have learnt of one entry. One goroutine owns it.
+type visit struct {
+	entry frontier.Entry
+	task  stored.Task
+	kind  *kind
+	url   weburl.URL
+	// earlier is what the last visit left. It is nil if there was none, or until loadEarlier.
+	earlier *earlier
+
+	agent *gate.Identity
+	rules *robots.Rules
+
+	// sent is set if the request may have reached the server, and reply once that has answered.
+	sent, isConditional bool
+	reply               stored.Reply
+	// hasContent is set if the reply is a 2xx that has been read. html is set if that is a web page.
+	hasContent bool
+	html       *htmlPage
+	// base is what relative links are resolved against.
+	base weburl.URL
+	// folder is the part of the scope that this visit adds, and linkTask the data of its links' entries.
+	folder   weburl.URL
+	linkTask []byte
+
+	ending ending
+	record Record
+	facts  stored.Facts
+	// open is set if the record may yet be replaced, and retry if the next run should try again.
+	open, retry bool
+	// result gathers all that the visit has led to.
+	result *result
+
+	// These are given back when the visit ends.
+	space        *workspace
+	share        budget.Share
+	download     *download
+	reservesPage bool
+}
+
+type earlier struct {
+	Record
+	facts stored.Facts
+}
+
+// A workspace holds the buffers that one visit after another uses.
+type workspace struct {
+	body, link []byte
+	document   scan.Document
+}
+
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
+func (w *hostWorker) newVisit(entry frontier.Entry) (*visit, error) {
+	v := &visit{entry: entry, result: &result{}, share: budget.Share{Budget: w.bodies}}
+	if err := stored.Decode(entry.Data, &v.task); err != nil {
+		return nil, err
+	}
+	v.kind = kinds[v.task.Kind]
+	if v.kind == nil {
+		return nil, fmt.Errorf("the state has %s as an entry of the unknown kind %q: use a newer mannerbot", entry.URL, v.task.Kind)
+	}
+	v.url = weburl.URL(cmp.Or(v.task.Attempt.URL, entry.URL))
+	v.base = v.url
+	v.space = workspaces.Get().(*workspace)
+	return v, nil
+}
+
+func (w *hostWorker) release(v *visit) {
+	w.pages.settle(v)
+	v.share.Release()
+	v.download.discard()
+	if v.html != nil {
+		v.html.treeLoan.Release()
+	}
+	if cap(v.reply.Body) > cap(v.space.body) && cap(v.reply.Body) <= 2*budget.Small {
+		v.space.body = v.reply.Body
+	}
+	if len(v.reply.Body) <= budget.Medium {
+		workspaces.Put(v.space)
+	}
+}
+
+// loadEarlier reads the entry's last record, which a lease leaves out if the store can give it later.
+func (w *hostWorker) loadEarlier(ctx context.Context, v *visit) error {
+	previous := v.entry.Previous
+	if previous == nil || v.earlier != nil {
+		return nil
+	}
+	if w.entries != nil && previous.Data == nil && previous.Facts == nil {
+		whole, err := w.entries.Entry(ctx, v.entry.Host, v.entry.Key)
+		if err != nil || whole == nil || whole.Previous == nil {
+			return err
+		}
+		previous = whole.Previous
+		v.entry.Previous = previous
+	}
+	if previous.Data == nil {
+		return nil
+	}
+	record, err := decodeRecord(*previous)
+	if err != nil {
+		return err
+	}
+	v.earlier = &earlier{Record: record}
+	return stored.Decode(previous.Facts, &v.earlier.facts)
+}
+
+func hasFinalRecord(entry *frontier.Entry) bool { return entry.Previous != nil && !entry.Previous.Open }
+
+// isSettled reports whether the entry is not to be requested again: it has a final record, or was sent and cannot be repeated.
+func (v *visit) isSettled() bool {
+	if previous := v.entry.Previous; previous != nil && !v.isRepeatable() {
+		return !previous.Retry
+	}
+	return hasFinalRecord(&v.entry) && !v.task.Attempt.Return
+}
+
+// isExempt reports whether a bot asked for the URL, which frees it from the scope.
+func (v *visit) isExempt() bool { return v.task.Added }
+
+// isTyped reports whether the user named the entry's very URL.
+func (v *visit) isTyped() bool { return v.task.Seed && v.task.Chain == nil }
+
+func (v *visit) method() string {
+	if v.task.Request == nil {
+		return http.MethodGet
+	}
+	return cmp.Or(v.task.Request.Method, http.MethodGet)
+}
+
+// isRepeatable reports whether the request is idempotent.
+func (v *visit) isRepeatable() bool {
+	switch v.method() {
+	case http.MethodGet, http.MethodHead, http.MethodOptions, http.MethodPut, http.MethodDelete:
+		return true
+	}
+	return false
+}
+
+// address is the URL as records show it.
+func (v *visit) address() string { return v.entry.URL + v.task.Route }
+
+// end gives the visit its outcome.
+func (v *visit) end(outcome Outcome, reason string) {
+	v.ending, v.record.Outcome, v.record.Reason = recorded, outcome, reason
+}
+
+// failForNow ends the visit with a failure that the next run tries again. Nothing that was read of the reply is kept.
+func (v *visit) failForNow(reason string) {
+	read := v.record
+	v.record = Record{Status: read.Status, Rule: read.Rule, Line: read.Line, Time: read.Time, Seconds: read.Seconds}
+	if !v.hasContent {
+		v.record.Header = read.Header
+	}
+	v.hasContent, v.facts = false, stored.Facts{}
+	v.retry = !v.sent || v.isRepeatable()
+	v.end(Failed, reason)
+}
+
+// describe fills in what the record says of its entry.
+func (w *hostWorker) describe(v *visit) {
+	r := &v.record
+	r.URL, r.Depth, r.From = v.address(), v.entry.Depth, v.task.From
+	r.Sitemap = r.Sitemap || v.kind.isSitemap
+	r.Asset = v.kind.isAsset
+	if request := v.task.Request; request != nil {
+		r.Method, r.Label = request.Method, request.Label
+	}
+	if len(w.agents) > 1 && v.agent != nil {
+		r.Agent = v.agent.Agent.Name
+	}
+}
+
+func describeStatus(status int) string {
+	return fmt.Sprintf("the server answers %d %s", status, cmp.Or(http.StatusText(status), "(an unknown status)"))
+}
