@@ -12,6 +12,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/fetch"
+	"github.com/mannerbot/mannerbot/internal/cookies"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
@@ -25,7 +26,8 @@ type crawlFlags struct {
 
 	agents, headers, include, exclude []string
 	scope, purpose, paceBy, logFormat string
-	metrics                           string
+	metrics, cookies, render, browser string
+	signing                           signingFlags
 	depth                             int
 	quiet, verbose                    bool
 }
@@ -37,18 +39,22 @@ func (f *crawlFlags) register(cmd *cobra.Command, agentUsage string) {
 	complete(cmd, "agent", agentNames)
 	flags.StringVar(&c.UserAgent, "user-agent", "", "User-Agent `header` of a bot of your own")
 	flags.StringArrayVar(&f.headers, "header", nil, "`\"Name: value\"` to send to the sites that you typed, and to no other; repeatable")
+	flags.StringVar(&f.cookies, "cookies", "", "start from the cookies in this Netscape cookie `file`")
+	f.signing.register(cmd)
 	f.live = addLiveFlags(cmd)
 
 	addDuration(cmd, &c.Delay, "delay", "least time between requests to a host; 0s leaves it to the site (default 1s)")
+	addDuration(cmd, &c.AddressDelay, "address-delay", "least time between requests to one IP address (default: a tenth of --delay)")
 	flags.IntVar(&c.PerHost, "per-host", 0, "requests to one host that may overlap when there is no delay (default 1)")
 	addChoice(cmd, &f.paceBy, "pace-by", "what counts as one host for the pace (default host)", "host", "domain")
 	flags.IntVar(&c.Workers, "workers", 0, "URLs handled at once (default 128)")
 	flags.Float64Var(&c.Rate, "rate", 0, "most requests a second from this process (default: no cap)")
 	addDuration(cmd, &c.MaxWait, "max-wait", "park a host that asks for a longer wait (default 10m)")
 
-	addChoice(cmd, &f.scope, "scope", "where links may lead (default host)", "host", "domain", "any")
+	addChoice(cmd, &f.scope, "scope", "where links may lead (default host)", "path", "host", "domain", "any")
 	flags.StringArrayVar(&f.include, "include", nil, "follow only URLs that match this `regexp`; repeatable")
 	flags.StringArrayVar(&f.exclude, "exclude", nil, "follow no URL that matches this `regexp`; repeatable")
+	flags.StringArrayVar(&c.IgnoreParams, "ignore-param", nil, "take query parameters of this `name`, such as 'utm_*', out of URLs; repeatable")
 	flags.IntVar(&f.depth, "depth", 0, "most links from a seed; 0 is the seeds alone, -1 no limit (default: no limit)")
 	flags.BoolVar(&c.Sitemaps, "sitemaps", false, "add the pages that the site's sitemaps list")
 	addChoice(cmd, &f.purpose, "purpose", "withhold the content of pages that refuse this use",
@@ -57,9 +63,15 @@ func (f *crawlFlags) register(cmd *cobra.Command, agentUsage string) {
 	addDuration(cmd, &c.MaxTime, "max-time", "stop after this long")
 	flags.Var((*size)(&c.MaxBytes), "max-bytes", "skip a page that is larger after decompression (default 10MiB)")
 
+	addChoice(cmd, &f.render, "render", "run pages' scripts in a browser; auto does so for those that need it (default never)",
+		string(crawler.RenderAlways), string(crawler.RenderAuto), string(crawler.RenderNever))
+	flags.StringVar(&f.browser, "browser", "", "`path` of Chromium or Chrome (default: the one that is installed)")
+	flags.BoolVar(&c.Assets, "assets", false, "also fetch each page's stylesheets, scripts, pictures and fonts, on any host")
+
 	f.state.register(cmd, "`file` or postgres:// URL that keeps the crawl, so that it can be resumed (default: a temporary file)")
 	addDuration(cmd, &c.Lease, "lease", "how long a host stays with a process that has died (default 30s)")
 	flags.BoolVar(&c.Refresh, "refresh", false, "revisit a finished crawl, and mark each record new, changed, unchanged or gone")
+	flags.StringArrayVar(&c.Forget, "forget", nil, "take this seed `URL` out of the stored crawl; repeatable")
 	flags.BoolVar(&c.KeepBodies, "keep-bodies", false, "keep the pages in the state, for a later export as WARC or Markdown")
 
 	addChoice(cmd, &f.logFormat, "log-format", "how to write progress and messages (default text)", "text", "json")
@@ -71,23 +83,63 @@ func (f *crawlFlags) register(cmd *cobra.Command, agentUsage string) {
 // prepare turns the flags and arguments into a crawl that is ready to run. It opens nothing.
 func (f *crawlFlags) prepare(cmd *cobra.Command, args []string) (*crawlJob, error) {
 	c := f.crawler
-	c.Timeout, c.Proxy, c.Contact = f.live.Timeout, f.live.Proxy, f.live.Contact
+	c.Timeout, c.Proxy, c.Resolve, c.Contact = f.live.Timeout, f.live.Proxy, f.live.Resolve, f.live.Contact
 	c.Scope, c.Purpose, c.PaceByDomain = crawler.Scope(f.scope), robots.Purpose(f.purpose), f.paceBy == "domain"
+	c.Render = crawler.RenderMode(f.render)
+	f.takeZeros(cmd, &c)
+	if err := f.takeAgents(cmd, &c); err != nil {
+		return nil, err
+	}
+	var problems [6]error
+	var seeds []string
+	c.Header, problems[0] = parseHeaders(f.headers)
+	c.Include, problems[1] = parsePatterns("include", f.include)
+	c.Exclude, problems[2] = parsePatterns("exclude", f.exclude)
+	c.Signature, problems[3] = f.signing.signature()
+	if f.cookies != "" {
+		c.Jar, problems[4] = cookies.ReadFile(f.cookies)
+	}
+	seeds, problems[5] = readURLs(cmd, args, checkTyped)
+	if err := errors.Join(problems[:]...); err != nil {
+		return nil, err
+	}
+	switch {
+	case f.state.name != "":
+	case c.Refresh:
+		return nil, errors.New("--refresh revisits a stored crawl: name it with --state")
+	case c.Forget != nil:
+		return nil, errors.New("--forget takes a seed out of a stored crawl: name that with --state")
+	}
+	screen := newScreen(cmd.ErrOrStderr(), f.logFormat == "json", f.quiet, f.verbose)
+	c.Logger = screen.logger
+	return &crawlJob{crawler: &c, seeds: seeds, screen: screen, commandLine: f.commandLine, metrics: f.metrics, browser: f.browser}, nil
+}
+
+// takeZeros spells a zero that was typed as the library does, for which zero means the default.
+func (f *crawlFlags) takeZeros(cmd *cobra.Command, c *crawler.Crawler) {
 	if cmd.Flags().Changed("delay") && c.Delay == 0 {
 		c.Delay = -1
 	}
-	switch c.MaxDepth = f.depth; {
+	if cmd.Flags().Changed("address-delay") && c.AddressDelay == 0 {
+		c.AddressDelay = -1
+	}
+	switch {
 	case f.depth < 0:
 		c.MaxDepth = math.MaxInt32
 	case f.depth == 0 && cmd.Flags().Changed("depth"):
 		c.MaxDepth = -1
+	default:
+		c.MaxDepth = f.depth
 	}
+}
+
+func (f *crawlFlags) takeAgents(cmd *cobra.Command, c *crawler.Crawler) error {
 	for i, name := range f.agents {
 		if strings.EqualFold(name, "all") {
-			return nil, errors.New("--agent is the name to fetch under, so it cannot be all: \"mannerbot audit\" judges every known bot without it")
+			return errors.New(`--agent is the name to fetch under, so it cannot be all: "mannerbot audit" judges every known bot without it`)
 		}
 		if _, err := namedAgent(cmd, name); err != nil {
-			return nil, err
+			return err
 		}
 		if i == 0 {
 			c.Agent = name
@@ -95,21 +147,7 @@ func (f *crawlFlags) prepare(cmd *cobra.Command, args []string) (*crawlJob, erro
 			c.OtherAgents = append(c.OtherAgents, name)
 		}
 	}
-	var problems [4]error
-	var seeds []string
-	c.Header, problems[0] = parseHeaders(f.headers)
-	c.Include, problems[1] = parsePatterns("include", f.include)
-	c.Exclude, problems[2] = parsePatterns("exclude", f.exclude)
-	seeds, problems[3] = readURLs(cmd, args, checkTyped)
-	if err := errors.Join(problems[:]...); err != nil {
-		return nil, err
-	}
-	if c.Refresh && f.state.name == "" {
-		return nil, errors.New("--refresh revisits a stored crawl: name it with --state")
-	}
-	screen := newScreen(cmd.ErrOrStderr(), f.logFormat == "json", f.quiet, f.verbose)
-	c.Logger = screen.logger
-	return &crawlJob{crawler: &c, seeds: seeds, screen: screen, commandLine: f.commandLine, metrics: f.metrics}, nil
+	return nil
 }
 
 func parseHeaders(lines []string) (http.Header, error) {

@@ -10,8 +10,12 @@ import (
 	"strings"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/crawler/render"
+	"github.com/mannerbot/mannerbot/frontier/sqlite"
+	"github.com/mannerbot/mannerbot/internal/stored"
 )
 
 // A crawlJob is a crawl as a person runs it: with progress, Ctrl-C, a summary and an exit status.
@@ -21,6 +25,8 @@ type crawlJob struct {
 	screen      *screen
 	commandLine []string
 	metrics     string
+	// browser is the path of the one to use if the crawl renders, or "".
+	browser string
 	// remarks, if set, gives more sentences for the summary.
 	remarks func() []string
 }
@@ -29,7 +35,7 @@ type crawlJob struct {
 func (j *crawlJob) run(ctx context.Context, state *state) (*crawler.Summary, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	interrupted, unwatch := j.watchSignals(ctx, cancel)
+	interrupted, unwatch := j.watchSignals(cancel)
 	defer unwatch()
 
 	// A crawl's heap is small and its garbage plentiful. These bytes are never touched, so they take no memory,
@@ -40,6 +46,10 @@ func (j *crawlJob) run(ctx context.Context, state *state) (*crawler.Summary, err
 	c := j.crawler
 	c.Store = state.Store
 	state.logTo(c.Logger)
+	// A stored crawl may render without a flag that says so. A browser that is not used starts nothing.
+	browser := &render.Browser{Path: j.browser}
+	c.Browser = browser
+	defer browser.Close()
 	stopMetrics, err := serveMetrics(j.metrics, c)
 	if err != nil {
 		state.abandon()
@@ -56,7 +66,8 @@ func (j *crawlJob) run(ctx context.Context, state *state) (*crawler.Summary, err
 	}
 	summary, err := c.Run(ctx, j.seeds...)
 	if summary == nil {
-		if state.abandon(); interrupted.Load() {
+		state.abandon()
+		if interrupted.Load() {
 			return nil, exitInterrupted
 		}
 		return nil, err
@@ -65,9 +76,12 @@ func (j *crawlJob) run(ctx context.Context, state *state) (*crawler.Summary, err
 
 	broke := err != nil && !errors.Is(err, crawler.ErrNothingFetched)
 	state.keep = broke || interrupted.Load() && summary.Queued > 0
-	if state.keep || summary.Queued > 0 && !state.temporary {
+	switch {
+	case errors.Is(err, sqlite.ErrDamaged) || errors.Is(err, stored.ErrDamaged):
+		// The same command would fail again, and the error names the way out.
+	case state.keep || summary.Queued > 0 && !state.temporary:
 		j.screen.notice("To go on, run: " + j.resumeCommand(state))
-	} else if summary.Queued > 0 && !j.screen.quiet {
+	case summary.Queued > 0 && !j.screen.quiet:
 		j.screen.notice("With --state FILE, a later run goes on from here.")
 	}
 	switch {
@@ -93,27 +107,47 @@ func statusOf(s *crawler.Summary) error {
 	return nil
 }
 
+// abandonGrace is how long a crawl has to save and end after the second Ctrl-C.
+const abandonGrace = 2 * time.Second
+
 // watchSignals lets the first Ctrl-C finish the requests under way, and the second abandon them.
-func (j *crawlJob) watchSignals(ctx context.Context, abandon func()) (interrupted *atomic.Bool, unwatch func()) {
-	signals, stop := make(chan os.Signal, 2), make(chan struct{})
+func (j *crawlJob) watchSignals(abandon func()) (interrupted *atomic.Bool, unwatch func()) {
+	signals, stop, done := make(chan os.Signal, 2), make(chan struct{}), make(chan struct{})
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	j.crawler.Stop, interrupted = stop, new(atomic.Bool)
+	isSignalled := func() bool {
+		select {
+		case <-signals:
+			return true
+		case <-done:
+			return false
+		}
+	}
 	go func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-signals:
-			}
-			if interrupted.Swap(true) {
-				abandon()
-				return
-			}
+		if !isSignalled() {
+			return
+		}
+		interrupted.Store(true)
+		// Nobody may be reading standard error either.
+		go func() {
 			j.screen.notice("Finishing the requests under way. Press Ctrl-C again to stop at once.")
 			close(stop)
+		}()
+		if !isSignalled() {
+			return
+		}
+		abandon()
+		select {
+		case <-done:
+		case <-time.After(abandonGrace):
+			// A write to a pipe that nobody reads cannot be ended. The state is safe at any moment.
+			os.Exit(int(exitInterrupted))
 		}
 	}()
-	return interrupted, func() { signal.Stop(signals) }
+	return interrupted, func() {
+		signal.Stop(signals)
+		close(done)
+	}
 }
 
 var (

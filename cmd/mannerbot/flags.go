@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/netip"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -116,6 +118,31 @@ func (p proxyFlag) Set(text string) error {
 		return errors.New("give a proxy such as http://proxy.example:3128 or socks5://proxy.example:1080")
 	}
 	*p.url = u
+	return nil
+}
+
+// A resolveFlag is a flag for the addresses of hosts, written as for curl.
+type resolveFlag struct{ addresses *map[string]netip.Addr }
+
+var resolveSyntax = regexp.MustCompile(`^([^:\s]+:\d+):\[?([^\]]+)\]?$`)
+
+func (r resolveFlag) Type() string   { return "stringArray" }
+func (r resolveFlag) String() string { return "" }
+
+func (r resolveFlag) Set(text string) error {
+	wrong := errors.New("write a host, a port and one IP address, such as example.com:443:192.0.2.7")
+	parts := resolveSyntax.FindStringSubmatch(strings.TrimSpace(text))
+	if parts == nil {
+		return wrong
+	}
+	ip, err := netip.ParseAddr(parts[2])
+	if err != nil {
+		return wrong
+	}
+	if *r.addresses == nil {
+		*r.addresses = map[string]netip.Addr{}
+	}
+	(*r.addresses)[parts[1]] = ip
 	return nil
 }
 

@@ -41,9 +41,11 @@ func main() {
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := newRootCommand(args)
 	root.SetIn(stdin)
-	root.SetOut(stdout)
 	root.SetErr(stderr)
-	err := root.Execute()
+	err := watchStdout(stdout, func(stdout io.Writer) error {
+		root.SetOut(stdout)
+		return root.Execute()
+	})
 	if err == nil {
 		return 0
 	}
@@ -90,6 +92,7 @@ Exit status: 0 done, allowed or clean; 1 blocked, findings or differences; 2 bad
 		withOut(newLogsCommand()),
 		newAuditCommand(args),
 		withOut(newAgentsCommand()),
+		newKeyCommand(),
 		newDemoCommand(),
 	)
 	return root

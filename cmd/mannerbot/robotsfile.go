@@ -39,6 +39,7 @@ func addLiveFlags(cmd *cobra.Command) *fetch.Gate {
 	gate := &fetch.Gate{}
 	addDuration(cmd, &gate.Timeout, "timeout", "limit for one request (default 30s)")
 	cmd.Flags().Var(proxyFlag{&gate.Proxy}, "proxy", "`URL` of a proxy (default: HTTP_PROXY and HTTPS_PROXY)")
+	cmd.Flags().Var(resolveFlag{&gate.Resolve}, "resolve", "`HOST:PORT:ADDRESS` to dial for that host, as for a staging server; repeatable")
 	cmd.Flags().StringVar(&gate.Contact, "contact", "", "e-mail `address` or web page at which a site's owner can reach you")
 	return gate
 }

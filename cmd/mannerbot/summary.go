@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/mannerbot/mannerbot/crawler"
@@ -11,12 +12,15 @@ import (
 const listed = 5
 
 func (s *screen) summary(summary *crawler.Summary, remarks func() []string) {
-	switch {
+	switch left := summary.LeftOut; {
 	case s.quiet:
 	case s.json:
-		s.logger.Info("summary", append(totalsAttributes(summary.Totals), "stopped", summary.Stopped)...)
+		s.logger.Info("summary", append(totalsAttributes(summary.Totals), "stopped", summary.Stopped, "withheld", summary.Withheld,
+			"out_of_scope", left.OutOfScope, "filtered", left.Filtered, "too_deep", left.TooDeep, "nofollow", left.NoFollow,
+			"need_scripts", summary.NeedScripts, "address_waits", summary.AddressWaits)...)
 	default:
 		s.totals(summary)
+		s.explain(summary)
 		if remarks != nil {
 			for _, sentence := range remarks() {
 				s.notice(sentence)
@@ -54,5 +58,34 @@ func (s *screen) totals(summary *crawler.Summary) {
 	}
 	for _, rule := range summary.Rules[:min(len(summary.Rules), listed)] {
 		s.notice(fmt.Sprintf("  %5d  %s  (%s/robots.txt, line %d)", rule.URLs, rule.Rule, rule.Origin, rule.Line))
+	}
+}
+
+// explain says why a crawl may have found less, or taken longer, than its user expects.
+func (s *screen) explain(summary *crawler.Summary) {
+	var clauses []string
+	left := summary.LeftOut
+	for _, cause := range []struct {
+		links int
+		why   string
+	}{
+		{left.OutOfScope, "out of scope (--scope)"},
+		{left.Filtered, "ruled out by --include or --exclude"},
+		{left.TooDeep, "beyond --depth"},
+		{left.NoFollow, "marked nofollow"},
+	} {
+		if cause.links > 0 {
+			clauses = append(clauses, counted(cause.links, "link")+" "+cause.why)
+		}
+	}
+	if clauses != nil {
+		s.notice("Not followed: " + strings.Join(clauses, ", ") + ".")
+	}
+	if summary.NeedScripts > 0 {
+		s.notice(fmt.Sprintf("Nearly empty without scripts: %s. --render auto runs them.", counted(summary.NeedScripts, "page")))
+	}
+	// A wait now and then costs little.
+	if summary.AddressWaits > 0 && summary.AddressWaits*10 >= summary.Done() {
+		s.notice(fmt.Sprintf("Hosts waited %s for the pace of their IP address, which --address-delay sets.", counted(summary.AddressWaits, "time")))
 	}
 }
