@@ -85,26 +85,6 @@ func TestPartialCrawlMakesNoClaimAboutTheWhole(t *testing.T) {
 	}
 }
 
-func TestAdSense(t *testing.T) {
-	t.Parallel()
-	for _, c := range []struct {
-		want   string
-		site   site
-		adjust func(*crawler.Crawler)
-	}{
-		{"yes", site{"/": page(adCode)}, nil},
-		{"yes", site{r: text(googlebot("/")), "/": page(adCode)}, nil},
-		{"no", site{r: text("User-agent: Mediapartners-Google\nDisallow: /\n"), "/": page(adCode)}, nil},
-		{"no ads", site{"/": page()}, nil},
-		{"unknown", site{r: text("User-agent: *\nDisallow: /\n")}, nil},
-		{"unknown", site{"/": page(adCode)}, func(c *crawler.Crawler) { c.Inspect = false }},
-	} {
-		if got := judge(t, crawl(t, c.site, c.adjust), audit.Options{}).AdSense; got.Answer != c.want {
-			t.Errorf("got %+v, want %s", got, c.want)
-		}
-	}
-}
-
 func TestOfferedAgentOpensThePage(t *testing.T) {
 	t.Parallel()
 	s := site{r: text(private), "/": page("/private/a"), "/private/a": page()}
@@ -130,7 +110,7 @@ func TestOfferedAllowFreesTheResource(t *testing.T) {
 func TestFileOfTheOriginThatTheSeedMovedTo(t *testing.T) {
 	t.Parallel()
 	const www = "https://www.site.example"
-	store := crawl(t, site{r: redirect(www + r), "/": redirect(www + "/"), www + r: text(private + "Disallow: x\n"), www + "/": page()}, nil)
+	store := crawl(t, site{r: redirect(www + r), "/": redirect(www + "/"), www + r: text(private + "Disallow: x\n"), www + "/": story("home")}, nil)
 	result := judge(t, store, audit.Options{Expect: []lint.Expectation{{Agent: "googlebot", Allowed: []string{"/", "/private/a"}}}})
 	if len(result.Files) != 1 || result.Files[0].URL != www+r || len(result.Findings) != 2 {
 		t.Errorf("the files are %v, and the findings %v", result.Files, result.Findings)

@@ -1,14 +1,17 @@
 package audit_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/crawler/audit"
+	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
 const (
@@ -32,11 +35,15 @@ func canonical(path string) string { return `<link rel="canonical" href="` + pat
 func googlebot(path string) string { return "User-agent: Googlebot\nDisallow: " + path + "\n" }
 
 // In a case, want is the outline of the findings with the id, so "" means silence.
-var cases = []struct {
+type testCase struct {
 	id, name, want string
 	site           site
 	adjust         func(*crawler.Crawler)
-}{
+}
+
+var cases = slices.Concat(ruleCases, pageCases, requestCases)
+
+var ruleCases = []testCase{
 	{"robots-server-error", "503", "error /robots.txt", site{r: status(503)}, nil},
 	{"robots-server-error", "404", "", site{"/": page()}, nil},
 	{"robots-refused", "403", "warning /robots.txt", site{r: status(403), "/": page()}, nil},
@@ -141,18 +148,35 @@ func TestFindings(t *testing.T) {
 		t.Run(c.id+"/"+c.name, func(t *testing.T) {
 			t.Parallel()
 			result := judge(t, crawl(t, c.site, c.adjust), audit.Options{})
+			checkShape(t, result)
 			if got := outline(result, c.id); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 			for _, f := range result.Findings {
-				if f.Message == "" || f.Fix == "" || strings.Contains(f.Message+f.Fix, "%!") {
-					t.Errorf("%s has the message %q and the fix %q", f.ID, f.Message, f.Fix)
-				}
 				if f.ID == c.id {
 					t.Log(f.Message, "|", f.Fix)
 				}
 			}
 		})
+	}
+}
+
+// checkShape holds a result to what is true of all findings.
+func checkShape(t *testing.T, result *audit.Result) {
+	t.Helper()
+	for i, f := range result.Findings {
+		if f.Message == "" || f.Fix == "" || strings.Contains(f.Message+f.Fix, "%!") {
+			t.Errorf("%s has the message %q and the fix %q", f.ID, f.Message, f.Fix)
+		}
+		if !slices.Contains(audit.IDs(), f.ID) && !slices.Contains(lint.IDs(), f.ID) {
+			t.Errorf("%s is not a listed id", f.ID)
+		}
+		if f.Targets > len(f.URLs) {
+			t.Errorf("%s has %d targets among %v", f.ID, f.Targets, f.URLs)
+		}
+		if before := result.Findings[max(i-1, 0)]; cmp.Or(before.Level.Compare(f.Level), before.Pages-f.Pages) < 0 {
+			t.Errorf("%s stands before the heavier %s", before.ID, f.ID)
+		}
 	}
 }
 
@@ -163,20 +187,24 @@ func TestEveryDocumentedIDFiresAndStaysSilent(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, section, _ := strings.Cut(string(manual), "## On a site")
-	section, _, _ = strings.Cut(section, "### About the audit itself")
-	rows := regexp.MustCompile("(?m)^\\| `([a-z-]+)`").FindAllStringSubmatch(section, -1)
-	if len(rows) == 0 {
-		t.Fatal("the manual lists no ids")
+	var documented []string
+	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z0-9-]+)`").FindAllStringSubmatch(section, -1) {
+		documented = append(documented, row[1])
 	}
-	for _, row := range rows {
+	slices.Sort(documented)
+	if !slices.Equal(documented, audit.IDs()) {
+		t.Errorf("the manual lists %v, and IDs %v", documented, audit.IDs())
+	}
+	for _, id := range documented {
 		fires := map[bool]bool{}
 		for _, c := range cases {
-			if c.id == row[1] {
+			if c.id == id {
 				fires[c.want != ""] = true
 			}
 		}
-		if len(fires) != 2 {
-			t.Errorf("%s needs a case in which it fires and one in which it does not", row[1])
+		// TestDraft has those of a draft.
+		if len(fires) != 2 && !strings.HasPrefix(id, "draft-") {
+			t.Errorf("%s needs a case in which it fires and one in which it does not", id)
 		}
 	}
 }

@@ -26,11 +26,15 @@ func (a *auditor) sayWhatIsLeftOut() {
 			"canonical-to-blocked, allowed-but-unreachable, %s and most of malformed-meta. An audit with --refresh reads the pages again.",
 			counted(a.plain, "page"), needDetails)
 	}
+	if a.dated > 0 {
+		a.leaveOut("An earlier release read %s and kept less, so for those the audit could not check %s. "+
+			"An audit with --refresh reads the pages again.", counted(a.dated, "page"), needDetails)
+	}
 	a.sayWhatScriptsHide()
-	if a.hasResources && !a.checkedAssets() {
+	if a.hasResources && !a.settings.Assets {
 		a.result.NotAsked = append(a.result.NotAsked, "Stylesheets, scripts and pictures were not checked: --assets finds the broken ones.")
 	}
-	if a.hasExternal && !a.checkedExternal() {
+	if a.hasExternal && !a.settings.CheckExternal {
 		a.result.NotAsked = append(a.result.NotAsked, "Links to other sites were not checked: --external finds the broken ones.")
 	}
 	if !a.settings.Sitemaps {
@@ -42,10 +46,10 @@ func (a *auditor) sayWhatIsLeftOut() {
 }
 
 func (a *auditor) sayWhatScriptsHide() {
-	var unrendered, denied []id
+	var unrendered, partial []id
 	for _, n := range a.nodes {
-		if n.denied {
-			denied = append(denied, n.id)
+		if n.partial {
+			partial = append(partial, n.id)
 		} else if n.hollow() {
 			unrendered = append(unrendered, n.id)
 		}
@@ -54,9 +58,8 @@ func (a *auditor) sayWhatScriptsHide() {
 		a.leaveOut("The scripts of %s were not run, so the text, links and ads that they add are unknown. An audit with --render auto runs them.",
 			a.some(unrendered, "page"))
 	}
-	if denied != nil {
-		a.leaveOut("%s %s rendered without files that robots.txt closes to the audit, so what those add is unknown.",
-			a.some(denied, "page"), agree(denied, "was", "were"))
+	if partial != nil {
+		a.leaveOut("%s may not have been rendered whole: a request was closed to the audit or failed, or time ran out.", a.some(partial, "page"))
 	}
 }
 

@@ -28,8 +28,8 @@ type node struct {
 	title, reason string
 	tags          *tagSet
 	html, ads     bool
-	// withheld is set if the record lacks the title, and denied if the page was rendered without something that it asked for.
-	withheld, rendered, denied bool
+	// withheld is set if the record lacks the title, and partial if a browser took up the page but may not have shown it whole.
+	withheld, rendered, partial bool
 	// details is nil unless the page was inspected by a release that keeps them. Its lists of URLs are dropped.
 	details *stored.Details
 	// answers are what each agent got, if that is known of more than one.
@@ -77,7 +77,7 @@ func (n *node) opaque() bool {
 func (n *node) inspected() bool { return n.fetched() && n.html && n.details != nil }
 
 // hollow reports whether the page was read, but not what its scripts make of it.
-func (n *node) hollow() bool { return n.inspected() && n.details.Shell && (!n.rendered || n.denied) }
+func (n *node) hollow() bool { return n.inspected() && n.details.Shell && (!n.rendered || n.partial) }
 
 // canonicalURL returns the URL that the page names as canonical, or its own.
 func (n *node) canonicalURL() weburl.URL {

@@ -52,7 +52,7 @@ const (
 )
 
 func (s *site) outsider(url weburl.URL) *outsider {
-	key := url.Key()
+	key := s.key(url)
 	if s.outside[key] == nil {
 		s.outside[key] = &outsider{url: url, probe: outcome{reason: reasonUnasked}, asset: outcome{reason: reasonUnasked}}
 		s.outsiders = append(s.outsiders, s.outside[key])
@@ -147,7 +147,7 @@ func (s *site) recordOf(url weburl.URL) (outcome, weburl.URL) {
 		}
 		return outcomeOf(n.outcome, n.status, n.reason), next
 	}
-	if o := s.outside[url.Key()]; o != nil {
+	if o := s.outside[s.key(url)]; o != nil {
 		return o.asset, o.location
 	}
 	return outcome{reason: reasonUnasked}, ""
@@ -177,14 +177,3 @@ func (a *auditor) noteUnchecked(references []reference, noun string) {
 		fmt.Sprintf("The audit could not check %s, which may well be sound: %s.", counted(len(references), noun), strings.Join(reasons, "; ")),
 		"Try those that matter in a browser.")
 }
-
-func (s *site) checkedAssets() bool {
-	for _, n := range s.nodes {
-		if n.asset {
-			return true
-		}
-	}
-	return false
-}
-
-func (s *site) checkedExternal() bool { return len(s.outsiders) > 0 }

@@ -22,15 +22,16 @@ func (s *site) addRecord(record *crawler.Record, facts *stored.Facts) *node {
 	}
 	n.outcome, n.status, n.title, n.reason = record.Outcome, record.Status, record.Title, record.Reason
 	n.sitemap, n.asset, n.loaded = record.Sitemap, record.Asset, n.loaded || record.Asset
-	n.withheld, n.rendered, n.denied = record.Withheld, record.Rendered, record.BlockedResources != nil
+	n.withheld, n.rendered = record.Withheld, record.Rendered
+	n.partial = record.BlockedResources != nil || record.Rendered && record.Reason != "" && !record.Withheld
 	n.ads, n.html = facts.Ads, strings.Contains(record.ContentType, "html") && (!record.Sitemap || facts.Misnamed) && !record.Asset
 	n.links, n.nofollow = s.internLinks(n, facts.Links), s.internLinks(n, facts.NofollowLinks)
 	if facts.Tags != nil || facts.FaultyTags != nil {
 		n.tags = s.internTags(facts)
 	}
+	s.addDetails(n, facts)
 	s.addResources(n, facts.Resources, record.BlockedResources)
 	s.addAnswers(n, record, facts.Refused)
-	s.addDetails(n, facts)
 	if record.Time.After(s.crawled) {
 		s.crawled = record.Time
 	}

@@ -14,7 +14,7 @@ import (
 
 // readReferences reads the store again, for the fragments and the URLs off the site. It keeps only those that are at fault.
 func (a *auditor) readReferences(ctx context.Context, store frontier.Store) error {
-	external, assets := a.checkedExternal(), a.checkedAssets()
+	external, assets := a.settings.CheckExternal, a.settings.Assets
 	if !a.hasFragments && !external && !assets {
 		return nil
 	}

@@ -143,7 +143,7 @@ func (a *auditor) measure(ids []id) (sent, shown, pages int) {
 func percent(part, whole int) int { return (100*part + whole - 1) / whole }
 
 func (a *auditor) checkAssets() {
-	if !a.checkedAssets() {
+	if !a.settings.Assets {
 		return
 	}
 	var broken, unchecked []reference
@@ -194,7 +194,7 @@ func (a *auditor) unsoundAssets() []reference {
 func (a *auditor) namer(url weburl.URL) *node {
 	// The bound is for a damaged state.
 	for range maxHops * maxHops {
-		o := a.outside[url.Key()]
+		o := a.outside[a.key(url)]
 		if o == nil || o.from == "" {
 			break
 		}

@@ -154,7 +154,7 @@ func (s *site) intern(o *origin, link string) *node {
 	if i, ok := o.byKey[link]; ok {
 		return s.nodes[i]
 	}
-	url := weburl.URL(o.name + link)
+	url := s.settings.Clean(weburl.URL(o.name + link))
 	key := url.Key()[len(o.name):]
 	if i, ok := o.byKey[key]; ok {
 		return s.nodes[i]
@@ -164,13 +164,16 @@ func (s *site) intern(o *origin, link string) *node {
 	return n
 }
 
+// key returns a URL's identity in this crawl. Facts hold URLs as the page wrote them.
+func (s *site) key(url weburl.URL) string { return s.settings.Clean(url).Key() }
+
 // find returns the node of an absolute URL, or nil.
 func (s *site) find(url string) *node {
 	if url == "" {
 		return nil
 	}
 	if o := s.byName[weburl.URL(url).Origin()]; o != nil {
-		if i, ok := o.byKey[weburl.URL(url).Key()[len(o.name):]]; ok {
+		if i, ok := o.byKey[s.key(weburl.URL(url))[len(o.name):]]; ok {
 			return s.nodes[i]
 		}
 	}

@@ -3,6 +3,7 @@ package audit_test
 import (
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -16,16 +17,21 @@ import (
 )
 
 const (
-	origin  = "https://site.example"
-	private = "User-agent: *\nDisallow: /private/\n"
-	mapped  = "Sitemap: " + origin + "/map.xml\n"
-	adCode  = `<ins class="adsbygoogle"></ins>`
+	origin = "https://site.example"
+	// unknownHost is a name that DNS lacks.
+	unknownHost = "unknown.example"
+	private     = "User-agent: *\nDisallow: /private/\n"
+	mapped      = "Sitemap: " + origin + "/map.xml\n"
+	adCode      = `<ins class="adsbygoogle"></ins>`
 )
 
 // A site maps paths, or whole URLs on other origins, to their handlers. Anything else is a 404.
 type site map[string]http.HandlerFunc
 
 func (s site) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r.URL.Host == unknownHost {
+		return nil, &net.DNSError{Name: unknownHost, Err: "no such host", IsNotFound: true}
+	}
 	handler, reply := s[strings.TrimPrefix(r.URL.String(), origin)], httptest.NewRecorder()
 	if handler == nil {
 		handler = http.NotFound
