@@ -44,6 +44,7 @@ Exit status: 0 clean; 1 a finding reaches --fail-on, or the URL led to no page;
 	c.findings.register(cmd)
 	c.flags.register(cmd,
 		"`name` to fetch as, for a site of yours; repeatable, and a URL goes to the first that may fetch it (default mannerbot)")
+	flags.BoolVar(&c.flags.crawler.CheckExternal, "external", false, "also request each link to another site once, and report the broken ones")
 	flags.Lookup("sitemaps").Hidden = true // An audit always reads them.
 	return cmd
 }
