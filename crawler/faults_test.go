@@ -146,13 +146,18 @@ func TestSitemaps(t *testing.T) {
 	}
 	virtual(t, "nest five deep, may list themselves, and count as far as they can be read", func(t *testing.T) {
 		w := newWeb(map[string]route{
-			"/sitemap.xml": index("/sitemap.xml", "/2", "/torn", "http://b.test/map"), "/2": index("/3"), "/3": index("/4"), "/4": index("/5"), "/5": index("/6"),
+			"/sitemap.xml": index("/sitemap.xml", "/2", "/torn"), "/2": index("/3"), "/3": index("/4"), "/4": index("/5"), "/5": index("/6"),
 			"/torn": text("<urlset><url><loc>kept</loc></url><url><loc>http://b.test/</loc></url><url><loc>/cu"),
 		})
 		r := w.crawl(t, crawler.Crawler{Sitemaps: true})
 		w.saw(t, "/robots.txt / /sitemap.xml /2 /torn /3 /kept /4 /5")
 		r.is(t, "/5", crawler.Fetched, "nested more than 5")
 		r.is(t, "/torn", crawler.Failed, "")
+	})
+	virtual(t, "may have parts on another host, which stays out of scope", func(t *testing.T) {
+		w := newWeb(map[string]route{"/sitemap.xml": index("http://b.test/map"), "http://b.test/map": text(site + "/1\nhttp://b.test/2\n")})
+		w.crawl(t, crawler.Crawler{Sitemaps: true})
+		w.saw(t, "/robots.txt / /sitemap.xml http://b.test/robots.txt http://b.test/map /1")
 	})
 	virtual(t, "leave no record where none was promised", func(t *testing.T) {
 		if r := newWeb(nil).crawl(t, crawler.Crawler{Sitemaps: true}); len(r.records) != 1 {

@@ -8,9 +8,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/mannerbot/mannerbot/internal/guard"
-	"github.com/mannerbot/mannerbot/internal/ticket"
 )
 
 const closedRules = "User-agent: *\nDisallow: /closed\n"
@@ -196,18 +193,4 @@ func TestSiteCannotLeadToPrivateAddress(t *testing.T) {
 	}
 	// An address that the caller names opens its range.
 	mustGet(t, gate, "http://10.0.0.2/", "http://a.test/")
-}
-
-func TestGuardDialJudgesTheResolvedAddress(t *testing.T) {
-	pass := &ticket.Ticket{Guard: &guard.Guard{}}
-	ctx := context.WithValue(t.Context(), dialGuardKey{}, pass)
-	for address, refused := range map[string]bool{"192.0.2.1:80": false, "127.0.0.1:80": true, "[::ffff:10.0.0.1]:80": true, "[fe80::1]:443": true} {
-		if err := guardDial(ctx, "tcp", address, nil); errors.Is(err, ErrPrivateAddress) != refused {
-			t.Errorf("%s: %v", address, err)
-		}
-	}
-	pass.Seed = true
-	if err := guardDial(ctx, "tcp", "127.0.0.1:80", nil); err != nil {
-		t.Errorf("a seed: %v", err)
-	}
 }

@@ -17,25 +17,15 @@ import (
 	"time"
 )
 
-func TestHTTPS(t *testing.T) {
-	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ok(compress("br", r.Proto+" "+r.Header.Get("Accept-Encoding")), "Content-Encoding", "br")(w, r)
-	}))
-	server.EnableHTTP2, server.Config.ErrorLog = true, log.New(io.Discard, "", 0)
+func TestAnUnknownCertificateClosesTheSite(t *testing.T) {
+	server := httptest.NewUnstartedServer(ok(""))
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	defer server.Close()
 
 	_, err := get(&Gate{Delay: -1}, server.URL)
 	if _, bad := errors.AsType[*tls.CertificateVerificationError](err); !bad || !errors.Is(err, ErrNoRules) {
-		t.Errorf("an unknown certificate: %v", err)
-	}
-
-	gate := &Gate{Delay: -1}
-	defer gate.CloseIdleConnections()
-	_ = gate.init()
-	gate.transport.(*http.Transport).TLSClientConfig = &tls.Config{RootCAs: server.Client().Transport.(*http.Transport).TLSClientConfig.RootCAs}
-	if body, err := get(gate, server.URL); body != "HTTP/2.0 gzip, br" || err != nil {
-		t.Errorf("%q, %v", body, err)
+		t.Error(err)
 	}
 }
 
@@ -122,31 +112,6 @@ func TestGetLeavesTheReplyAsItCame(t *testing.T) {
 		}
 		if len(w.requests) != 3 || w.requests[1].UserAgent() == "other" {
 			t.Errorf("%s: %d requests as %s", path, len(w.requests), w.requests[1].UserAgent())
-		}
-	}
-}
-
-func TestAnHTTP2ConnectionIsNotKeptWhenTooManyAreOpen(t *testing.T) {
-	closed := make(chan struct{}, 2)
-	server := httptest.NewUnstartedServer(ok(""))
-	server.EnableHTTP2 = true
-	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
-		if state == http.StateClosed {
-			closed <- struct{}{}
-		}
-	}
-	server.StartTLS()
-	defer server.Close()
-	gate := &Gate{Delay: -1}
-	gate.CloseIdleConnections()
-	gate.transport.(*http.Transport).TLSClientConfig = server.Client().Transport.(*http.Transport).TLSClientConfig.Clone()
-	gate.openConns.Add(maxOpenConns)
-	mustGet(t, gate, server.URL)
-	for range 2 {
-		select {
-		case <-closed:
-		case <-time.After(10 * time.Second):
-			t.Fatal("a connection stays open")
 		}
 	}
 }

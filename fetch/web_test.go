@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"go.uber.org/goleak"
+
+	"github.com/mannerbot/mannerbot/internal/pace"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -83,7 +85,7 @@ func ok(body string, header ...string) http.HandlerFunc { return reply(http.Stat
 func redirect(to string) http.HandlerFunc { return reply(http.StatusFound, "", "Location", to) }
 
 func slow(d time.Duration) http.HandlerFunc {
-	return func(_ http.ResponseWriter, r *http.Request) { _ = sleep(r.Context(), d) }
+	return func(_ http.ResponseWriter, r *http.Request) { _ = pace.Sleep(r.Context(), d) }
 }
 
 // inTurn uses each handler once, and then stays with the last.
