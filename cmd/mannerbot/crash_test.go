@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -143,6 +144,36 @@ func TestInterrupted(t *testing.T) {
 				t.Errorf("the site saw %d requests", requests.Load())
 			}
 		})
+	}
+}
+
+func TestInterruptedWhileNobodyReads(t *testing.T) {
+	t.Parallel()
+	unread, stdout, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer unread.Close()
+	defer stdout.Close()
+	var requests atomic.Int64
+	pipeIsFull := make(chan struct{})
+	seed := treeSite(t, 5000, func(*http.Request) {
+		// So many records are more than a pipe and the program's buffer hold.
+		if requests.Add(1) == 1000 {
+			close(pipeIsFull)
+		}
+	})
+	p := &process{Cmd: exec.CommandContext(t.Context(), "mannerbot", "crawl", seed, "--delay", "0s", "--state", "s.db")}
+	p.Dir, p.Stdout = t.TempDir(), stdout
+	if err := p.Start(); err != nil {
+		t.Fatal(err)
+	}
+	<-pipeIsFull
+	if err := errors.Join(p.Process.Signal(os.Interrupt), p.Process.Signal(syscall.SIGTERM)); err != nil {
+		t.Fatal(err)
+	}
+	if status := p.status(); status != int(exitInterrupted) {
+		t.Errorf("status %d", status)
 	}
 }
 
