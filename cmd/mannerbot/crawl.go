@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mannerbot/mannerbot/crawler"
-	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/stored"
 )
 
@@ -18,6 +17,7 @@ type crawlCommand struct {
 	records recordFlags
 	extract []string
 	text    textSettings
+	compare string
 }
 
 func newCrawlCommand(commandLine []string) *cobra.Command {
@@ -38,6 +38,8 @@ With --state, the same command goes on where it stopped.`,
 	c.flags.register(cmd, "bot's `name`: your own, or one of \"mannerbot agents\" for a site of yours (default mannerbot)")
 	c.records.register(cmd)
 	c.text.register(cmd)
+	addChoice(cmd, &c.compare, "compare", "what --refresh counts as a change: any byte, or the title and main content (default body)",
+		string(crawler.CompareBody), string(crawler.CompareContent))
 	cmd.Flags().StringArrayVar(&c.extract, "extract", nil,
 		"add the field `NAME=SELECTOR` to each page's record: the first match's text, "+
 			"or with SELECTOR@attr its attribute; NAME[] lists all; repeatable")
@@ -73,20 +75,29 @@ func (c *crawlCommand) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	job.remarks = records.digest.remarks
-	_, err = job.run(cmd.Context(), state)
+	summary, err := job.run(cmd.Context(), state)
+	if summary != nil && records.sawNewText {
+		records.queue.NoteUnmatched(summary.UnmatchedSelectors)
+	}
 	return err
 }
 
 // connect has the crawler extract fields and write records, in step with what earlier runs left in the store.
-func (c *crawlCommand) connect(ctx context.Context, bot *crawler.Crawler, store frontier.Store, records *recordWriter) error {
+func (c *crawlCommand) connect(ctx context.Context, bot *crawler.Crawler, state *state, records *recordWriter) error {
+	store := state.Store
 	job, err := stored.ReadJob(ctx, store, 0)
 	if err != nil {
 		return err
 	}
 	before := cmp.Or(job.Settings, &stored.Settings{KeepBodies: true})
-	if err := records.useText(c.text.over(keptText(before)), keptText(before)); err != nil {
+	if state.temporary && records.format.Markdown {
+		// Nothing else will be exported from this state, so it needs the text and not the bodies.
+		c.text.format = string(crawler.Markdown)
+	}
+	if err := c.connectText(bot, before, records); err != nil {
 		return err
 	}
+	records.warnOfIdleSelectors(c.text)
 	switch {
 	case bot.Refresh:
 	case records.needsBodies() && !before.KeepBodies:
@@ -117,4 +128,20 @@ func (c *crawlCommand) connect(ctx context.Context, bot *crawler.Crawler, store 
 		return records.flush()
 	}
 	return records.findColumns(ctx, store, fields.names())
+}
+
+// connectText has the crawler make each page's text, and tells the output which records have the text that it wants.
+func (c *crawlCommand) connectText(bot *crawler.Crawler, before *stored.Settings, records *recordWriter) error {
+	kept := keptText(before)
+	text := c.text.over(kept)
+	bot.Compare = crawler.Comparison(c.compare)
+	if bot.Compare == crawler.CompareContent {
+		text.format = cmp.Or(text.format, string(crawler.Markdown))
+	}
+	bot.Text, bot.Content, bot.Drop = crawler.TextFormat(text.format), text.content, text.drop
+	since := before.ReadingSince
+	if !text.equal(kept) {
+		since = records.opened
+	}
+	return records.useText(text, text, since)
 }

@@ -13,6 +13,8 @@ type digest struct {
 	changes           map[crawler.Change]int
 	withheld, notHTML int
 	leftOut, textless tally
+	// outdated counts the pages whose text was made under earlier settings.
+	outdated int
 	// unmatchedFields names the --extract fields that no record has had.
 	unmatchedFields    []string
 	unmatchedSelectors []string
@@ -82,8 +84,12 @@ func (d *digest) warnings() (sentences []string) {
 	if d.textless > 0 {
 		sentences = append(sentences, fmt.Sprintf("In all, the text of %s could not be made.", counted(int(d.textless), "page")))
 	}
-	for _, selector := range slices.Compact(slices.Sorted(slices.Values(d.unmatchedSelectors))) {
-		sentences = append(sentences, fmt.Sprintf("The selector %s matched nothing on any page.", selector))
+	if d.outdated > 0 {
+		sentences = append(sentences, fmt.Sprintf(
+			"The text of %s was made under the crawl's earlier settings. --refresh makes it anew.", counted(d.outdated, "page")))
+	}
+	for _, selector := range d.unmatchedSelectors {
+		sentences = append(sentences, fmt.Sprintf("The selector %s matched nothing on any page that this run read.", selector))
 	}
 	return sentences
 }

@@ -58,7 +58,7 @@ func (c *exportCommand) run(cmd *cobra.Command, _ []string) (err error) {
 	if err := c.prepare(ctx, state, records); err != nil {
 		return err
 	}
-	for record, err := range crawler.Records(ctx, state, records.format.Bodies || records.options.Features.Text) {
+	for record, err := range crawler.Records(ctx, state, records.usesBodies()) {
 		if err != nil {
 			return err
 		}
@@ -85,9 +85,10 @@ func (c *exportCommand) prepare(ctx context.Context, store frontier.Store, recor
 		return errors.New("the state holds no crawl: begin one with \"mannerbot crawl URL --state ...\"")
 	}
 	kept := keptText(job.Settings)
-	if err := records.useText(c.text.over(kept), kept); err != nil {
+	if err := records.useText(c.text.over(kept), kept, job.Settings.ReadingSince); err != nil {
 		return err
 	}
+	records.warnOfIdleSelectors(c.text)
 	switch {
 	case records.needsBodies() && !job.Settings.KeepBodies:
 		return records.errNoBodies("run \"mannerbot crawl --refresh --keep-bodies\" on this --state first")

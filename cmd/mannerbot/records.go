@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -27,9 +28,13 @@ type recordWriter struct {
 	options output.Options
 	// purposes also hold for the records that were stored before they were named.
 	purposes []string
-	// reuseText is set if the text that a record comes with was made as this output wants it.
+	// reuseText is set if the crawl makes text as this output wants it, as it has for the pages that it fetched from textSince on.
 	reuseText bool
-	digest    digest
+	textSince time.Time
+	// sawNewText is set once a record has come with text that was made after the output was opened.
+	opened     time.Time
+	sawNewText bool
+	digest     digest
 
 	writer output.Writer
 	queue  *convert.Queue
@@ -42,7 +47,7 @@ func (f *recordFlags) open(cmd *cobra.Command, stdout io.Writer, stateName strin
 	if err := f.check(format); err != nil {
 		return nil, err
 	}
-	w := &recordWriter{format: format, options: output.Options{File: f.out, Warn: warn}}
+	w := &recordWriter{format: format, options: output.Options{File: f.out, Warn: warn}, opened: time.Now().Truncate(time.Millisecond)}
 	w.options.Features.Changes = f.changes
 	if format.Stream == nil || isFolder(f.out) {
 		w.out, err = openOutFolder(f.out)
@@ -58,21 +63,18 @@ func (f *recordFlags) open(cmd *cobra.Command, stdout io.Writer, stateName strin
 	return w, nil
 }
 
-// useText sets how the output's text is made. The records come with text that was made as given, if they have any.
-func (w *recordWriter) useText(wanted, given textSettings) error {
+// useText sets how the output's text is made. The crawl's own text has been made as given since that time.
+func (w *recordWriter) useText(wanted, given textSettings, since time.Time) error {
 	if w.format.Markdown {
 		wanted.format = string(content.Markdown)
 	} else if w.format.Bodies {
 		wanted.format = "" // A copy of the replies has no place for it.
 	}
-	if wanted.format == "" && given.format == "" && wanted.hasSelectors() && !wanted.equal(given) {
-		w.options.Warn("--content and --drop choose a page's text, and this output has no text: add --text markdown.")
-	}
 	selectors, err := wanted.selectors()
 	if err != nil {
 		return err
 	}
-	w.reuseText = wanted.equal(given)
+	w.reuseText, w.textSince = wanted.equal(given), since
 	w.options.Features.Text = wanted.format != ""
 	w.queue = convert.NewQueue(content.Format(wanted.format), selectors, w.emit)
 	return nil
@@ -81,6 +83,18 @@ func (w *recordWriter) useText(wanted, given textSettings) error {
 // needsBodies reports whether the output cannot be made from the records alone.
 func (w *recordWriter) needsBodies() bool {
 	return w.format.Bodies || w.options.Features.Text && !w.reuseText
+}
+
+// usesBodies reports whether the output is better for the bodies, if the crawl has them.
+func (w *recordWriter) usesBodies() bool {
+	return w.needsBodies() || w.options.Features.Text && !w.textSince.IsZero()
+}
+
+// warnOfIdleSelectors is for selectors that were typed, where there is no text to choose.
+func (w *recordWriter) warnOfIdleSelectors(typed textSettings) {
+	if typed.hasSelectors() && typed.format == "" && !w.options.Features.Text {
+		w.options.Warn("--content and --drop choose a page's text, and this output has no text: add --text markdown.")
+	}
 }
 
 func (w *recordWriter) errNoBodies(wayOut string) error {
@@ -115,12 +129,9 @@ func (w *recordWriter) findColumns(ctx context.Context, store frontier.Store, na
 
 func (w *recordWriter) write(_ context.Context, r crawler.Record) error {
 	for _, purpose := range w.purposes {
-		if !r.Withheld && r.Usage.Refuses(robots.Purpose(purpose)) {
-			r.Withheld, r.Reason = true, "the site refuses the use of this page for "+purpose
-			r.Title, r.Fields, r.Header, r.Body = "", nil, nil, nil
-			r.Text, r.Hash, r.Description, r.Lang, r.Canonical, r.Diff, r.DOM = "", "", "", "", "", "", nil
-		}
+		r.Withhold(robots.Purpose(purpose))
 	}
+	w.sawNewText = w.sawNewText || r.Hash != "" && !cmp.Or(r.Captured, r.Time).Before(w.opened)
 	w.digest.countRecord(&r)
 	if !w.selects(&r) {
 		return nil
@@ -139,10 +150,13 @@ func (w *recordWriter) selects(r *crawler.Record) bool {
 
 func (w *recordWriter) enqueue(r crawler.Record) error {
 	hasText := w.reuseText && (r.Hash != "" || r.TextError != "")
+	isCurrent := !cmp.Or(r.Captured, r.Time).Before(w.textSince)
 	switch {
-	case !w.options.Features.Text || !output.IsPage(&r) || hasText:
+	case !w.options.Features.Text || !output.IsPage(&r) || hasText && isCurrent:
 	case r.Header != nil:
 		return w.queue.Convert(r)
+	case hasText:
+		w.digest.outdated++
 	default:
 		convert.Fail(&r, errNoText)
 	}
@@ -182,7 +196,7 @@ func (w *recordWriter) Close() error {
 		return w.out.Close()
 	}
 	err := cmp.Or(w.flush(), w.writer.Close(), w.out.Close())
-	w.digest.unmatchedSelectors = append(w.digest.unmatchedSelectors, w.queue.Unmatched()...)
+	w.digest.unmatchedSelectors = w.queue.Unmatched()
 	for _, sentence := range w.digest.warnings() {
 		w.options.Warn(sentence)
 	}

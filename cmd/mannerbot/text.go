@@ -26,7 +26,7 @@ func (s *textSettings) register(cmd *cobra.Command) {
 
 // keptText returns the settings by which a crawl made the text in its records.
 func keptText(settings *stored.Settings) textSettings {
-	return textSettings{}
+	return textSettings{settings.Text, settings.Content, settings.Drop}
 }
 
 // over fills in the settings that were not given.

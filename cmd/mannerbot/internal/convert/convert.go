@@ -2,7 +2,6 @@
 package convert
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"runtime"
 	"slices"
@@ -125,12 +124,13 @@ func (q *Queue) emitFirst() error {
 	q.waiting = q.waiting[1:]
 	q.weight -= it.weight
 	if it.converted {
-		q.noteUnmatched(it.unmatched)
+		q.NoteUnmatched(it.unmatched)
 	}
 	return q.emit(it.record)
 }
 
-func (q *Queue) noteUnmatched(onPage []string) {
+// NoteUnmatched counts a page, which may have been converted elsewhere, on which these selectors matched nothing.
+func (q *Queue) NoteUnmatched(onPage []string) {
 	if q.converted == 0 {
 		q.unmatched = onPage
 	} else {
@@ -147,7 +147,7 @@ func (q *Queue) convert(it *item) {
 		return
 	}
 	r.Text, r.Description, r.Lang, r.Canonical = document.Text, document.Description, document.Lang, document.Canonical
-	r.Hash, r.TextError = fmt.Sprintf("%x", sha256.Sum256([]byte(r.Text))), ""
+	r.Hash, r.TextError = content.Hash(r.Text), ""
 	it.converted, it.unmatched = true, document.Unmatched
 }
 
