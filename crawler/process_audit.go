@@ -3,6 +3,7 @@ package crawler
 import (
 	"context"
 	"net/http"
+	"slices"
 
 	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/fault"
@@ -25,7 +26,9 @@ func (a auditor) process(ctx context.Context, v *visit) error {
 	}
 	isMissing := v.record.Status == http.StatusNotFound || v.record.Status == http.StatusGone
 	switch {
-	case !a.job.Inspect || v.task.Kind == stored.LinkCheck:
+	case v.task.Kind == stored.LinkCheck:
+		a.checkRedirectOfLink(v)
+	case !a.job.Inspect:
 	case isMissing && scan.IsHTML(scan.MediaType(v.reply.Header, v.reply.Body)):
 		text, _ := scan.Text(v.reply.Header, v.reply.Body)
 		inspect.ReadMissing(text, &v.facts)
@@ -91,11 +94,29 @@ func (a auditor) checkExternalLinks(v *visit) {
 		return
 	}
 	for _, link := range v.facts.Details.External {
-		target := v.expand(link)
-		entry := a.probe(target, "link", stored.Task{Kind: stored.LinkCheck, Agent: len(a.identities)})
-		if !a.scope.hasHost(target.Host()) && !a.seen.has(entry.Key, 0) {
-			v.result.found = append(v.result.found, entry)
-		}
+		a.checkLink(v, v.expand(link), nil)
+	}
+}
+
+// checkRedirectOfLink goes on to where a link ends, since only that shows whether it is broken.
+func (a auditor) checkRedirectOfLink(v *visit) {
+	if v.record.Status/100 != 3 {
+		return
+	}
+	target, err := v.url.Location(v.reply.Header)
+	if err != nil || len(target) > weburl.MaxLength {
+		return
+	}
+	v.facts.Probe.Location = string(target)
+	if len(v.task.Chain) < maxRedirects {
+		a.checkLink(v, target, append(slices.Clip(v.task.Chain), v.entry.Key))
+	}
+}
+
+func (a auditor) checkLink(v *visit, target weburl.URL, chain []string) {
+	entry := a.probe(target, "link", stored.Task{Kind: stored.LinkCheck, Agent: len(a.identities), Chain: chain})
+	if !a.scope.hasHost(target.Host()) && !a.seen.has(entry.Key, 0) {
+		v.result.found = append(v.result.found, entry)
 	}
 }
 

@@ -16,7 +16,10 @@ var (
 )
 
 func TestWhatEachStatusMeans(t *testing.T) {
-	for status, want := range map[int]string{200: "blocked", 206: "blocked", 302: "allowed", 401: "allowed", 404: "allowed", 429: "later", 500: "later"} {
+	for status, want := range map[int]string{
+		200: "blocked", 302: "allowed", 401: "allowed", 404: "allowed",
+		206: "later", 304: "later", 407: "later", 408: "later", 429: "later", 500: "later",
+	} {
 		d, got := robots.Download{Origin: "http://x.test"}, "later"
 		if d.Answer(noon, status, "", closed); d.Copy != nil {
 			got, _, _ = strings.Cut(d.Copy.For(agent(t, "own")).Check("/").String(), " ")

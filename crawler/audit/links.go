@@ -92,23 +92,22 @@ func (a *auditor) checkLinks() {
 func (a *auditor) checkExternalLinks() {
 	var broken, unchecked []reference
 	for _, o := range a.outsiders {
-		switch r := (reference{Link{URL: string(o.url), Status: o.probe.status, Reason: o.probe.reason}, o.linkedFrom}); {
+		switch got := a.followLink(o.url); {
 		case o.linkedFrom == nil:
-		case o.probe.broken():
-			broken = append(broken, r)
+		case got.broken():
+			broken = append(broken, reference{got.Link, o.linkedFrom})
 		default:
-			unchecked = append(unchecked, r)
+			unchecked = append(unchecked, reference{got.Link, o.linkedFrom})
 		}
 	}
 	// All links to a host that does not exist have one cause.
 	for _, references := range partition(broken, hostOrURL) {
-		end, pages := "which answers "+statusText(references[0].Status), pagesOf(references)
+		end, pages := a.route(references)+", which answers "+statusText(references[0].Status), pagesOf(references)
 		if references[0].Status == 0 {
-			end = "whose host name does not exist"
+			end = a.someLinks(references, "URL") + ", but the host name " + hostOrURL(references[0]) + " does not exist"
 		}
 		a.reportLinks(references, "broken-external-link", lint.Warning,
-			fmt.Sprintf("%s %s to %s, %s.", a.some(pages, "page"), agree(pages, "links", "link"), a.someLinks(references, "URL"), end),
-			"Correct the link, or remove it.")
+			fmt.Sprintf("%s %s to %s.", a.some(pages, "page"), agree(pages, "links", "link"), end), "Correct the link, or remove it.")
 	}
 	a.noteUnchecked(unchecked, "link")
 }

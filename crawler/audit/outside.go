@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/mannerbot/mannerbot/crawler"
@@ -19,8 +20,8 @@ type outsider struct {
 	url weburl.URL
 	// probe is how it fared as a link, and asset as a resource.
 	probe, asset outcome
-	// location is where the asset redirects, and from the page or stylesheet that first named it.
-	location, from weburl.URL
+	// from is the page or stylesheet that first named the asset.
+	from weburl.URL
 	// linkedFrom and loadedBy are filled only if the URL is broken or could not be checked.
 	linkedFrom, loadedBy []id
 
@@ -36,6 +37,8 @@ type outcome struct {
 	status      int
 	reason      string
 	unknownHost bool
+	// location is where it redirects.
+	location weburl.URL
 }
 
 func isGone(status int) bool { return status == http.StatusNotFound || status == http.StatusGone }
@@ -48,7 +51,7 @@ func (o outcome) broken() bool { return isGone(o.status) || o.unknownHost }
 const (
 	reasonBlocked   = "robots.txt closes it to the audit"
 	reasonUnasked   = "the crawl did not request it"
-	reasonRedirects = "it redirects, and the audit follows nothing on another site"
+	reasonRedirects = "its redirects lead nowhere, in a circle or past ten hops"
 )
 
 func (s *site) outsider(url weburl.URL) *outsider {
@@ -61,7 +64,7 @@ func (s *site) outsider(url weburl.URL) *outsider {
 }
 
 func (s *site) addExternalLink(probe *stored.Probed) {
-	got := outcome{status: probe.Status, unknownHost: probe.UnknownHost}
+	got := outcome{status: probe.Status, unknownHost: probe.UnknownHost, location: weburl.URL(probe.Location)}
 	switch {
 	case probe.UnknownHost:
 		got.reason = "its host name does not exist"
@@ -79,7 +82,8 @@ func (s *site) addExternalLink(probe *stored.Probed) {
 
 func (s *site) addForeignAsset(record *crawler.Record) {
 	o := s.outsider(weburl.URL(record.URL))
-	o.asset, o.location, o.from = outcomeOf(record.Outcome, record.Status, record.Reason), weburl.URL(record.Location), weburl.URL(record.From)
+	o.asset, o.from = outcomeOf(record.Outcome, record.Status, record.Reason), weburl.URL(record.From)
+	o.asset.location = weburl.URL(record.Location)
 }
 
 func outcomeOf(recorded crawler.Outcome, status int, reason string) outcome {
@@ -124,40 +128,51 @@ type destination struct {
 }
 
 // follow returns where a URL leads, through the site's records and those of assets elsewhere.
-func (s *site) follow(url weburl.URL) (d destination) {
-	d.URL = string(url)
-	for {
-		var next weburl.URL
-		d.outcome, next = s.recordOf(url)
-		if next == "" || len(d.Redirects) >= maxHops {
-			break
-		}
-		url, d.Redirects = next, append(d.Redirects, string(next))
+func (s *site) follow(url weburl.URL) destination { return trace(url, s.recordOf) }
+
+// followLink returns where a link to another site leads.
+func (s *site) followLink(url weburl.URL) destination { return trace(url, s.probeOf) }
+
+// trace goes along a URL's redirects. It stops before a repeat.
+func trace(url weburl.URL, outcomeOf func(weburl.URL) outcome) (d destination) {
+	d.URL, d.outcome = string(url), outcomeOf(url)
+	for d.location != "" && d.location != url && len(d.Redirects) < maxHops && !slices.Contains(d.Redirects, string(d.location)) {
+		d.Redirects = append(d.Redirects, string(d.location))
+		d.outcome = outcomeOf(d.location)
 	}
 	d.Status, d.Reason = d.status, d.reason
 	return d
 }
 
-// recordOf returns how a URL fared, and where it redirects.
-func (s *site) recordOf(url weburl.URL) (outcome, weburl.URL) {
+// recordOf returns how a URL fared as a page or an asset.
+func (s *site) recordOf(url weburl.URL) outcome {
 	if n := s.find(string(url)); n != nil && n.outcome != "" {
-		next := n.exit
+		got := outcomeOf(n.outcome, n.status, n.reason)
+		got.location = n.exit
 		if n.location != nil {
-			next = n.location.url
+			got.location = n.location.url
 		}
-		return outcomeOf(n.outcome, n.status, n.reason), next
+		return got
 	}
 	if o := s.outside[s.key(url)]; o != nil {
-		return o.asset, o.location
+		return o.asset
 	}
-	return outcome{reason: reasonUnasked}, ""
+	return outcome{reason: reasonUnasked}
+}
+
+// probeOf returns how a URL fared as a link to another site, which may redirect back to this one.
+func (s *site) probeOf(url weburl.URL) outcome {
+	if o := s.outside[s.key(url)]; o != nil && o.probe.reason != reasonUnasked {
+		return o.probe
+	}
+	return s.recordOf(url)
 }
 
 func hostOrURL(r reference) string {
 	if r.Status == 0 {
-		return weburl.URL(r.URL).Host()
+		return weburl.URL(r.end()).Host()
 	}
-	return r.URL
+	return r.end()
 }
 
 // noteUnchecked lists the URLs that are not known to be either sound or broken.

@@ -54,11 +54,8 @@ func (n *node) absolute(link string) weburl.URL {
 func (a *auditor) findUnsoundLinks(page *node, links []string) {
 	for _, link := range links {
 		url := page.absolute(link)
-		// The site may have come to include the URL, as when a seed redirects there.
-		if n := a.find(string(url)); n != nil && n.fetched() {
-			continue
-		}
-		if o := a.outsider(url); !o.probe.sound() {
+		if !a.followLink(url).sound() {
+			o := a.outsider(url)
 			o.linkedFrom = appendNode(o.linkedFrom, page)
 		}
 	}

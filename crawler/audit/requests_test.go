@@ -27,6 +27,8 @@ type fakeBrowser struct{}
 
 var loadCall = regexp.MustCompile(`load\((.*?)\)`)
 
+func (fakeBrowser) Find() error { return nil }
+
 func (fakeBrowser) Start(context.Context, *slog.Logger) error { return nil }
 
 func (fakeBrowser) Render(ctx context.Context, page rendering.Page) (rendering.Result, error) {
@@ -70,10 +72,15 @@ var requestCases = []testCase{
 	{"broken-external-link", "gone", "warning " + other + "/a / /b", site{"/": page("/b", other+"/a#x"), "/b": page(other + "/a")}, withExternal},
 	{"broken-external-link", "no such host", "warning https://" + unknownHost + "/a https://" + unknownHost + "/b /", site{
 		"/": page("https://"+unknownHost+"/a", "https://"+unknownHost+"/b")}, withExternal},
+	{"broken-external-link", "after redirects", "warning " + other + "/a " + other + "/b " + other + "/c /", site{
+		"/": page(other + "/a"), other + "/a": redirect("/b"), other + "/b": redirect("/c")}, withExternal},
+	{"broken-external-link", "back on the site", "warning " + other + "/a /gone /", site{
+		"/": page(other+"/a", "/gone"), other + "/a": redirect(origin + "/gone")}, withExternal},
 	{"broken-external-link", "not known to be broken", "", unsureLinks, withExternal},
 	{"broken-external-link", "not asked for", "", site{"/": page(other + "/a")}, nil},
-	{"not-checked", "links", "note " + other + "/301 " + other + "/403 " + other + "/500 " + other + "/private/a /", unsureLinks, withExternal},
-	{"not-checked", "all answered", "", site{"/": page(other+"/a", other+"/gone"), other + "/a": page()}, withExternal},
+	{"not-checked", "links", "note " + other + "/301 " + other + "/private/b " + other + "/403 " + other + "/500 " + other + "/loop " +
+		other + "/private/a /", unsureLinks, withExternal},
+	{"not-checked", "all answered", "", site{"/": page(other+"/a", other+"/gone"), other + "/a": redirect("/b"), other + "/b": page()}, withExternal},
 
 	{"soft-404", "like the 404 page", "note /a /", site{"/": page("/a"), "/a": page("<p>Nothing grows here"), "/ads.txt": missing("<p>Nothing grows here")}, nil},
 	{"soft-404", "the 404 page is the home page", "", site{"/": page("/"), "/ads.txt": missing(`<a href="/">link</a>`)}, nil},
@@ -92,8 +99,9 @@ var requestCases = []testCase{
 }
 
 var unsureLinks = site{
-	"/":       page(other+"/200", other+"/301", other+"/403", other+"/500", other+"/private/a"),
-	other + r: text(private), other + "/200": page(), other + "/301": redirect("/gone"), other + "/403": status(403), other + "/500": status(500),
+	"/":       page(other+"/200", other+"/301", other+"/403", other+"/500", other+"/loop", other+"/private/a"),
+	other + r: text(private), other + "/200": page(), other + "/403": status(403), other + "/500": status(500),
+	other + "/301": redirect("/private/b"), other + "/loop": redirect("/loop"),
 }
 
 func TestTextLostIsOnlyWhatWasMeasured(t *testing.T) {

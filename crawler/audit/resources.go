@@ -170,7 +170,7 @@ func (a *auditor) unsoundAssets() []reference {
 		func(page *node) [2][]id { return [2][]id{page.loads} })
 	// What only a stylesheet names is known by its record alone.
 	addFrom := func(url, from weburl.URL) {
-		_, redirect := a.recordOf(from)
+		redirect := a.recordOf(from).location
 		if got, source := a.follow(url), a.namer(from); !got.sound() && redirect == "" && source != nil {
 			references = append(references, reference{got.Link, []id{source.id}})
 		}

@@ -127,6 +127,8 @@ type Probed struct {
 	HTML bool `json:"html,omitempty"`
 	// External is set if the probe checked a link out of scope.
 	External bool `json:"external,omitempty"`
+	// Location is where such a link redirects.
+	Location string `json:"location,omitempty"`
 	// Blocked is set if robots.txt forbade the request, and UnknownHost if DNS said that there is no such name.
 	Blocked     bool `json:"blocked,omitempty"`
 	UnknownHost bool `json:"unknown_host,omitempty"`
