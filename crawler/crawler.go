@@ -150,7 +150,7 @@ type Crawler struct {
 	Browser Browser
 	// Assets also fetches the stylesheets, scripts, pictures and fonts of each page, on any host. Kept.
 	Assets bool
-	// Downloads is the folder for [Request.SaveAs]. Empty means the working directory.
+	// Downloads is the folder for [Request.SaveAs]. Empty means "downloads".
 	Downloads string
 	// MaxDownloadBytes bounds each such file. Zero means 1 GiB.
 	MaxDownloadBytes int64
@@ -192,6 +192,9 @@ type Crawler struct {
 	// Collector is a colly bot to run on this crawler. Its callbacks get the pages, one at a time, and the crawl follows
 	// what they visit in place of every link. It must not be used otherwise during the run.
 	Collector *colly.Collector
+	// Clones are the Collector's clones, such as one for detail pages. Their visits are queued like its own.
+	// Keep their order from run to run. A clone that is not listed obeys robots.txt and the pace, but is not retried or resumed.
+	Clones []*colly.Collector
 	// OnRecord hears once what became of each URL, fetched or not, after that is stored. An error ends the run.
 	// In a fleet it may hear of a passing failure again, because a process that joins retries those.
 	// It, OnRecap and OnProgress are called one at a time, on Run's goroutine. A slow one slows the crawl, and loses nothing.

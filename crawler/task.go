@@ -42,6 +42,8 @@ type visit struct {
 
 	agent *gate.Identity
 	rules *robots.Rules
+	// header is sent with this visit's request, and never stored.
+	header http.Header
 
 	// sent is set if the request may have reached the server, and reply once that has answered.
 	sent, isConditional bool

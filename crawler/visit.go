@@ -114,6 +114,7 @@ func (w *hostWorker) send(ctx context.Context, v *visit) error {
 	if err != nil {
 		return err
 	}
+	request.header = overlay(request.header, v.header)
 	exchange, err := w.exchange(ctx, w.host, request)
 	if isInterruption(ctx, err) {
 		return err
