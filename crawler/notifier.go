@@ -20,6 +20,7 @@ type notifier struct {
 
 	// These belong to Run's goroutine.
 	tally          tally
+	earlier        int
 	lastProgress   time.Time
 	callbackFailed bool
 
@@ -31,6 +32,8 @@ type notifier struct {
 	queuedChange int
 	active       int
 	next         *frontier.Host
+	// own has this run's records while a recap goes on alongside the crawl. Otherwise it is nil.
+	own map[recordID]bool
 }
 
 func (r *report) size() int {
@@ -103,9 +106,7 @@ func (n *notifier) deliver(ctx context.Context) {
 		bytes += r.size()
 		r.record = nil
 		r.loan.Release()
-		if time.Since(n.lastProgress) > 2*tick {
-			n.reportProgress(ctx)
-		}
+		n.reportOverdueProgress(ctx)
 	}
 	wasFull := n.isFull()
 	n.mu.Lock()
@@ -124,11 +125,17 @@ func (n *notifier) reportRecord(ctx context.Context, record *Record, callback fu
 	}
 }
 
+func (n *notifier) reportOverdueProgress(ctx context.Context) {
+	if time.Since(n.lastProgress) > 2*tick {
+		n.reportProgress(ctx)
+	}
+}
+
 func (n *notifier) reportProgress(ctx context.Context) {
 	n.mu.Lock()
 	n.tally.Queued += n.queuedChange
 	n.queuedChange = 0
-	progress, next := Progress{Totals: n.tally.Totals, Active: n.active}, n.next
+	progress, next := Progress{Totals: n.tally.Totals, Earlier: n.earlier, Active: n.active}, n.next
 	n.mu.Unlock()
 
 	n.lastProgress = time.Now()
@@ -149,51 +156,4 @@ func (n *notifier) checkCallback(err error) {
 		n.callbackFailed = true
 		n.fail(err)
 	}
-}
-
-// recap reports the final records of earlier runs. The open ones are reported when they are replaced, or else by conclude.
-func (n *notifier) recap(ctx context.Context) error {
-	return n.reportStored(ctx, false, n.OnRecap)
-}
-
-func (n *notifier) conclude(ctx context.Context) error {
-	n.setActivity(0, nil)
-	return n.reportStored(ctx, true, n.OnRecord)
-}
-
-// reportStored reports the store's open records or its final ones, and then how much is queued.
-func (n *notifier) reportStored(ctx context.Context, open bool, callback func(context.Context, Record) error) error {
-	for raw, err := range n.Store.Records(ctx, frontier.Filter{OnlyOpen: open, Bodies: callback != nil}) {
-		if err != nil {
-			return err
-		}
-		if raw.Data == nil || raw.Open != open {
-			continue
-		}
-		record, err := currentRecord(raw, &n.job)
-		if err != nil {
-			return err
-		}
-		n.reportRecord(ctx, &record, callback)
-	}
-	if err := n.countQueues(ctx); err != nil {
-		return err
-	}
-	n.reportProgress(ctx)
-	return nil
-}
-
-// countQueues is called only while the scheduler is not running.
-func (n *notifier) countQueues(ctx context.Context) error {
-	n.tally.Queued, n.tally.Parked, n.queuedChange = 0, nil, 0
-	for queue, err := range n.Store.Queues(ctx) {
-		if err != nil {
-			return err
-		}
-		n.tally.Queued += queue.Entries
-		if queue.Host.Parked && len(n.tally.Parked) < maxListed {
-			n.tally.Parked = append(n.tally.Parked, Wait{queue.Host.Name, queue.Host.Wake, queue.Host.Why})
-		}
-	}
-	return nil
 }

@@ -110,7 +110,7 @@ func (r *run) crawl(parent context.Context) (*Summary, error) {
 	defer stopSaving()
 
 	n := &notifier{run: r, arrived: make(signal, 1)}
-	if err := n.recap(ctx); err != nil {
+	if err := n.begin(ctx); err != nil {
 		return n.tally.finish(r.finalError(parent, err))
 	}
 	s := &scheduler{run: r, notifier: n, ranges: r.sender.Guard.Permitted()}
@@ -131,6 +131,7 @@ func (r *run) crawl(parent context.Context) (*Summary, error) {
 		<-ended
 	}()
 	r.login(ctx)
+	n.recapAlongside(ctx)
 	n.serve(ctx, ended)
 
 	if err == nil {

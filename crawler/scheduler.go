@@ -94,6 +94,7 @@ func (s *scheduler) commit(ctx context.Context) error {
 		if b, ok := l.takeBatch(s.Lease); ok {
 			owners, batches, updates = append(owners, l), append(batches, b), append(updates, b.update)
 			format = max(format, b.format)
+			s.notifier.expect(b.reports)
 		}
 	}
 	if ranges := s.sender.Guard.Permitted(); ranges != s.ranges {

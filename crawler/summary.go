@@ -27,6 +27,8 @@ func (t Totals) Done() int { return t.Fetched + t.Redirects + t.Blocked + t.Skip
 // Progress is a crawl's state at one moment.
 type Progress struct {
 	Totals
+	// Earlier is how many of the URLs with a record were not this run's work.
+	Earlier int
 	// Active is the number of hosts that this process is working on.
 	Active int
 	// Waiting is the host that falls due next, if there is nothing to do until then.

@@ -44,7 +44,7 @@ func (j *crawlJob) run(ctx context.Context, state *state) (*crawler.Summary, err
 	defer runtime.KeepAlive(ballast)
 
 	c := j.crawler
-	c.Store = state.Store
+	c.Store, c.RecapAlongside = state.Store, true
 	state.logTo(c.Logger)
 	// A stored crawl may render without a flag that says so. A browser that is not used starts nothing.
 	browser := &render.Browser{Path: j.browser}

@@ -36,7 +36,6 @@ type screen struct {
 
 	// These belong to the goroutine that reports progress.
 	began, printed time.Time
-	doneBefore     int
 	mentioned      string
 }
 
@@ -89,7 +88,7 @@ func (s *screen) notice(message string) {
 
 func (s *screen) progress(p crawler.Progress) {
 	if s.began.IsZero() {
-		s.began, s.printed, s.doneBefore = time.Now(), time.Now(), p.Done()
+		s.began, s.printed = time.Now(), time.Now()
 		if !s.quiet && p.Queued == 0 && p.Done() > 0 {
 			s.notice("This crawl had finished, so no page is requested. Add --refresh to revisit it.")
 		}
@@ -141,7 +140,7 @@ func (s *screen) draw(p crawler.Progress) {
 // describe returns a line in clauses, of which a narrow terminal shows the first.
 func (s *screen) describe(p crawler.Progress) []string {
 	clauses := []string{fmt.Sprintf("%d done, %d queued", p.Done(), p.Queued), fmt.Sprintf(", %d blocked, %d failed", p.Blocked, p.Failed)}
-	if rate := float64(p.Done()-s.doneBefore) / time.Since(s.began).Seconds(); rate > 0 {
+	if rate := float64(p.Done()-p.Earlier) / time.Since(s.began).Seconds(); rate > 0 {
 		left := time.Duration(float64(p.Queued)/rate) * time.Second
 		clauses = append(clauses, fmt.Sprintf(", %.1f/s", rate), fmt.Sprintf(", %s left", left))
 	}
