@@ -83,14 +83,14 @@ Exit status: 0 done, allowed or clean; 1 blocked, findings or differences; 2 bad
 	root.SetFlagErrorFunc(explainFlagError)
 	root.PersistentFlags().String("config", "", "YAML `file` in which every flag is a key; flags win")
 	root.AddCommand(
-		newCrawlCommand(args),
+		withFlagGroups(newCrawlCommand(args)),
 		newExportCommand(),
 		withOut(newStatusCommand()),
 		withOut(newCheckCommand()),
 		withOut(newLintCommand()),
 		withOut(newDiffCommand()),
 		withOut(newLogsCommand()),
-		newAuditCommand(args),
+		withFlagGroups(newAuditCommand(args)),
 		withOut(newAgentsCommand()),
 		newKeyCommand(),
 		newDemoCommand(),

@@ -1,0 +1,24 @@
+package main
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+)
+
+func TestHelpShowsEachFlagOnce(t *testing.T) {
+	for _, cmd := range newRootCommand(nil).Commands() {
+		var help strings.Builder
+		if status := run([]string{cmd.Name(), "--help"}, nil, &help, &help); status != 0 {
+			t.Fatalf("status %d: %s", status, &help)
+		}
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			rows := regexp.MustCompile(`(?m)^  (-\w, |    )--`+flag.Name+` `).FindAllString(help.String(), -1)
+			if len(rows) != 1 && !flag.Hidden {
+				t.Errorf("the help of %s has %d rows for --%s: see flagGroups", cmd.Name(), len(rows), flag.Name)
+			}
+		})
+	}
+}
