@@ -9,21 +9,43 @@ import (
 )
 
 // A store keeps the task with which a key was first found, and a link may have found it before a bot asks for it.
-// So a bot's request is queued as a claim. The claim goes first on the URL's own host, where nothing else
+// So a bot's request comes with a claim. The claim goes first on the URL's own host, where nothing else
 // can change the entry meanwhile, and gives it the bot's task.
+
+// queueRequests adds a bot's requests to the visit's result, but for those that the store is known to have.
+func (r *run) queueRequests(v *visit, requests []queuedRequest) {
+	depth := v.entry.Depth + 1
+	for _, request := range requests {
+		entry := r.entryFor(request.url, depth, request.task)
+		entry.Priority = request.priority()
+		key := entry.Key
+		if r.needsClaim(request.task) {
+			key = claimKey(key, request.task.Request)
+		}
+		if entry.Priority > 0 || !r.seen.has(key, r.seenDepth(depth)) {
+			r.enqueue(v.result, entry, request.task)
+		}
+	}
+}
+
+// needsClaim reports whether a task is a bot's, and has a key that a link may have too.
+func (c *config) needsClaim(task stored.Task) bool {
+	request := task.Request
+	// A collector follows no links, so its visits have nothing to be told apart from.
+	isCollectors := c.bot != nil && request != nil && request.Label == "" && request.SaveAs == ""
+	return (task.Added || request != nil) && isPlainGet(request) && !isCollectors
+}
 
 // enqueue adds to a result whatever brings a task to its entry, which must be from entryFor.
 func (c *config) enqueue(r *result, entry frontier.Entry, task stored.Task) {
 	if task.Request != nil {
 		r.format = stored.Format2
 	}
-	switch isBots := task.Added || task.Request != nil; {
-	case !isBots || !isPlainGet(task.Request):
+	switch {
+	case !c.needsClaim(task):
 	case c.entries != nil:
-		claimed := &stored.Claimed{Key: entry.Key, Priority: entry.Priority, Task: task}
+		r.found = append(r.found, claimFor(entry, task))
 		r.claims, r.format = append(r.claims, entry.Key), stored.Format2
-		entry.Key = claimPrefix + requestID(task.Request) + " " + entry.Key
-		entry.Priority, entry.Data = claimPriority, stored.Encode(stored.Task{Kind: stored.Claim, Claimed: claimed})
 	case task.Request != nil:
 		// This store cannot show whether a link was first.
 		entry.Key = requestKey(entry.Key, task.Request)
@@ -31,30 +53,30 @@ func (c *config) enqueue(r *result, entry frontier.Entry, task stored.Task) {
 	r.found = append(r.found, entry)
 }
 
+func claimFor(entry frontier.Entry, task stored.Task) frontier.Entry {
+	claimed := &stored.Claimed{Key: entry.Key, Priority: entry.Priority, Task: task}
+	entry.Key, entry.Priority = claimKey(entry.Key, task.Request), claimPriority
+	entry.Data = stored.Encode(stored.Task{Kind: stored.Claim, Claimed: claimed})
+	return entry
+}
+
 // settleClaim gives the claim's task to the entry of its URL. If that is finished or another request's,
 // a request with a label or data gets an entry of its own, so that the bot still hears of it.
 func (w *hostWorker) settleClaim(ctx context.Context, v *visit) error {
-	claimed := v.task.Claimed
+	claimed, task := v.task.Claimed, v.task.Claimed.Task
+	v.ending = removed
 	known, err := w.entries.Entry(ctx, v.entry.Host, claimed.Key)
-	if err != nil {
+	if err != nil || known == nil {
 		return err
 	}
 	var old stored.Task
-	if known != nil {
-		if err := stored.Decode(known.Data, &old); err != nil {
-			return err
-		}
+	if err := stored.Decode(known.Data, &old); err != nil {
+		return err
 	}
-	task := claimed.Task
 	entry := frontier.Entry{Key: claimed.Key, Host: v.entry.Host, URL: v.entry.URL, Depth: v.entry.Depth, Priority: claimed.Priority}
-	v.ending = removed
 
 	switch {
-	case known == nil:
-		entry.Data = stored.Encode(task)
-		v.result.again = append(v.result.again, entry)
-	case task.Request != nil && old.Request != nil && requestID(task.Request) == requestID(old.Request):
-		// A claim that was found again at a smaller depth has nothing new.
+	case hasTask(old, task):
 	case task.Request != nil && (old.Request != nil || hasFinalRecord(known)):
 		entry.Key, entry.Data = requestKey(entry.Key, task.Request), stored.Encode(task)
 		v.result.found = append(v.result.found, entry)
@@ -65,12 +87,18 @@ func (w *hostWorker) settleClaim(ctx context.Context, v *visit) error {
 		if task.Request != nil {
 			old.Kind, old.Request = task.Kind, task.Request
 		}
-		entry.Priority, entry.Data = max(entry.Priority, atFront(known.Priority)), stored.Encode(old)
+		entry.Priority, entry.Data = atFront(known.Priority), stored.Encode(old)
 		v.result.again = append(v.result.again, entry)
-		// Only this takes the claim's depth, if that is smaller.
-		v.result.found = append(v.result.found, entry)
 	}
 	return nil
+}
+
+// hasTask reports whether an entry's task already is all that a bot asks for.
+func hasTask(old, asked stored.Task) bool {
+	if asked.Request == nil {
+		return old.Added
+	}
+	return old.Request != nil && requestID(old.Request) == requestID(asked.Request)
 }
 
 // resumeRedirect follows a finished entry's redirect, which the scope may have stopped before the bot asked for the URL.

@@ -10,6 +10,13 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/mannerbot/mannerbot/internal/gate"
+	"github.com/mannerbot/mannerbot/internal/scan"
+)
+
+const (
+	defaultDownloads = "downloads"
+	// headBytes is how much of a download is kept in memory, to see its type and its meta tags.
+	headBytes = 64 << 10
 )
 
 // A download is a reply on its way to the disk. It has a name of its own until it is whole and may be used.
@@ -19,12 +26,13 @@ type download struct {
 	file       *os.File
 	digest     *xxhash.Digest
 	size       int
+	head       []byte
 	// err is the disk's.
 	err error
 }
 
 func asDownload(w *hostWorker, v *visit) (gate.Reading, error) {
-	name, folder := v.task.Request.SaveAs, cmp.Or(w.Downloads, ".")
+	name, folder := filepath.Clean(v.task.Request.SaveAs), cmp.Or(w.Downloads, defaultDownloads)
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return gate.Reading{}, fmt.Errorf("cannot make the folder for downloads: %w", err)
 	}
@@ -50,6 +58,7 @@ func (d *download) Write(p []byte) (n int, err error) {
 	}
 	_, _ = d.digest.Write(p) // It never fails.
 	d.size += n
+	d.head = append(d.head, p[:min(len(p), headBytes-len(d.head))]...)
 	return n, d.err
 }
 
@@ -61,7 +70,11 @@ func (d *download) keep() error {
 	if _, err := d.Write(nil); err != nil {
 		return err
 	}
-	return cmp.Or(d.file.Close(), d.folder.Rename(d.part, d.name))
+	// The record that names the file may reach the disk at once.
+	if err := cmp.Or(d.file.Sync(), d.file.Close()); err != nil {
+		return err
+	}
+	return d.folder.Rename(d.part, d.name)
 }
 
 // discard removes the part, if it is still there. The download may be nil.
@@ -76,9 +89,17 @@ func (d *download) discard() {
 	_ = d.folder.Close()
 }
 
-// readDownload keeps the file, unless the reply's headers withhold it.
+// readDownload keeps the file, unless its headers or meta tags withhold it.
 func (w *hostWorker) readDownload(_ context.Context, v *visit) error {
 	v.record.Bytes, v.facts.Digest = v.download.size, v.download.digest.Sum64()
+	v.record.ContentType = scan.MediaType(v.reply.Header, v.download.head)
+	if scan.IsHTML(v.record.ContentType) {
+		text, charset := scan.Text(v.reply.Header, v.download.head)
+		v.html = &htmlPage{text: text, charset: charset, document: &v.space.document}
+		w.scanHTML(v)
+		// Nothing may take the start for the whole page.
+		v.html = nil
+	}
 	// A 304 would not notice that the file has been removed.
 	v.facts.ETag, v.facts.Modified = "", ""
 	w.accept(v)
@@ -89,6 +110,6 @@ func (w *hostWorker) readDownload(_ context.Context, v *visit) error {
 		v.failForNow("the file cannot be saved: " + err.Error())
 		return nil //nolint:nilerr // It is the URL's outcome.
 	}
-	v.record.File = filepath.Join(w.Downloads, v.download.name)
+	v.record.File = filepath.Join(v.download.folder.Name(), v.download.name)
 	return nil
 }

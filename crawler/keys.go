@@ -72,6 +72,10 @@ func requestID(request *stored.Request) string {
 	return hex.EncodeToString(sum[:requestIDLength/2])
 }
 
+func claimKey(key string, request *stored.Request) string {
+	return claimPrefix + requestID(request) + " " + key
+}
+
 // claimedKey returns the key that a claim is for. Any other key comes back as it is.
 func claimedKey(key string) (claimed string, isClaim bool) {
 	if !strings.HasPrefix(key, claimPrefix) {
@@ -90,5 +94,13 @@ func (v *visit) moveToPageKey() {
 	own := v.entry
 	own.Key, own.Previous = pageKey(own), nil
 	v.result.found = append(v.result.found, own)
+	v.ending = removed
+}
+
+// moveToPageKey queues the entry under its page's key, unless another spelling has that already.
+func (c *config) moveToPageKey(v *visit) {
+	own := v.entry
+	own.Key, own.Previous = pageKey(own), nil
+	c.enqueue(v.result, own, v.task)
 	v.ending = removed
 }

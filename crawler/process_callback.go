@@ -29,7 +29,9 @@ func (p pageCallback) process(ctx context.Context, v *visit) error {
 	if !v.record.Withheld {
 		v.record.Fields = page.Fields
 	}
-	if !v.record.Withheld || !v.record.NoFollow {
+	if v.record.Withheld && v.record.NoFollow {
+		v.result.leftOut.NoFollow += len(page.queued)
+	} else {
 		p.queueRequests(v, page.queued)
 	}
 	if errors.Is(err, ErrStop) {
@@ -57,13 +59,4 @@ func (p pageCallback) newPage(ctx context.Context, v *visit) *Page {
 		page.tree = func() (*html.Node, error) { return v.html.parse(ctx, p.trees) }
 	}
 	return page
-}
-
-// queueRequests adds a bot's requests to the visit's result.
-func (c *config) queueRequests(v *visit, requests []queuedRequest) {
-	for _, request := range requests {
-		entry := c.entryFor(request.url, v.entry.Depth+1, request.task)
-		entry.Priority = request.priority()
-		c.enqueue(v.result, entry, request.task)
-	}
 }

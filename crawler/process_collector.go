@@ -1,11 +1,9 @@
 package crawler
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 
 	"github.com/gocolly/colly/v2"
@@ -16,69 +14,69 @@ import (
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
-// takeCollector refuses what a collector cannot do here, and takes its name and its cookies unless the crawler has its own.
-func (c *config) takeCollector() (err error) {
-	if c.Collector == nil {
+// askCollector is the step in which a collector's OnRequest callbacks change a request that is due, or abort it.
+func (w *hostWorker) askCollector(ctx context.Context, v *visit) error {
+	if w.bot == nil || !v.kind.isPage {
 		return nil
 	}
-	c.bot, err = collybot.New(c.Collector, c.Logger)
+	if !w.host.pace.Due() {
+		return gate.ErrNotDue
+	}
+	prepared, err := w.bot.Prepare(ctx, v.firstKey(), v.asCollyVisit())
 	if err != nil {
 		return err
 	}
-	if userAgent, isSet := c.bot.UserAgent(); isSet && c.Agent == "" && c.UserAgent == "" {
-		c.Agent, c.UserAgent = gate.Identify(userAgent)
-	}
-	if c.Jar == nil {
-		c.Jar = c.bot.Jar()
+	asked, err := weburl.Parse(prepared.URL)
+	switch isRedirected := v.task.Chain != nil; {
+	case prepared.Refusal != "":
+		// Bots abort to end a run, so the next one asks again.
+		v.retry = true
+		v.end(Skipped, prepared.Refusal)
+	case err != nil || !isRedirected && asked.Origin() != v.url.Origin():
+		v.failForNow("the collector's OnRequest moved it to another site: abort it there, and visit the other URL")
+	case isRedirected:
+		v.header = v.headerAfterRedirect(asked, prepared.Header)
+	default:
+		v.url, v.header = w.clean(asked), prepared.Header
+		v.base = v.url
 	}
 	return nil
 }
 
-// botAllows reports whether the collector, if there is one, would follow a redirect to a URL.
-func (c *config) botAllows(u weburl.URL) bool {
-	return c.bot == nil || c.bot.Allows(string(u), u.Host())
+// headerAfterRedirect returns what colly would still send of the first request's header.
+func (v *visit) headerAfterRedirect(first weburl.URL, header http.Header) http.Header {
+	header = header.Clone()
+	if isPlainGet(v.task.Request) {
+		header.Del("Content-Type")
+	}
+	if !isSameOrSecured(first, v.url) {
+		header.Del("Authorization")
+		header.Del("Cookie")
+	}
+	return header
 }
 
-// attachBot takes the collector over for the run, and passes the plain seeds through its filters and OnRequest.
-func (r *run) attachBot(ctx context.Context) (detach func(), err error) {
-	if r.bot == nil {
-		return func() {}, nil
+// firstKey returns the key of the entry with which the visit's redirects began.
+func (v *visit) firstKey() string {
+	if len(v.task.Chain) > 0 {
+		return v.task.Chain[0]
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	r.bot.Attach(sideTransport{run: r, ctx: ctx}, r.agents[0].Agent)
-	detach = func() {
-		cancel()
-		r.bot.Detach()
-	}
-	var seeds []seed
-	for _, given := range r.seeds {
-		if given.task.Request != nil {
-			seeds = append(seeds, given)
-			continue
-		}
-		visits, err := r.bot.Start(string(given.url) + given.task.Route)
-		requests, queueErr := requestsOf(&Page{Record: Record{Rendered: r.renders()}}, visits)
-		if err := errors.Join(err, queueErr); err != nil {
-			detach()
-			return nil, refuse("the collector does not take the seed %s: %w", given.url, err)
-		}
-		for _, request := range requests {
-			request.task.Seed = true
-			seeds = append(seeds, seed{url: request.url, task: request.task})
-		}
-	}
-	r.seeds = seeds
-	return detach, nil
+	return v.entry.Key
 }
 
-func requestsOf(page *Page, visits []collybot.Visit) ([]queuedRequest, error) {
-	for _, visit := range visits {
-		err := page.Queue(Request{URL: visit.URL, Method: visit.Method, Header: visit.Header, Body: visit.Body, Data: visit.State})
-		if err != nil {
-			return nil, err
-		}
+func (v *visit) asCollyVisit() collybot.Visit {
+	visit := collybot.Visit{Method: v.method(), State: collybot.State{URL: v.address()}}
+	request := v.task.Request
+	if request == nil {
+		return visit
 	}
-	return page.queued, nil
+	visit.Header, visit.Body = request.Header, request.Body
+	var data collectorData
+	// The data of a request that the collector did not make may be anything.
+	if stored.Decode(request.Data, &data) == nil && data.Colly != nil {
+		visit.State = *data.Colly
+	}
+	return visit
 }
 
 // collectorCallbacks hands each outcome to the collector's callbacks, and queues what they visit.
@@ -89,44 +87,45 @@ func (c collectorCallbacks) process(ctx context.Context, v *visit) error {
 	if !v.kind.isPage || isFollowed {
 		return nil
 	}
-	visit := collybot.Visit{URL: v.address(), Method: v.method()}
-	if request := v.task.Request; request != nil {
-		visit.Header, visit.Body = request.Header, request.Body
-		// Data that another kind of bot has stored leaves the state empty.
-		_ = stored.Decode(request.Data, &visit.State)
-	}
-	response, failure := responseOf(v) //nolint:bodyclose // It is in memory.
-	visits := c.bot.Deliver(ctx, visit, response, failure)
-	requests, err := requestsOf(&Page{Record: v.record, base: v.base}, visits)
+	visits, err := c.bot.Deliver(ctx, v.firstKey(), v.asCollyVisit(), v.asCollyReply())
 	if err != nil {
-		return fmt.Errorf("the collector's callbacks on %s: %w", v.url, err)
+		return err
 	}
-	c.queueRequests(v, requests)
+	page := &Page{Record: v.record, base: v.base}
+	for _, visit := range visits {
+		request := Request{URL: visit.URL, Method: visit.Method, Header: visit.Header, Body: visit.Body, Data: collectorData{&visit.State}}
+		if err := page.Queue(request); err != nil {
+			c.bot.Warn("a visit cannot be made", "from", v.address(), "why", err)
+		}
+	}
+	c.queueRequests(v, page.queued)
 	return nil
 }
 
 // A collector has no way to hear that a page is unchanged.
 func (collectorCallbacks) needsBody(*earlier) bool { return true }
 
-// responseOf returns the visit as colly would have seen it: a reply, or the reason why there is none.
-func responseOf(v *visit) (*http.Response, error) {
+func (v *visit) asCollyReply() collybot.Reply {
 	r := &v.record
+	reply := collybot.Reply{URL: string(v.url) + v.task.Route, Status: r.Status, Header: v.reply.Header.Clone(), Body: v.reply.Body}
 	switch {
 	case r.Outcome == Blocked:
-		return nil, fmt.Errorf("%w: %s", colly.ErrRobotsTxtBlocked, r.Reason)
-	case v.reply.Header == nil || !v.hasContent && r.Status < http.StatusBadRequest:
-		return nil, errors.New(r.Reason)
+		reply.Err = fmt.Errorf("%w: %s", colly.ErrRobotsTxtBlocked, r.Reason)
+	case !v.hasContent && r.Status < http.StatusBadRequest:
+		reply.Err = errors.New(r.Reason)
 	}
-	header, body := v.reply.Header.Clone(), v.reply.Body
+	if reply.Header == nil {
+		reply.Header = http.Header{}
+	}
 	if v.reply.DOM != nil {
-		body = v.reply.DOM
-		header.Set("Content-Type", "text/html; charset=utf-8")
+		reply.Body = v.reply.DOM
+		reply.Header.Set("Content-Type", "text/html; charset=utf-8")
 	}
 	if r.Withheld {
-		header.Add("X-Robots-Tag", "noindex")
+		reply.Header.Add("X-Robots-Tag", "noindex")
 	}
 	if r.NoFollow {
-		header.Add("X-Robots-Tag", "nofollow")
+		reply.Header.Add("X-Robots-Tag", "nofollow")
 	}
-	return &http.Response{StatusCode: r.Status, Header: header, Body: io.NopCloser(bytes.NewReader(body)), Uncompressed: true}, nil
+	return reply
 }

@@ -62,8 +62,8 @@ func (r *Request) task() (task stored.Task, err error) {
 		return task, errors.New("a request has both a Form and a Body: give one")
 	case r.Method != "" && !httpguts.ValidHeaderFieldName(r.Method):
 		return task, fmt.Errorf("%q is not an HTTP method", r.Method)
-	case r.SaveAs != "" && !filepath.IsLocal(r.SaveAs):
-		return task, fmt.Errorf("SaveAs %q leads out of the folder for downloads: give a name inside it", r.SaveAs)
+	case r.SaveAs != "" && (!filepath.IsLocal(r.SaveAs) || filepath.Clean(r.SaveAs) == "."):
+		return task, fmt.Errorf("SaveAs %q names no file in the folder for downloads: give a relative name that stays inside it", r.SaveAs)
 	case r.Form != nil && !r.sendsFormInQuery():
 		asked.Body = []byte(r.Form.Encode())
 		asked.Header = overlay(http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}, asked.Header)

@@ -1,13 +1,12 @@
 // Package collybot runs the callbacks of a colly collector on pages that someone else fetches.
 //
-// A visit by a callback runs the collector's filters and OnRequest callbacks, and is then handed out in place of being sent.
-// When its reply has come, maybe in another process, [Bot.Deliver] runs the other callbacks.
+// A request goes through three stages, which may be in different processes. A callback's visit passes the collector's filters,
+// and is handed out as a [Visit] in place of being sent. [Bot.Prepare] runs OnRequest when its turn has come.
+// [Bot.Deliver] runs the other callbacks on its reply.
 package collybot
 
 import (
 	"context"
-	"encoding/json"
-	"io"
 	"log/slog"
 	"net/http"
 	"regexp"
@@ -17,39 +16,29 @@ import (
 	"sync/atomic"
 
 	"github.com/gocolly/colly/v2"
+	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/mannerbot/mannerbot/internal/reduce"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
-// A Visit is a request that a callback has made.
-type Visit struct {
-	Method, URL string
-	Header      http.Header
-	Body        []byte
-	State       State
-}
+// maxPrepared bounds the requests that wait between OnRequest and their replies. One that is forgotten passes OnRequest again.
+const maxPrepared = 1 << 14
 
-// State is what colly carries from a request to its reply.
-type State struct {
-	Depth int               `json:"depth"`
-	Ctx   map[string]string `json:"ctx,omitempty"`
-}
-
-// A Bot is a collector that has been taken over. It is safe for concurrent use, and runs callbacks one at a time, as colly does.
+// A Bot is a collector and its clones. It is safe for concurrent use, and runs callbacks one at a time, as colly does.
 type Bot struct {
-	collector *colly.Collector
-	logger    *slog.Logger
-	onRequest []colly.RequestCallback
-	restore   func()
-	aside     http.RoundTripper
-	agent     robots.Agent
-	warned    sync.Once
+	members []*member
+	crawl   Crawl
+	// prepared has the requests that have passed OnRequest, by their keys.
+	prepared *lru.Cache[string, *Prepared]
+	// warned has the warnings that were given.
+	warned sync.Map
 
 	// calling is held while callbacks run. It is a channel, so that a context can end the wait for it.
 	calling chan struct{}
-	// delivery is the reply that the collector's next request is for, until its transport has taken it.
+	// delivery is the reply that a collector's next request is for, until its transport has taken it.
 	delivery atomic.Pointer[delivery]
+	// sentAside is set if the callbacks that are running have made a request through Crawl.Aside.
+	sentAside atomic.Bool
 
 	// mu guards the visits of the callbacks that are running. collecting is set while some are.
 	mu         sync.Mutex
@@ -57,94 +46,108 @@ type Bot struct {
 	collecting bool
 }
 
-type delivery struct {
-	response *http.Response
-	err      error
-	// started is set once the request for it has passed OnRequest.
-	started bool
+// A member is one collector of a bot.
+type member struct {
+	*colly.Collector
+	// onRequest are its OnRequest callbacks and then those of OnRequestHeaders, which it does not run itself during a crawl.
+	onRequest []colly.RequestCallback
 }
 
-type deliveryKey struct{}
-
-// New refuses a collector whose settings cannot hold on a frontier. It changes nothing.
-func New(collector *colly.Collector, logger *slog.Logger) (*Bot, error) {
-	return &Bot{collector: collector, logger: logger, calling: make(chan struct{}, 1)}, check(collector)
+// A Crawl is what a bot needs of the crawl that it runs on.
+type Crawl struct {
+	Agent  robots.Agent
+	Jar    http.CookieJar
+	Logger *slog.Logger
+	// Aside sends the requests of the clones that the bot was not given.
+	Aside http.RoundTripper
+	// Fail ends the crawl.
+	Fail func(error)
 }
 
-// UserAgent returns the collector's, and whether the user has set it.
-func (b *Bot) UserAgent() (userAgent string, isSet bool) {
-	var fresh colly.Collector
-	fresh.Init()
-	return b.collector.UserAgent, b.collector.UserAgent != fresh.UserAgent && b.collector.UserAgent != ""
-}
-
-// Jar returns the collector's cookies, or nil.
-func (b *Bot) Jar() http.CookieJar { return clientOf(b.collector).Jar }
-
-// Allows reports whether the collector's domains and filters let a URL through.
-func (b *Bot) Allows(url, host string) bool {
-	c, host := b.collector, strings.Trim(host, "[]")
-	matches := func(filter *regexp.Regexp) bool { return filter.MatchString(url) }
-	return (len(c.AllowedDomains) == 0 || slices.Contains(c.AllowedDomains, host)) && !slices.Contains(c.DisallowedDomains, host) &&
-		(len(c.URLFilters) == 0 || slices.ContainsFunc(c.URLFilters, matches)) && !slices.ContainsFunc(c.DisallowedURLFilters, matches)
-}
-
-// Attach takes the collector over until [Bot.Detach]. Its clones cannot be taken over, so their requests go through aside.
-func (b *Bot) Attach(aside http.RoundTripper, agent robots.Agent) {
-	c, client, callbacks := b.collector, clientOf(b.collector), requestCallbacksOf(b.collector)
-	oldClient, async, ignoresRobots, ctx := *client, c.Async, c.IgnoreRobotsTxt, c.Context
-	b.aside, b.agent, b.onRequest = aside, agent, *callbacks
-	b.restore = func() {
-		*client, *callbacks = oldClient, b.onRequest
-		c.Async, c.IgnoreRobotsTxt, c.AllowURLRevisit, c.Context = async, ignoresRobots, false, ctx
+// New refuses collectors whose settings cannot hold on a frontier. It changes nothing.
+func New(collector *colly.Collector, clones []*colly.Collector) (*Bot, error) {
+	collectors := append([]*colly.Collector{collector}, clones...)
+	if err := check(collectors); err != nil {
+		return nil, err
 	}
-	// The frontier judges, paces and deduplicates, and the gate keeps the cookies and the time.
-	c.Async, c.IgnoreRobotsTxt, c.AllowURLRevisit = false, true, true
-	*client = http.Client{Transport: b, CheckRedirect: client.CheckRedirect}
-	*callbacks = []colly.RequestCallback{b.intercept}
+	b := &Bot{calling: make(chan struct{}, 1)}
+	b.prepared, _ = lru.New[string, *Prepared](maxPrepared) // The size is valid.
+	for _, c := range collectors {
+		b.members = append(b.members, &member{Collector: c})
+	}
+	return b, nil
 }
 
-// Detach gives the collector back as it was.
-func (b *Bot) Detach() { b.restore() }
-
-// Start returns what a visit to a seed comes to.
-func (b *Bot) Start(url string) (visits []Visit, err error) {
-	visits = b.collect(func() { err = b.collector.Visit(url) })
-	return visits, err
+// Allows reports whether the domains and filters of any of the collectors let a URL through.
+func (b *Bot) Allows(url, host string) bool {
+	return slices.ContainsFunc(b.members, func(m *member) bool { return m.allows(url, host) })
 }
 
-// Deliver runs the callbacks for a visit's reply, or for its failure, and returns what they visit.
-func (b *Bot) Deliver(ctx context.Context, visit Visit, response *http.Response, failure error) []Visit {
+func (m *member) allows(url, host string) bool {
+	host = strings.Trim(host, "[]")
+	matches := func(filter *regexp.Regexp) bool { return filter.MatchString(url) }
+	isWanted := (len(m.AllowedDomains) == 0 || slices.Contains(m.AllowedDomains, host)) &&
+		(len(m.URLFilters) == 0 || slices.ContainsFunc(m.URLFilters, matches))
+	return isWanted && !slices.Contains(m.DisallowedDomains, host) && !slices.ContainsFunc(m.DisallowedURLFilters, matches)
+}
+
+// Attach takes the collectors over. Calling detach gives them back as they were.
+func (b *Bot) Attach(crawl Crawl) (detach func()) {
+	b.crawl = crawl
+	// Clones share the client. The gate keeps the time.
+	client := clientOf(b.members[0].Collector)
+	oldClient := *client
+	*client = http.Client{Transport: b, Jar: crawl.Jar, CheckRedirect: client.CheckRedirect}
+	var restorers []func()
+	for i, m := range b.members {
+		restorers = append(restorers, m.attach(func(request *colly.Request) { b.intercept(i, request) }))
+	}
+	return func() {
+		*client = oldClient
+		for _, restore := range restorers {
+			restore()
+		}
+	}
+}
+
+func (m *member) attach(intercept colly.RequestCallback) (restore func()) {
+	onRequest, onHeaders := callbacksOf(m.Collector, requestCallbacks), callbacksOf(m.Collector, headersCallbacks)
+	oldOnRequest, oldOnHeaders := *onRequest, *onHeaders
+	m.onRequest = slices.Concat(oldOnRequest, oldOnHeaders)
+	*onRequest, *onHeaders = []colly.RequestCallback{intercept}, nil
+
+	// The crawl schedules, judges and deduplicates, and sets the limit for a body unless the user has.
+	async, ignoresRobots, maxBody, ctx := m.Async, m.IgnoreRobotsTxt, m.MaxBodySize, m.Context
+	m.Async, m.IgnoreRobotsTxt, m.AllowURLRevisit = false, true, true
+	if maxBody == defaults().MaxBodySize {
+		m.MaxBodySize = 0
+	}
+	return func() {
+		*onRequest, *onHeaders = oldOnRequest, oldOnHeaders
+		m.Async, m.IgnoreRobotsTxt, m.AllowURLRevisit = async, ignoresRobots, false
+		m.MaxBodySize, m.Context = maxBody, ctx
+	}
+}
+
+// call runs callbacks when no others are running, and returns what they visit. After an error they must be run again.
+func (b *Bot) call(ctx context.Context, callbacks func()) ([]Visit, error) {
 	select {
 	case b.calling <- struct{}{}:
 		defer func() { <-b.calling }()
 	case <-ctx.Done():
-		return nil
+		return nil, ctx.Err()
 	}
-	d := &delivery{response: response, err: failure}
-	b.delivery.Store(d)
-	defer b.delivery.Store(nil)
-	b.collector.Context = context.WithValue(ctx, deliveryKey{}, d)
-
-	// colly's serial form of a request is the only way to give one its depth.
-	serial, _ := json.Marshal(map[string]any{
-		"URL": visit.URL, "Method": visit.Method, "Body": visit.Body, "Depth": max(visit.State.Depth, 1), "Ctx": visit.State.Ctx,
-		"Headers": visit.Header,
-	})
-	return b.collect(func() {
-		if request, err := b.collector.UnmarshalRequest(serial); err == nil {
-			_ = request.Do() // OnError has heard of it.
-		}
-	})
-}
-
-func (b *Bot) collect(call func()) []Visit {
+	b.sentAside.Store(false)
 	b.setCollecting(true)
 	defer b.setCollecting(false)
-	call()
+	callbacks()
+	if b.sentAside.Load() && ctx.Err() != nil {
+		// A clone's requests were cut off, and are in no queue.
+		return nil, ctx.Err()
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.visits
+	return b.visits, nil
 }
 
 func (b *Bot) setCollecting(on bool) {
@@ -153,66 +156,10 @@ func (b *Bot) setCollecting(on bool) {
 	b.collecting, b.visits = on, nil
 }
 
-// intercept stands in for the collector's OnRequest callbacks.
-func (b *Bot) intercept(request *colly.Request) {
-	if d := b.delivery.Load(); d != nil && !d.started {
-		// They ran when it was queued.
-		d.started = true
-		return
+// Warn gives each warning once.
+func (b *Bot) Warn(message string, args ...any) {
+	_, wasGiven := b.warned.LoadOrStore(message, true)
+	if !wasGiven {
+		b.crawl.Logger.Warn(message+"; others like it will not be logged", args...)
 	}
-	for _, callback := range b.onRequest {
-		callback(request)
-	}
-	isWanted := !request.IsAbort() && (request.URL.Scheme == "http" || request.URL.Scheme == "https")
-	request.Abort()
-	if !isWanted {
-		return
-	}
-	visit := b.visitOf(request)
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if !b.collecting {
-		b.logger.Error("a visit was lost, because it was made outside the collector's callbacks", "url", request.URL.Redacted())
-	}
-	b.visits = append(b.visits, visit)
-}
-
-func (b *Bot) visitOf(request *colly.Request) Visit {
-	visit := Visit{Method: request.Method, URL: request.URL.String(), Header: request.Headers.Clone()}
-	// The crawl's agent and the URL decide these.
-	visit.Header.Del("User-Agent")
-	visit.Header.Del("Host")
-	if request.Body != nil {
-		visit.Body, _ = io.ReadAll(request.Body) // colly's own bodies are in memory.
-	}
-	visit.State = State{Depth: request.Depth, Ctx: map[string]string{}}
-	request.Ctx.ForEach(func(key string, value any) any {
-		if text, isString := value.(string); isString {
-			visit.State.Ctx[key] = text
-		} else {
-			b.warned.Do(func() {
-				b.logger.Warn("only strings in a request's Ctx reach its reply, so a value was dropped", "key", key)
-			})
-		}
-		return nil
-	})
-	return visit
-}
-
-// RoundTrip answers the request for a delivery from memory. Any other is a clone's.
-func (b *Bot) RoundTrip(request *http.Request) (response *http.Response, err error) {
-	d, _ := request.Context().Value(deliveryKey{}).(*delivery)
-	if d != nil && b.delivery.CompareAndSwap(d, nil) {
-		response, err = d.response, d.err
-	} else {
-		response, err = b.aside.RoundTrip(request)
-	}
-	if err != nil {
-		return nil, err
-	}
-	response.Request = request
-	if _, err := reduce.Response(response, b.agent); err != nil {
-		return nil, err
-	}
-	return response, nil
 }
