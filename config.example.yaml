@@ -11,10 +11,16 @@ agent: mannerbot            # a name of your own, or one from "mannerbot agents"
 contact: you@example.com    # goes into User-Agent and From
 #user-agent: mybot/1.0      # only for a name of your own
 #header: ["Accept-Language: de"]    # sent only to the sites that you typed
+#cookies: cookies.txt       # a Netscape cookie file, for a login
+#sign-key: bot.pem          # from "mannerbot key"; signs every request
+#signature-agent: https://bot.example    # the site that publishes that key
+#signature-form: bare       # or dictionary
 #proxy: http://proxy.example:3128
+#resolve: ['example.com:443:192.0.2.7']  # dial this address for that host and port
 
 # How fast. A site can always ask for slower.
 delay: 1s                   # 0s leaves the pace to the site
+#address-delay: 100ms       # between requests to one IP address
 per-host: 1                 # overlapping requests, only when there is no delay
 pace-by: host               # or domain: all subdomains as one
 workers: 128
@@ -22,9 +28,11 @@ workers: 128
 max-wait: 10m               # a host that asks for more is parked
 
 # How far.
-scope: host                 # or domain, or any
+scope: host                 # or path, domain, any
 #include: ['/blog/']
 #exclude: ['\.pdf$', '[?&]sort=']
+#ignore-param: ['utm_*']
+#forget: [exmaple.com]      # take a mistyped seed out of the state
 #depth: 3
 sitemaps: false
 #purpose: ai-training       # withhold the pages that refuse this use
@@ -33,14 +41,24 @@ sitemaps: false
 timeout: 30s
 max-bytes: 10MiB
 
+# What is read.
+#text: markdown             # or plain: add each page's main content to its record
+#content: [article]         # choose that content by hand
+#drop: [.comments]
+#render: auto               # or always, never: run scripts in a browser
+#browser: /usr/bin/chromium
+assets: false               # also fetch stylesheets, scripts, pictures and fonts
+
 # What is kept.
 #state: crawl.db            # or a postgres:// URL
 #job: default               # the crawl's name in PostgreSQL
 lease: 30s
 refresh: false
+#compare: content           # or body: what a refresh counts as a change
+changes: false              # write only what a refresh found
 keep-bodies: false
 #out: pages.jsonl
-#format: jsonl              # or text, csv, warc, markdown; an audit writes text, jsonl, csv or html
+#format: jsonl              # "mannerbot COMMAND --help" lists each command's formats
 #extract: ['price=.price', 'image=meta[property="og:image"]@content']
 
 # What is shown.
@@ -52,8 +70,15 @@ verbose: false
 # For check, lint, audit and logs.
 #robots: robots.txt         # judge by this file instead of the live one
 #dialect: google            # check: or rfc
+page: false                 # check: also request the page
+external: false             # audit: also check links to other sites
 fail-on: warning            # lint and audit: or error, note, never
 #ignore: [shadowed-rule]
 #expect: [{agent: Googlebot, allowed: [/], blocked: [/admin/]}]
 fix: false                  # lint: print the mended file
 verify: false               # logs: tell real bots from impostors by DNS
+#ranges: [GPTBot=gptbot.json]    # logs: the same by a bot's published addresses
+
+# For key.
+#headers-for: https://bot.example    # print the signed headers for the key directory there
+#valid-for: 8760h

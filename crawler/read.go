@@ -25,9 +25,10 @@ type htmlPage struct {
 	text     []byte
 	document *scan.Document
 	charset  encoding.Encoding
-	// raw is the text that the server sent, and requested and navigations are what its scripts asked for. Rendering sets them.
-	raw                    []byte
-	requested, navigations []string
+	// Rendering sets these. raw is the text that the server sent, and requested and navigations are what its scripts asked for.
+	// loaded are those of the requests that were GETs and got an answer.
+	raw                            []byte
+	requested, loaded, navigations []string
 
 	// tree is parsed when a processor first needs it.
 	tree     *html.Node
