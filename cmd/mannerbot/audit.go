@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/crawler/audit"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
@@ -30,7 +31,7 @@ No page is fetched that robots.txt closes to the audit's own agents; it says whi
 With --state and no URL, a stored crawl is judged again with no network, by the live robots.txt or by a draft.
 
 Exit status: 0 clean; 1 a finding reaches --fail-on, or the URL led to no page;
-3 a host is parked or could not be reached, or the output could not be written.`,
+3 a host of the site is parked or could not be reached, or the output could not be written.`,
 		Example: `  mannerbot audit example.com --out report.html
   mannerbot audit example.com --agent Googlebot --agent Mediapartners-Google --state site.db
   mannerbot audit --state site.db --robots draft.txt
@@ -79,18 +80,24 @@ func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	defer func() { err = cmp.Or(err, state.Close()) }()
 
+	var summary *crawler.Summary
 	var crawlStatus error
-	if !stored {
+	if stored {
+		sayWhatNeedsRequests(job)
+	} else {
 		job.crawler.Inspect, job.crawler.Sitemaps = true, true
-		summary, err := job.run(cmd.Context(), state)
+		summary, crawlStatus = job.run(cmd.Context(), state)
 		if summary == nil {
-			return err
+			return crawlStatus
 		}
-		crawlStatus = err
 	}
 	result, err := audit.Run(cmd.Context(), state.Store, options)
 	if err != nil {
 		return errors.Join(crawlStatus, err)
+	}
+	if crawlStatus == error(exitIncomplete) && summary.Missed == nil && result.Queued == 0 { //nolint:errorlint // A wrapped one is a fault.
+		// Only other people's hosts are parked, and the note not-checked names their URLs.
+		crawlStatus = nil
 	}
 	runtime.GC() // The link graph is garbage now, and the output can take its place.
 	result.Findings = slices.DeleteFunc(result.Findings, func(f audit.Finding) bool {
@@ -101,6 +108,13 @@ func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	c.tell(cmd, job.screen, format, result)
 	return cmp.Or(crawlStatus, c.findings.status(lintFindings(result)))
+}
+
+// sayWhatNeedsRequests names the flags that do nothing to a state which is only read.
+func sayWhatNeedsRequests(job *crawlJob) {
+	if c := job.crawler; c.Assets || c.CheckExternal || c.Render != "" && c.Render != crawler.RenderNever {
+		job.screen.notice("The state is only read, so --assets, --external and --render request nothing. Add --refresh to make those checks now.")
+	}
 }
 
 func (c *auditCommand) options(cmd *cobra.Command) (options audit.Options, err error) {

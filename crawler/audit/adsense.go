@@ -59,10 +59,14 @@ func (a *auditor) answerForAdSense() {
 		}
 		a.result.AdSense = AdSense{word, upperFirst(reason), evidence}
 	}
-	switch withAds := counted(p.ads, "page") + " with ad code"; {
+	withAds, shortfall, disallow := "the "+counted(p.ads, "page")+" with ad code", a.shortfall(), who.firstDisallow()
+	switch {
 	case p.blocked != nil:
-		answer("no", p.blocked, "", fmt.Sprintf("%s %s from %d of the %s: %s.",
-			a.rulesThat(who, p.blocked, "keeps", "keep"), adSenseBot, len(p.blocked), withAds, a.some(p.blocked, "page")))
+		if len(p.blocked) < p.ads {
+			withAds = fmt.Sprint(len(p.blocked), " of ", withAds)
+		}
+		answer("no", p.blocked, "", fmt.Sprintf("%s %s from %s: %s.",
+			a.rulesThat(who, p.blocked, "keeps", "keep"), adSenseBot, withAds, a.some(p.blocked, "page")))
 	case p.hidden != nil:
 		command := a.commandToRead(p.hidden)
 		reason := fmt.Sprintf("%s %s to %s, and the audit could not read whether %s ads.",
@@ -83,13 +87,14 @@ func (a *auditor) answerForAdSense() {
 		answer("unknown", nil, "", "No page was read.")
 	case p.read == 0:
 		answer("unknown", nil, a.commandToRead(a.unreadPages()), "No page was read.")
-	case a.queued > 0 && who.hasDisallow():
-		answer("unknown", nil, a.command(a.seeds, nil), "The crawl was cut short, and robots.txt has rules for "+adSenseBot+
-			" that may close pages which it has yet to find.")
+	case shortfall != "" && disallow.file != nil:
+		answer("unknown", nil, a.command(a.seeds, nil),
+			fmt.Sprintf("%s, and %s may close pages to %s that it did not reach.", shortfall, disallow, adSenseBot))
+		a.result.AdSense.Evidence.File, a.result.AdSense.Evidence.Line = disallow.file.index, disallow.line
 	case p.ads == 0:
 		a.result.AdSense = AdSense{Answer: "no ads", Reason: "There is no AdSense code on the " + counted(p.read, "page") + " read." + a.caveat(p)}
 	default:
-		a.result.AdSense = AdSense{Answer: "yes", Reason: adSenseBot + " may fetch the " + withAds + "." + a.caveat(p)}
+		a.result.AdSense = AdSense{Answer: "yes", Reason: adSenseBot + " may fetch " + withAds + "." + a.caveat(p)}
 	}
 }
 
@@ -97,8 +102,8 @@ func (a *auditor) caveat(p adPages) (text string) {
 	if p.unread > 0 {
 		text += fmt.Sprintf(" The audit could not read %s, which robots.txt leaves open to %s.", counted(p.unread, "other page"), adSenseBot)
 	}
-	if a.queued > 0 {
-		text += " The crawl was cut short, so there may be more."
+	if shortfall := a.shortfall(); shortfall != "" {
+		text += " " + shortfall + ", so there may be more."
 	}
 	return text
 }
@@ -112,20 +117,22 @@ func (a *auditor) unreadPages() (pages []id) {
 	return pages
 }
 
-// hasDisallow reports whether a group that names the bots has a Disallow that is not empty.
-func (c *class) hasDisallow() bool {
+// firstDisallow returns a Disallow that is not empty from a group that names AdSense's crawler, or a zero rule.
+func (c *class) firstDisallow() rule {
 	for _, f := range c.files {
 		if f == nil {
 			continue
 		}
 		_, groups := f.syntax.Select([]string{adSenseBot}, robotstxt.RFC)
 		for _, group := range groups {
-			if slices.ContainsFunc(group.Rules, func(l robotstxt.Line) bool { return l.Key == robotstxt.Disallow && l.Value != "" }) {
-				return true
+			for _, line := range group.Rules {
+				if line.Key == robotstxt.Disallow && line.Value != "" {
+					return rule{f, line.Number}
+				}
 			}
 		}
 	}
-	return false
+	return rule{}
 }
 
 // closingRules returns the rules that close these pages, the one that closes most first.

@@ -3,6 +3,7 @@ package audit_test
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -26,9 +27,14 @@ func alsoAs(names ...string) func(*crawler.Crawler) {
 	return func(c *crawler.Crawler) { c.OtherAgents = names }
 }
 
+func excluding(pattern string) func(*crawler.Crawler) {
+	return func(c *crawler.Crawler) { c.Exclude = []*regexp.Regexp{regexp.MustCompile(pattern)} }
+}
+
 func TestAdSense(t *testing.T) {
 	t.Parallel()
 	onePage := func(c *crawler.Crawler) { c.MaxPages = 1 }
+	seedsOnly := func(c *crawler.Crawler) { c.MaxDepth = -1 }
 	for _, c := range []struct {
 		name, want string
 		line       int
@@ -46,6 +52,10 @@ func TestAdSense(t *testing.T) {
 		{"closed and behind a login", "unknown", 2, site{r: text(noAds), "/": page(adCode, "/private/a"), "/private/a": status(401)}, nil},
 		{"closed and drawn by scripts", "unknown", 2, site{r: text(noAds), "/": page(adCode, "/private/a"), "/private/a": page(shell)}, nil},
 		{"cut short, with rules", "unknown", 0, site{r: text(noAds), "/": page(adCode, "/a")}, onePage},
+		{"closed and excluded", "unknown", 0, site{r: text(noAds), "/": page(adCode, "/private/a")}, excluding("/private/")},
+		{"excluded, with no rules", "yes", 0, site{"/": page(adCode, "/private/a")}, excluding("/private/")},
+		{"a depth limit, with rules", "unknown", 0, site{r: text(noAds), "/": page(adCode, "/a")}, seedsOnly},
+		{"a depth limit that left nothing out", "yes", 0, site{r: text(noAds), "/": page(adCode)}, seedsOnly},
 		{"refused", "unknown", 0, site{"/": refusing("Mediapartners", page(adCode))}, alsoAs("Mediapartners-Google")},
 		{"nothing read", "unknown", 0, site{r: text("User-agent: *\nDisallow: /\n")}, nil},
 		{"no robots.txt to be had", "unknown", 0, site{r: status(503)}, nil},

@@ -42,7 +42,7 @@ func Run(ctx context.Context, store frontier.Store, options Options) (*Result, e
 	if err := s.readFiles(ctx, store, options.Draft); err != nil {
 		return nil, err
 	}
-	a := &auditor{site: s, result: Result{Seeds: s.seeds, FetchedAs: s.settings.Agents, Crawled: s.crawled}}
+	a := &auditor{site: s, result: Result{Seeds: s.seeds, FetchedAs: s.settings.Agents, Crawled: s.crawled, Queued: s.queued}}
 	a.judge()
 	if err := a.checkExpectations(options.Expect); err != nil {
 		return nil, err

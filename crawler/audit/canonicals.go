@@ -94,7 +94,7 @@ func isUnpublished(canonical, page weburl.URL) bool {
 	}
 	// A registered name such as dev.to says nothing. One that a hosting service hands out, as in shop-staging.herokuapp.com, does.
 	suffix, isRegistry := publicsuffix.PublicSuffix(host)
-	if isRegistry || !strings.Contains(suffix, ".") {
+	if isRegistry {
 		suffix = weburl.Domain(host)
 	}
 	return stagingLabel.MatchString(strings.TrimSuffix(host, suffix))

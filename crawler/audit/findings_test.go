@@ -48,7 +48,7 @@ var ruleCases = []testCase{
 	{"robots-server-error", "404", "", site{"/": page()}, nil},
 	{"robots-refused", "403", "warning /robots.txt", site{r: status(403), "/": page()}, nil},
 	{"robots-refused", "410", "", site{r: status(410), "/": page()}, nil},
-	{"robots-bad-redirect", "loop", "warning /robots.txt /robots.txt", site{r: redirect(r), "/": page()}, nil},
+	{"robots-bad-redirect", "loop", "warning /robots.txt", site{r: redirect(r), "/": page()}, nil},
 	{"robots-bad-redirect", "to a page", "warning /robots.txt /", site{r: redirect("/"), "/": page()}, nil},
 	{"html-not-robots", "not again after a redirect", "", site{r: redirect("/"), "/": page()}, nil},
 	{"robots-bad-redirect", "six hops", "warning /robots.txt /1 /2 /3 /4 /5 /6", chainOf(r, 6), nil},

@@ -38,10 +38,11 @@ func (a *auditor) sayWhatIsLeftOut() {
 		a.result.NotAsked = append(a.result.NotAsked, "Links to other sites were not checked: --external finds the broken ones.")
 	}
 	if !a.settings.Sitemaps {
-		a.leaveOut("The crawl read no sitemaps, so sitemap-unreadable, blocked-in-sitemap, noindex-in-sitemap, dead-in-sitemap and allowed-but-unreachable were left out.")
+		a.leaveOut("The crawl read no sitemaps, so sitemap-unreadable, blocked-in-sitemap, noindex-in-sitemap, dead-in-sitemap " +
+			"and allowed-but-unreachable were left out.")
 	}
-	if a.settings.Include != nil || a.settings.Exclude != nil {
-		a.leaveOut("Patterns kept the crawl to a part of the site, so allowed-but-unreachable was left out.")
+	if a.isNarrowed() {
+		a.leaveOut("The crawl was kept to a part of the site, so allowed-but-unreachable was left out.")
 	}
 }
 

@@ -51,6 +51,7 @@ func (o outcome) broken() bool { return isGone(o.status) || o.unknownHost }
 const (
 	reasonBlocked   = "robots.txt closes it to the audit"
 	reasonUnasked   = "the crawl did not request it"
+	reasonQueued    = "its host is parked, or the crawl stopped first"
 	reasonRedirects = "its redirects lead nowhere, in a circle or past ten hops"
 )
 
@@ -128,19 +129,22 @@ type destination struct {
 }
 
 // follow returns where a URL leads, through the site's records and those of assets elsewhere.
-func (s *site) follow(url weburl.URL) destination { return trace(url, s.recordOf) }
+func (s *site) follow(url weburl.URL) destination { return s.trace(url, s.recordOf) }
 
 // followLink returns where a link to another site leads.
-func (s *site) followLink(url weburl.URL) destination { return trace(url, s.probeOf) }
+func (s *site) followLink(url weburl.URL) destination { return s.trace(url, s.probeOf) }
 
 // trace goes along a URL's redirects. It stops before a repeat.
-func trace(url weburl.URL, outcomeOf func(weburl.URL) outcome) (d destination) {
+func (s *site) trace(url weburl.URL, outcomeOf func(weburl.URL) outcome) (d destination) {
 	d.URL, d.outcome = string(url), outcomeOf(url)
 	for d.location != "" && d.location != url && len(d.Redirects) < maxHops && !slices.Contains(d.Redirects, string(d.location)) {
 		d.Redirects = append(d.Redirects, string(d.location))
 		d.outcome = outcomeOf(d.location)
 	}
 	d.Status, d.Reason = d.status, d.reason
+	if d.reason == reasonUnasked && s.queues[s.queueOf(weburl.URL(d.end()))] > 0 {
+		d.Reason = reasonQueued
+	}
 	return d
 }
 

@@ -67,6 +67,7 @@ var pageCases = []testCase{
 	{"bad-canonical", "localhost by header", "warning /", site{"/": withLink(`</a.css>; rel=preload, <http://localhost:3000/>; rel="Canonical"`, "")}, nil},
 	{"bad-canonical", "a private address", "warning /", site{"/": page(canonical("http://10.0.0.7/"))}, nil},
 	{"bad-canonical", "a hosted preview", "warning /", site{"/": page(canonical("https://shop-staging.herokuapp.com/"))}, nil},
+	{"bad-canonical", "staging under no registry", "warning /", site{"/": page(canonical("https://staging.example/"))}, nil},
 	{"bad-canonical", "two tags", "warning /", site{"/": page(canonical("/"), canonical("/a")), "/a": page()}, nil},
 	{"bad-canonical", "tag and header", "warning /", site{"/": withLink("</a>; rel=canonical", canonical("/")), "/a": page()}, nil},
 	{"bad-canonical", "all name the home page", "warning /p0 /p1 /p2 /p3 /p4", section("/p", 5, canonical("/"), nil), nil},

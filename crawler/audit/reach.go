@@ -8,11 +8,6 @@ import (
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
-// isWhole reports whether the graph holds every link of every page that was read, and the crawl is over.
-func (s *site) isWhole() bool {
-	return s.queued == 0 && s.plain == 0 && s.settings.Inspect && s.settings.Sitemaps && s.settings.Include == nil && s.settings.Exclude == nil
-}
-
 // isStart reports whether a bot learns of a URL without a link.
 func (n *node) isStart() bool {
 	// A record that came from no other came from a sitemap too broken to leave one.

@@ -129,6 +129,21 @@ func TestOtherSitesAreNoPartOfTheSite(t *testing.T) {
 	}
 }
 
+func TestAnotherSiteThatIsParkedDoesNotCutTheAuditShort(t *testing.T) {
+	t.Parallel()
+	s := site{r: text(noAds), "/": page(adCode, other+"/a", picture(other+"/b")), other + r: text("User-agent: *\nCrawl-delay: 3600")}
+	result := judge(t, crawl(t, s, func(c *crawler.Crawler) { c.Assets, c.CheckExternal = true, true }), audit.Options{})
+	if result.Queued != 0 || result.LeftOut != nil || result.AdSense.Answer != "yes" {
+		t.Errorf("%d are queued; the audit says %q and %+v", result.Queued, result.LeftOut, result.AdSense)
+	}
+	if got := outline(result, "not-checked"); got != "note "+other+"/b /; note "+other+"/a /" {
+		t.Errorf("not checked are %q", got)
+	}
+	if got := first(t, result, "not-checked").Message; !strings.Contains(got, "parked") {
+		t.Errorf("the note says %q", got)
+	}
+}
+
 // firstRelease shows a store as the first release would have written it.
 type firstRelease struct{ frontier.Store }
 

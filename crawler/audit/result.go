@@ -13,6 +13,8 @@ type Result struct {
 	Seeds, FetchedAs []string
 	// Crawled is the time of the last request for a URL. It is zero if there was none.
 	Crawled time.Time
+	// Queued counts the site's URLs that the crawl has yet to visit. Links and assets on other hosts are not among them.
+	Queued int
 	// Findings are in order of weight, heaviest first: by level, then by the pages affected.
 	Findings []Finding
 	// LeftOut says, in a sentence each, which checks could not be made and why.

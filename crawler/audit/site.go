@@ -20,8 +20,11 @@ type site struct {
 	seeds    []string
 	settings stored.Settings
 	crawled  time.Time
-	// queued counts the URLs that the crawl has yet to visit, and plain the pages that it read without inspecting them.
-	queued, plain int
+	// queues counts by host the URLs that the crawl has yet to visit, and queued those of them that are on the site.
+	queues map[string]int
+	queued int
+	// plain counts the pages that the crawl read without inspecting them.
+	plain int
 	// dated counts the pages that the first release inspected, which kept no details.
 	dated int
 	// statuses counts, for each agent, the answers that it got on the site.
@@ -89,11 +92,8 @@ func readSite(ctx context.Context, store frontier.Store) (*site, error) {
 		statuses: map[string]map[int]int{}, errorPages: map[uint64]bool{}, outside: map[string]*outsider{},
 	}
 	// The queues are read first, so that a crawl which ends meanwhile still counts as cut short.
-	for queue, err := range store.Queues(ctx) {
-		if err != nil {
-			return nil, err
-		}
-		s.queued += queue.Entries
+	if err := s.readQueues(ctx, store); err != nil {
+		return nil, err
 	}
 	for _, seed := range job.Seeds {
 		s.intern(nil, seed).seed = true
@@ -130,6 +130,7 @@ func readSite(ctx context.Context, store frontier.Store) (*site, error) {
 			n.outcome, n.status = crawler.Failed, status
 		}
 	}
+	s.queued = s.countQueued()
 	// A mistyped seed stays in the state, and must not take the place of the corrected one.
 	answered := slices.IndexFunc(s.nodes, func(n *node) bool { return n.seed && (n.status != 0 || n.outcome == crawler.Blocked) })
 	s.home = s.nodes[max(answered, 0)].end().origin

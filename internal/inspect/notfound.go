@@ -15,15 +15,17 @@ const (
 var (
 	// A title is often a notice and the site's name, and a notice may be several sentences.
 	separator = regexp.MustCompile(`\s+[-–—/»]+\s+|::|[|·•:!.,()\[\]｜：。！]`)
+	// The number alone, or beside the site's name.
+	bareNumber = regexp.MustCompile(`^404($|:| [-–—|·•] )| [-–—|·•] 404$`)
 	// A notice is a whole piece that says no more than that the page is not there.
-	notice = regexp.MustCompile(`^((http )?(error )?(404|410)( error)? )?(` + strings.Join([]string{
+	notice = regexp.MustCompile(`^((wh)?oops |sorry )?((http )?(error )?(404|410)( error)? )?(` + strings.Join([]string{
 		`((the|this|that) )?(requested )?((web ?)?(page|file|url|document|article|post|product|item|content|resource) )?` +
 			`((you('re| are| were) looking for|you requested) )?` +
 			`((was |is )?not found|(could not|couldn't|cannot|can't|can not) be found)`,
 		`((the|this|that) )?(requested )?(page|file|url|document|article|post|product|item) ((you('re| are| were) looking for|you requested) )?` +
 			`((does not|doesn't) exist|no longer exists|(is )?missing)`,
 		`(we )?(can't|cannot|couldn't|could not) find (that|this|the) page( you('re| are| were) looking for)?`,
-		`no such page|(http )?error 404|404 error|410 gone`,
+		`no such page|nothing found|(http )?error 404|404 error|410 gone`,
 		`((die )?seite )?(wurde )?nicht gefunden|page (introuvable|non trouvée)|p[áa]gina (no encontrada|não encontrada|non trovata|niet gevonden)`,
 		`nie znaleziono strony|sidan (hittades inte|kunde inte hittas)|страница не найдена|(お探しの)?ページ[がは]見つかりません(でした)?|页面不存在|页面未找到|找不到(页面|網頁)`,
 	}, "|") + `)( \(?404\)?)?$`)
@@ -46,5 +48,5 @@ func (p *Page) isNotice(text string) bool {
 		}
 	}
 	// The bare number may be that of an issue or a room, and then the URL has it too.
-	return text == "404" && !strings.Contains(p.URL.Path(), "404")
+	return bareNumber.MatchString(text) && !strings.Contains(p.URL.Path(), "404")
 }

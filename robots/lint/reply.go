@@ -3,6 +3,7 @@ package lint
 import (
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/mannerbot/mannerbot/robots"
 )
@@ -15,7 +16,7 @@ const mostHops = 5
 func CheckReply(url string, reply *robots.Copy) []Finding {
 	badRedirect := func(what string) []Finding {
 		return []Finding{{
-			ID: "robots-bad-redirect", Level: Warning, URLs: append([]string{url}, reply.Redirects...),
+			ID: "robots-bad-redirect", Level: Warning, URLs: slices.Compact(append([]string{url}, reply.Redirects...)),
 			Message: url + " " + what + ", so crawlers may find no rules.",
 			Fix:     "Serve the file at /robots.txt itself, or answer 404 there if there is nothing to block.",
 		}}
