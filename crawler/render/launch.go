@@ -34,6 +34,8 @@ var unattended = []string{
 		// These would use the network, or ask for another URL than the page's.
 		"MediaRouter", "WebRtcHideLocalIpsWithMdns", "OptimizationHints", "Translate", "AutofillServerCommunication", "Prerender2",
 		"NetworkTimeServiceQuerying", "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable",
+		// This is a beacon, which would be sent as a call of the tab's next page.
+		"FetchLaterAPI",
 		// With this, a page that spins would stop the other tabs of its site.
 		"ProcessPerSiteUpToMainFrameThreshold",
 		// These cost time and memory for each page, and serve only a person at a window.

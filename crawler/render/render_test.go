@@ -173,6 +173,7 @@ func TestOnlyFilesAndCallsAreFetched(t *testing.T) {
 		fetch("https://api.test/find", {method: "POST", headers: {"Content-Type": "application/json"}, body: "{}"});
 		fetch("/blob", {method: "POST", body: new Blob(["bytes"])}); fetch("/head", {method: "HEAD"});
 		fetch("/moved/private/b"); fetch("/50%off"); fetch("/photo.JPG"); fetch("/beacon", {method: "POST", keepalive: true});
+		window.fetchLater?.("/beacon", {activateAfter: 0});
 		navigator.sendBeacon("/beacon"); new EventSource("/events"); alert(1); confirm(2); document.forms[0].submit();
 		fetch("/item", {method: "DELETE"})`)+`<script src=/moved/b.js></script>`))
 	equal(t, "requests", s.asked(), []string{
@@ -301,6 +302,12 @@ func TestAPageThatNeverEndsCostsOnlyItself(t *testing.T) {
 	}{
 		{name: "spins", script: `for (;;);`, timeout: 3 * time.Second, incomplete: "a script was still running after 3s"},
 		{name: "polls", script: `let n = 0; setInterval(() => fetch("/tick?" + n++), 20); show("done")`,
+			shown: "done", incomplete: "a timer kept asking for more, and was stopped after /tick?9", requests: 10},
+		{name: "polls after each answer", script: `let n = 0; setTimeout(function poll() {
+			const r = new XMLHttpRequest(); r.open("GET", "/tick?" + n++); r.onload = () => setTimeout(poll, 100); r.send() }, 100)`,
+			incomplete: "a timer kept asking for more, and was stopped after /tick?9", requests: 10},
+		{name: "loads in stages", script: `for (let n = 0; n < 12; n++) setTimeout(() => fetch("/part?" + n), 100)`, requests: 12},
+		{name: "never has enough", script: `(async () => { for (let n = 0; ; n++) await fetch("/more?" + n) })(); show("done")`,
 			shown: "done", incomplete: "the page asked for more than 100 calls", requests: maxCalls},
 		{name: "repeats", script: `setInterval(() => fetch("/tick"), 200); show("done")`, shown: "done", requests: maxRepeats},
 		{name: "meets a fault", script: `fetch("/down").then((r) => show(r.status))`,

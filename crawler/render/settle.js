@@ -1,6 +1,7 @@
 // Runs before a page's own scripts, and follows the work that they have put off.
 // __mannerbotSettle() is called in a lull in the page's requests, and resolves when that work has run out.
 // Its value is false if no script may run.
+// __mannerbotStoppedPoll() returns the last URL of a timer that was stopped for polling, or "".
 // __mannerbotEnd() drops what is left of it, with the page.
 (() => {
   // Work is awaited for PATIENCE after the last request, so a clock or a carousel does not hold the page for ever.
@@ -8,6 +9,10 @@
   const PATIENCE = 2000;
   const PATIENCE_IF_BLANK = 10000;
   const POLL = 10;
+  // A timer that comes again and again, and has asked for this many URLs, is polling. It is not run again.
+  // A shorter timeout than MIN_PERIOD may be a framework's way to run any task.
+  const MAX_POLLS = 10;
+  const MIN_PERIOD = 100;
 
   const { Promise, matchMedia, setTimeout, requestAnimationFrame } = window;
   const now = performance.now.bind(performance);
@@ -24,12 +29,12 @@
     if (typeof owner?.[name] === "function") owner[name] = new Proxy(owner[name], around);
   }
 
-  // after calls follow(result, self) for each call of a method.
+  // after calls follow(result, self, args) for each call of a method.
   function after(owner, name, follow) {
     wrap(owner, name, {
       apply(method, self, args) {
         const result = method.apply(self, args);
-        follow(result, self);
+        follow(result, self, args);
         return result;
       },
     });
@@ -40,16 +45,37 @@
     for (const event of events) listen.call(target, event, () => work.delete(target), { once: true });
   }
 
+  // For each callback of a timer, the latest URL of each run that asked for one. asked is that of the run under way.
+  const polls = new WeakMap();
+  let asked;
+  let stoppedPoll = "";
+
+  function runTimer(callback, run) {
+    const urls = polls.get(callback) ?? new Set();
+    asked = undefined;
+    try {
+      run();
+    } finally {
+      if (asked) polls.set(callback, urls.add(asked));
+      if (urls.size >= MAX_POLLS) stoppedPoll ||= asked;
+    }
+  }
+
+  const isPolling = (callback) => polls.get(callback)?.size >= MAX_POLLS;
+
   function followCallbacks(kind, start, stop, repeats) {
     const cancel = window[stop];
     wrap(window, start, {
       apply(schedule, _, [callback, delay, ...rest]) {
         const due = () => now() + (Number(delay) || 0);
+        const task = typeof callback === "function" ? callback : () => (0, eval)(callback);
+        const mayPoll = repeats || delay >= MIN_PERIOD;
         const id = schedule(function (...args) {
-          if (ended) return cancel(id);
+          work.delete(kind + id);
+          if (ended || (mayPoll && isPolling(task))) return cancel(id);
           if (repeats) work.set(kind + id, due());
-          else work.delete(kind + id);
-          return typeof callback === "function" ? callback.apply(this, args) : (0, eval)(callback);
+          const run = () => task.apply(this, args);
+          return mayPoll ? runTimer(task, run) : run();
         }, delay, ...rest);
         work.set(kind + id, due());
         return id;
@@ -88,6 +114,8 @@
     }
   }
 
+  after(window, "fetch", (_, __, [resource]) => (asked = String(resource?.url ?? resource)));
+  after(XMLHttpRequest.prototype, "open", (_, __, [, url]) => (asked = String(url)));
   after(XMLHttpRequest.prototype, "send", (_, request) => request.readyState < 4 && awaitEvent(request, "loadend"));
   after(IDBFactory.prototype, "open", (request) => awaitEvent(request, "success", "error"));
   after(IDBDatabase.prototype, "transaction", (transaction) => awaitEvent(transaction, "complete", "abort"));
@@ -147,5 +175,9 @@
     return true;
   }
 
-  Object.defineProperties(window, { __mannerbotSettle: { value: settle }, __mannerbotEnd: { value: end } });
+  Object.defineProperties(window, {
+    __mannerbotSettle: { value: settle },
+    __mannerbotStoppedPoll: { value: () => stoppedPoll },
+    __mannerbotEnd: { value: end },
+  });
 })();

@@ -133,12 +133,16 @@ func (v *visit) awaitRest(ctx context.Context) error {
 }
 
 func (v *visit) read(ctx context.Context, frame cdp.FrameID) error {
-	navigations, err := chromedp.Run(ctx, chromedp.Evaluate[string]("__mannerbotNavigations()"))
+	notes, err := chromedp.Run(ctx, chromedp.Evaluate[[2]string]("[__mannerbotNavigations(), __mannerbotStoppedPoll()]"))
 	if err != nil {
 		return err
 	}
+	navigations, stoppedPoll := notes[0], notes[1]
 	for url := range strings.SplitSeq(navigations, "\n") {
 		v.noteNavigation(url)
+	}
+	if stoppedPoll != "" {
+		v.fallShort("a timer kept asking for more, and was stopped after %.200s", stoppedPoll)
 	}
 	// In a world of its own, the snapshot is safe from what the page's scripts have redefined. With a name, the tab makes only one.
 	world, err := chromedp.Call(ctx, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: frame, WorldName: "mannerbot"})
