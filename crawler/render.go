@@ -5,9 +5,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
-	"strings"
 	"sync"
+	"time"
 
 	"github.com/mannerbot/mannerbot/internal/budget"
 	"github.com/mannerbot/mannerbot/internal/gate"
@@ -16,8 +15,14 @@ import (
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
-// maxLinksOfShell is the most links that a page can have and still count as empty without its scripts.
-const maxLinksOfShell = 8
+const (
+	// maxLinksOfShell is the most links that a page can have and still count as empty without its scripts.
+	maxLinksOfShell = 8
+	// renderGrace is how long a page may stay in the browser once the crawl is stopping. At a slow pace it could need minutes.
+	renderGrace = 3 * time.Second
+)
+
+var errStopping = errors.New("the crawl stopped before the page was rendered")
 
 // prepareBrowser makes sure before any request that pages can be rendered. One that may never be needed is not started.
 func (c *config) prepareBrowser(ctx context.Context) error {
@@ -42,18 +47,20 @@ func (w *hostWorker) render(ctx context.Context, v *visit) error {
 		return err
 	}
 	scripts := &scriptRequests{run: w.run, agent: v.agent, page: v.url}
-	rendered, err := w.Browser.Render(ctx, rendering.Page{
-		URL:      string(v.url) + v.task.Route,
-		Response: rendering.Response{Status: v.record.Status, Header: v.reply.Header, Body: v.reply.Body},
-		Agent:    v.agent.Agent.Name, UserAgent: v.agent.Header.Get("User-Agent"),
-		Timeout: cmp.Or(w.Timeout, gate.DefaultTimeout), Fetch: scripts.fetch,
-	})
-	if ctx.Err() != nil || err != nil && !errors.Is(err, rendering.ErrCrashed) {
-		return cmp.Or(ctx.Err(), err)
-	}
-	if err := cmp.Or(err, scripts.busy); err != nil {
+	rendered, err := w.runScripts(ctx, v, scripts)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, errStopping) && v.mayRetry():
+		return &wait{until: time.Now(), why: err.Error(), wholeHost: true}
+	case errors.Is(err, errHostBusy) && v.mayRetry():
+		w.giveWay(v, err)
+		return nil
+	case errors.Is(err, rendering.ErrCrashed), errors.Is(err, errHostBusy), errors.Is(err, errStopping):
 		v.useUpTry("it could not be rendered: " + err.Error())
-		return nil //nolint:nilerr // It is the URL's outcome.
+		return nil
+	case err != nil:
+		return err
 	}
 	v.record.BlockedResources = rendered.Blocked
 	v.record.Reason = cmp.Or(rendered.Incomplete, v.record.Reason)
@@ -67,16 +74,43 @@ func (w *hostWorker) render(ctx context.Context, v *visit) error {
 	return nil
 }
 
+// runScripts hands the page to the browser. It gives up with errHostBusy or errStopping if the page cannot be finished now.
+func (w *hostWorker) runScripts(ctx context.Context, v *visit, scripts *scriptRequests) (rendering.Result, error) {
+	ctx, scripts.giveUp = context.WithCancelCause(ctx)
+	defer scripts.giveUp(nil)
+	stopped, release := withGrace(w.going, renderGrace)
+	defer release()
+	defer context.AfterFunc(stopped, func() { scripts.giveUp(errStopping) })()
+
+	rendered, err := w.Browser.Render(ctx, rendering.Page{
+		URL:      string(v.url) + v.task.Route,
+		Response: rendering.Response{Status: v.record.Status, Header: v.reply.Header, Body: v.reply.Body},
+		Agent:    v.agent.Agent.Name, UserAgent: v.agent.Header.Get("User-Agent"),
+		Timeout: cmp.Or(w.Timeout, gate.DefaultTimeout), Fetch: scripts.fetch,
+	})
+	return rendered, cmp.Or(context.Cause(ctx), err)
+}
+
+// giveWay ends the lease and rests the host, because the process that has what this page needs may be waiting for this host.
+// It costs the page no try: the other process will finish, or its lease will run out.
+func (w *hostWorker) giveWay(v *visit, busy error) {
+	v.sendToBack()
+	w.host.noteWait(&wait{until: time.Now().Add(2 * borrowPatience), why: "a page's scripts must wait: " + busy.Error(), wholeHost: true})
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.pending = nil
+}
+
 // scriptRequests sends the requests of one page's scripts through the gate.
 type scriptRequests struct {
 	run   *run
 	agent *gate.Identity
 	page  weburl.URL
+	// giveUp ends the page's stay in the browser.
+	giveUp context.CancelCauseFunc
 
 	mu   sync.Mutex
 	urls []string
-	// busy is set if a host could not be had from another process, so that the page is worth another try.
-	busy error
 }
 
 func (s *scriptRequests) fetch(ctx context.Context, request rendering.Request) (rendering.Response, error) {
@@ -95,7 +129,10 @@ func (s *scriptRequests) fetch(ctx context.Context, request rendering.Request) (
 		// One site's scripts must not act with the user's login at another.
 		anonymous: weburl.Domain(target.Host()) != weburl.Domain(s.page.Host()),
 	})
-	s.note(target, err)
+	s.note(target)
+	if errors.Is(err, errHostBusy) {
+		s.giveUp(err)
+	}
 	if errors.Is(err, gate.ErrBlocked) {
 		return rendering.Response{}, rendering.ErrBlocked
 	}
@@ -105,13 +142,10 @@ func (s *scriptRequests) fetch(ctx context.Context, request rendering.Request) (
 	return rendering.Response{Status: exchange.Response.StatusCode, Header: exchange.Response.Header, Body: exchange.Content}, nil
 }
 
-func (s *scriptRequests) note(target weburl.URL, err error) {
+func (s *scriptRequests) note(target weburl.URL) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.urls = append(s.urls, string(target))
-	if errors.Is(err, errHostBusy) {
-		s.busy = err
-	}
 }
 
 // routeOf returns the route in a link of a rendered page, or "".
@@ -122,20 +156,4 @@ func (v *visit) routeOf(href []byte) string {
 	return routeIn(string(href))
 }
 
-// routeIn returns a URL's fragment if that is a page of a single-page application, such as "#/about", and otherwise "".
-// A query in it is cut off, since that usually names a heading.
-func routeIn(url string) string {
-	_, fragment, _ := strings.Cut(url, "#")
-	fragment, _, _ = strings.Cut(strings.TrimSpace(fragment), "?")
-	fragment, _, _ = strings.Cut(fragment, "#")
-	isRoute := strings.HasPrefix(fragment, "/") || strings.HasPrefix(fragment, "!")
-	if !isRoute || slices.Contains([]string{"/", "!", "!/"}, fragment) {
-		return ""
-	}
-	// A route is spelt as a path is, which also makes it fit for a key.
-	spelt, err := weburl.Parse("http://route.invalid/" + fragment)
-	if err != nil || spelt.Trap() != "" {
-		return ""
-	}
-	return "#" + spelt.Path()[1:]
-}
+func routeIn(url string) string { return rendering.Route(url) }
