@@ -25,6 +25,7 @@ type step func(w *hostWorker, ctx context.Context, v *visit) error
 var steps = []step{
 	(*hostWorker).admit,
 	(*hostWorker).checkRules,
+	(*hostWorker).askCollector,
 	(*hostWorker).send,
 	(*hostWorker).checkStatus,
 	(*hostWorker).read,
@@ -89,7 +90,7 @@ func (w *hostWorker) checkRules(ctx context.Context, v *visit) error {
 	v.record.Rule, v.record.Line = verdict.Rule(), verdict.Line
 	switch refusals := v.task.Attempt.Refused; {
 	case verdict.Allowed && hasSessionKey(v.entry):
-		v.moveToPageKey()
+		w.moveToPageKey(v)
 	case verdict.Allowed:
 	case refusals != nil:
 		// Every agent that may ask has been refused.
