@@ -59,7 +59,10 @@ func (d *download) Write(p []byte) (n int, err error) {
 	_, _ = d.digest.Write(p) // It never fails.
 	d.size += n
 	d.head = append(d.head, p[:min(len(p), headBytes-len(d.head))]...)
-	return n, d.err
+	if d.err != nil {
+		return n, fmt.Errorf("the file cannot be saved: %w", d.err)
+	}
+	return n, nil
 }
 
 func (d *download) hasFailed() bool { return d != nil && d.err != nil }
@@ -68,7 +71,7 @@ func (d *download) hasFailed() bool { return d != nil && d.err != nil }
 func (d *download) keep() error {
 	// An empty reply has made no file yet.
 	if _, err := d.Write(nil); err != nil {
-		return err
+		return d.err
 	}
 	// The record that names the file may reach the disk at once.
 	if err := cmp.Or(d.file.Sync(), d.file.Close()); err != nil {

@@ -90,14 +90,6 @@ func hasSessionKey(entry frontier.Entry) bool { return strings.HasPrefix(entry.K
 func pageKey(entry frontier.Entry) string { return strings.TrimPrefix(entry.Key, sessionPrefix) }
 
 // moveToPageKey queues the entry under its page's key, unless another spelling has that already.
-func (v *visit) moveToPageKey() {
-	own := v.entry
-	own.Key, own.Previous = pageKey(own), nil
-	v.result.found = append(v.result.found, own)
-	v.ending = removed
-}
-
-// moveToPageKey queues the entry under its page's key, unless another spelling has that already.
 func (c *config) moveToPageKey(v *visit) {
 	own := v.entry
 	own.Key, own.Previous = pageKey(own), nil
