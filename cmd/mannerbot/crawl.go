@@ -113,6 +113,10 @@ func (c *crawlCommand) connect(ctx context.Context, bot *crawler.Crawler, state 
 	if err != nil {
 		return err
 	}
+	records.options.IgnoreParams = bot.IgnoreParams
+	if len(bot.IgnoreParams) == 0 {
+		records.options.IgnoreParams = before.IgnoreParams
+	}
 	records.purposes = []string{cmp.Or(string(bot.Purpose), before.Purpose)}
 	bot.KeepBodies = bot.KeepBodies || records.needsBodies()
 	records.digest.unmatchedFields = fields.names()

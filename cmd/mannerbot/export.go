@@ -95,6 +95,7 @@ func (c *exportCommand) prepare(ctx context.Context, store frontier.Store, recor
 	case c.records.changes && job.Settings.Refreshed.IsZero():
 		return errors.New("--changes writes what a refresh found: run \"mannerbot crawl --refresh\" on this --state first")
 	}
+	records.options.IgnoreParams = job.Settings.IgnoreParams
 	records.purposes = []string{c.purpose, job.Settings.Purpose}
 	fields, err := newExtractor(keptExtraction(job))
 	if err != nil {

@@ -107,6 +107,7 @@ func (w *recordWriter) errNoBodies(wayOut string) error {
 
 // findColumns takes the named fields, and after them any others that the stored records have.
 func (w *recordWriter) findColumns(ctx context.Context, store frontier.Store, named []string) error {
+	w.options.Fields = named
 	if !w.format.Columns {
 		return nil
 	}

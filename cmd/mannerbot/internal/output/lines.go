@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/mannerbot/mannerbot/crawler"
@@ -14,7 +16,7 @@ var (
 	// JSONL is an object for each URL.
 	JSONL = Format{Name: "jsonl", Extensions: []string{".jsonl", ".ndjson", ".json"}, Stream: newJSONL}
 	// Text is a line for each URL, for people.
-	Text = Format{Name: "text", Extensions: []string{".txt"}, Columns: true, Stream: newText}
+	Text = Format{Name: "text", Extensions: []string{".txt"}, Stream: newText}
 )
 
 func newJSONL(w io.Writer, _ Options) (Writer, error) {
@@ -51,7 +53,8 @@ func describe(r *crawler.Record, fields []string) string {
 	case r.Title != "":
 		line += "  " + r.Title
 	}
-	for _, name := range fields {
+	others := slices.DeleteFunc(slices.Sorted(maps.Keys(r.Fields)), func(name string) bool { return slices.Contains(fields, name) })
+	for _, name := range slices.Concat(fields, others) {
 		if value, ok := r.Fields[name]; ok {
 			line += fmt.Sprintf("  %s=%s", name, fieldText(value))
 		}

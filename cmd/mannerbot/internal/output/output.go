@@ -19,7 +19,7 @@ type Format struct {
 	Bodies bool
 	// Markdown is set if the format needs each page's text as Markdown.
 	Markdown bool
-	// Columns is set if the format needs [Options.Fields].
+	// Columns is set if the format needs to know every record's fields before the first.
 	Columns bool
 	// Stream and Folder begin an output. One of them may be nil.
 	Stream func(w io.Writer, options Options) (Writer, error)
@@ -46,6 +46,8 @@ type Options struct {
 	File string
 	// Fields names the extra fields that records may have.
 	Fields []string
+	// IgnoreParams are the query parameters that the crawl takes out of URLs.
+	IgnoreParams []string
 	// Features says which of a record's optional fields are in use.
 	Features Features
 	// Warn tells the user something about the output as a whole.
