@@ -3,6 +3,7 @@ package crawler
 import (
 	"context"
 
+	"github.com/mannerbot/mannerbot/internal/budget"
 	"github.com/mannerbot/mannerbot/internal/content"
 )
 
@@ -13,14 +14,15 @@ func (t textMaker) process(ctx context.Context, v *visit) error {
 	if !v.hasUsableContent() || v.html == nil {
 		return nil
 	}
-	var document content.Document
-	tree, err := v.html.parse(ctx, t.trees)
-	if err == nil {
-		document, err = content.Extract(tree, string(v.url), content.Format(t.job.Text), t.selectors)
+	loan, err := t.trees.Take(ctx, budget.TreeSize(v.html.text))
+	if err != nil {
+		return err
 	}
+	defer loan.Release()
+	document, err := content.ExtractPage(v.html.text, string(v.url), content.Format(t.job.Text), t.selectors)
 	if err != nil {
 		v.record.TextError = err.Error()
-		return ctx.Err()
+		return nil
 	}
 	r := &v.record
 	r.Text, r.Hash = document.Text, content.Hash(document.Text)

@@ -28,6 +28,15 @@ type Document struct {
 	Unmatched []string
 }
 
+// ExtractPage is [Extract] for a page in UTF-8 that has not been parsed. It is quicker, since it can parse less.
+func ExtractPage(page []byte, pageURL string, format Format, selectors *Selectors) (Document, error) {
+	root, err := parsePage(page, selectors)
+	if err != nil {
+		return Document{}, err
+	}
+	return Extract(root, pageURL, format, selectors)
+}
+
 // Extract returns the document of the page at pageURL. It does not change root, and is safe for concurrent use.
 func Extract(root *html.Node, pageURL string, format Format, selectors *Selectors) (document Document, err error) {
 	defer func() {

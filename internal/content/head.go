@@ -55,5 +55,6 @@ func (h *head) readMeta(meta *html.Node) {
 
 func shortLine(text string, limit int) string {
 	line := strings.Join(strings.Fields(printable(text)), " ")
-	return strings.ToValidUTF8(line[:min(len(line), limit)], "")
+	// The copy lets go of the page.
+	return strings.Clone(strings.ToValidUTF8(line[:min(len(line), limit)], ""))
 }

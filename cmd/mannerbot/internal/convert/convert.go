@@ -10,6 +10,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/internal/content"
+	"github.com/mannerbot/mannerbot/internal/scan"
 )
 
 const (
@@ -157,11 +158,11 @@ func (q *Queue) extract(r crawler.Record) (document content.Document, err error)
 			err = fmt.Errorf("converting it caused a panic: %v", cause)
 		}
 	}()
-	tree, err := (&crawler.Page{Record: r}).Document()
-	if err != nil {
-		return content.Document{}, err
+	page := r.DOM
+	if page == nil {
+		page, _ = scan.Text(r.Header, r.Body)
 	}
-	return content.Extract(tree.Get(0), r.URL, q.format, q.selectors)
+	return content.ExtractPage(page, r.URL, q.format, q.selectors)
 }
 
 // Fail empties a record's text fields, and says why.
