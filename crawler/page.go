@@ -99,7 +99,8 @@ func (p *Page) Links() ([]Link, error) {
 			continue
 		}
 		text := cmp.Or(content.VisibleText(a.Get(0)), a.AttrOr("alt", ""), a.Find("img").AttrOr("alt", ""))
-		links = append(links, Link{URL: string(target) + p.routeOf(href), From: p.URL, Depth: p.Depth + 1, Text: text, Rel: a.AttrOr("rel", "")})
+		address := string(target) + p.routeOf(href)
+		links = append(links, Link{URL: address, From: p.URL, Depth: p.Depth + 1, Text: text, Rel: a.AttrOr("rel", "")})
 	}
 	return links, nil
 }

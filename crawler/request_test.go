@@ -60,7 +60,8 @@ func TestRequestsOnEachStore(t *testing.T) {
 				return crawler.Request{URL: path, Form: search("a"), Label: "found", Header: http.Header{"x-key": {"k"}}}
 			}
 			b := newBotTest(store, map[string]route{
-				"/302": status(302, "Location", "/a"), "/307": status(307, "Location", "/b"), "/308": status(308, "Location", "http://b.test/"),
+				"/302": status(302, "Location", "/a"), "/307": status(307, "Location", "/b"),
+				"/308":  status(308, "Location", "http://b.test/"),
 				"/self": sequence(status(303, "Location", "/self"), links()), "/loop": status(307, "Location", "/loop"),
 			}, queues{"/": {post("/302"), post("/307"), post("/308"), post("/self"), post("/loop")}})
 			b.headers = []string{"Content-Type", "X-Key"}
@@ -89,7 +90,8 @@ func TestRequestsOnEachStore(t *testing.T) {
 			}
 		},
 		"robots.txt judges every request": func(t *testing.T, store frontier.Store) {
-			b := newBotTest(store, map[string]route{"/robots.txt": text("User-agent: *\nDisallow: /no"), "/yes": status(307, "Location", "/no3")},
+			b := newBotTest(store,
+				map[string]route{"/robots.txt": text("User-agent: *\nDisallow: /no"), "/yes": status(307, "Location", "/no3")},
 				queues{"/": {{URL: "/no1", Form: search("a")}, {URL: "/no2", Label: "x"}, {URL: "/yes", Form: search("a")}}})
 			if summary := b.mustRun(t, site); summary.Blocked != 3 {
 				t.Errorf("the totals are %+v", summary.Totals)
@@ -109,7 +111,9 @@ func TestRequestsOnEachStore(t *testing.T) {
 		},
 		"Add orders a host's queue, and fetches nothing twice": addKeepsItsPromises,
 		"a login's cookie goes with every page of each run": func(t *testing.T, store frontier.Store) {
-			b := newBotTest(store, map[string]route{"/": links("/1"), "/login": status(303, "Location", "/hello", "Set-Cookie", "id=7")}, nil)
+			b := newBotTest(store, map[string]route{
+				"/": links("/1"), "/login": status(303, "Location", "/hello", "Set-Cookie", "id=7"),
+			}, nil)
 			b.headers, b.Login = []string{"Cookie"}, postPassword
 			b.runPageByPage(t, site)
 			b.sent.hasInOrder(t, "POST /login password=hunter2", "GET /hello id=7", "GET / id=7",
@@ -233,7 +237,8 @@ func TestLogin(t *testing.T) {
 		b.Login = postPassword
 		b.Jar, _ = cookiejar.New(nil)
 		b.mustRun(t, site)
-		if times, cookies := b.web.times(), b.Jar.Cookies(&url.URL{Scheme: "http", Host: "a.test"}); times != "0 5 10 15" || len(cookies) != 1 {
+		times, cookies := b.web.times(), b.Jar.Cookies(&url.URL{Scheme: "http", Host: "a.test"})
+		if times != "0 5 10 15" || len(cookies) != 1 {
 			t.Errorf("the times are %s, and the cookies %v", times, cookies)
 		}
 	})

@@ -40,6 +40,7 @@ func NewCollector(options ...colly.CollectorOption) *colly.Collector {
 //
 // After SetProxy or WithTransport every request fails with [ErrTransportReplaced].
 // SetClient and Init cannot be noticed, and remove all of this.
+// Abort in OnResponseHeaders skips the other callbacks, but not the download.
 func (g *Gate) NewCollector(options ...colly.CollectorOption) *colly.Collector {
 	m := &manners{gate: g}
 	var initial, chosen string

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/url"
 	"strings"
@@ -41,7 +42,10 @@ func TestCollectorObeysItsGroupOnEveryHop(t *testing.T) {
 		},
 	} {
 		inBubble(t, name, func(t *testing.T) {
-			w := newWeb(pages{"http://a.test/robots.txt": ok("User-agent: mybot\nDisallow: /closed\nCrawl-delay: 3\n"), "http://a.test/": redirect("/closed")})
+			w := newWeb(pages{
+				"http://a.test/robots.txt": ok("User-agent: mybot\nDisallow: /closed\nCrawl-delay: 3\n"),
+				"http://a.test/":           redirect("/closed"),
+			})
 			err := build(w).Visit("http://a.test/")
 			if _, ok := errors.AsType[*Refusal](err); !ok || !errors.Is(err, colly.ErrRobotsTxtBlocked) {
 				t.Error(err)
@@ -78,7 +82,8 @@ func TestCollectorNames(t *testing.T) {
 			t.Fatalf("%q does not obey the group of %s: %v", userAgent, name, err)
 		}
 		agent, _ := robots.NewAgent(name)
-		if sent := w.requests[0]; agent.Known() != (sent.Header.Get("X-Audit-By") != "") || !agent.Known() && sent.UserAgent() != userAgent {
+		sent := w.requests[0]
+		if agent.Known() != (sent.Header.Get("X-Audit-By") != "") || !agent.Known() && sent.UserAgent() != userAgent {
 			t.Errorf("%q sent %v", userAgent, sent.Header)
 		}
 	}
@@ -179,8 +184,8 @@ func TestCollectorIsStillColly(t *testing.T) {
 
 func TestCallbacksGetOnlyWhatThePagePermits(t *testing.T) {
 	const (
-		content = `<title>secret</title><base href="/dir/"><p>secret <a href="1?a&amp;b" title="secret">secret</a><iframe src="2"></iframe>` +
-			`<noscript><a href="3">x</a></noscript><meta http-equiv="Refresh" content="0; url=4">`
+		content = `<title>secret</title><base href="/dir/"><p>secret <a href="1?a&amp;b" title="secret">secret</a>` +
+			`<iframe src="2"></iframe><noscript><a href="3">x</a></noscript><meta http-equiv="Refresh" content="0; url=4">`
 		links   = "/dir/1?a&b /dir/2 /dir/3 /dir/4"
 		sitemap = `<urlset><url><loc>http://a.test/listed</loc><lastmod>secret</lastmod></url></urlset>`
 	)
@@ -199,7 +204,7 @@ func TestCallbacksGetOnlyWhatThePagePermits(t *testing.T) {
 		"header":           {ok(content, "X-Robots-Tag", "mybot: noindex"), false, links},
 		"header and meta":  {ok(meta("robots", "nofollow"), "X-Robots-Tag", "noindex"), false, ""},
 		"compressed":       {ok(compress("gzip", meta("robots", "noindex")), "Content-Encoding", "gzip"), false, links},
-		"too deep":         {ok(strings.Repeat("<div>", 600) + meta("robots", "nofollow")), false, ""},
+		"too deep":         {ok(strings.Repeat("<div>", 600) + meta("robots", "noindex")), false, links},
 		"noindex PDF":      {ok("secret", "Content-Type", "application/pdf", "X-Robots-Tag", "noindex"), false, ""},
 		"nofollow PDF":     {ok("secret", "Content-Type", "application/pdf", "X-Robots-Tag", "nofollow"), true, ""},
 		"noindex sitemap":  {ok(sitemap, "Content-Type", "text/xml", "X-Robots-Tag", "noindex"), false, "/listed"},
@@ -232,10 +237,58 @@ func TestCallbacksGetOnlyWhatThePagePermits(t *testing.T) {
 }
 
 func TestReducedPageIsDecodedOnce(t *testing.T) {
-	c := collectorOn(newWeb(pages{"http://a.test/": ok("<p>caf\xe9", "Content-Type", "text/html; charset=latin1", "X-Robots-Tag", "nofollow")}))
+	page := ok("<p>caf\xe9", "Content-Type", "text/html; charset=latin1", "X-Robots-Tag", "nofollow")
+	c := collectorOn(newWeb(pages{"http://a.test/": page}))
 	var text string
 	c.OnHTML("p", func(e *colly.HTMLElement) { text = e.Text })
 	if mustVisit(t, c, "http://a.test/"); text != "café" {
 		t.Errorf("the text is %q", text)
+	}
+}
+
+func TestALinkThatSaysNofollowIsLeftOut(t *testing.T) {
+	w := newWeb(pages{"http://a.test/": ok(`<p><a href="/1">one</a><a href="/2" rel="NoFollow">two</a><a rel="ugc x" href="/3">three</a>`)})
+	c := collectorOn(w)
+	var text string
+	c.OnHTML("p", func(e *colly.HTMLElement) { text = e.Text })
+	c.OnHTML("a[href]", func(e *colly.HTMLElement) { _ = e.Request.Visit(e.Attr("href")) })
+	mustVisit(t, c, "http://a.test/")
+	if len(w.requests) != 3 || w.requests[2].URL.Path != "/1" || text != "onetwothree" {
+		t.Errorf("there were %d requests, and the text is %q", len(w.requests), text)
+	}
+}
+
+func TestAnEmptiedPageIsLoggedOnce(t *testing.T) {
+	var log strings.Builder
+	hidden := ok("<p>secret", "X-Robots-Tag", "noindex")
+	w := newWeb(pages{"http://a.test/open": ok("<p>open"), "http://a.test/1": hidden, "http://a.test/2": hidden})
+	c := (&Gate{Transport: w, Delay: -1, Logger: slog.New(slog.NewTextHandler(&log, nil))}).NewCollector()
+	for _, path := range []string{"/open", "/1", "/2"} {
+		mustVisit(t, c, "http://a.test"+path)
+	}
+	if strings.Count(log.String(), "\n") != 1 || !strings.Contains(log.String(), "noindex") || !strings.Contains(log.String(), "a.test/1") {
+		t.Errorf("the log is %q", &log)
+	}
+}
+
+func TestAbortSkipsTheRequestOrItsCallbacks(t *testing.T) {
+	for name, c := range map[string]struct {
+		hook     func(*colly.Collector)
+		requests int
+		err      error
+	}{
+		"OnRequest":        {func(c *colly.Collector) { c.OnRequest((*colly.Request).Abort) }, 0, nil},
+		"OnRequestHeaders": {func(c *colly.Collector) { c.OnRequestHeaders((*colly.Request).Abort) }, 0, colly.ErrAbortedBeforeRequest},
+		"OnResponseHeaders": {
+			func(c *colly.Collector) { c.OnResponseHeaders(func(r *colly.Response) { r.Request.Abort() }) }, 2, colly.ErrAbortedAfterHeaders,
+		},
+	} {
+		w := newWeb(pages{"http://a.test/": ok("text")})
+		collector := collectorOn(w)
+		collector.OnResponse(func(*colly.Response) { t.Errorf("%s: OnResponse was called", name) })
+		c.hook(collector)
+		if err := collector.Visit("http://a.test/"); !errors.Is(err, c.err) || len(w.requests) != c.requests {
+			t.Errorf("%s: %v, after %d requests", name, err, len(w.requests))
+		}
 	}
 }

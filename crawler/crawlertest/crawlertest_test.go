@@ -17,7 +17,8 @@ func TestAPageIsAsInACrawl(t *testing.T) {
 		return fmt.Sprint(page.URL, page.Label, string(page.Data), page.Status, page.ContentType, page.Bytes, page.Title, links, err)
 	}
 	request := crawler.Request{URL: "https://a.test/", Label: "list", Data: map[string]int{"page": 2}}
-	for _, body := range []string{`<title>Café</title><base href="/dir/"><a href="x">X</a>`, `{"a": 1}`, `<?xml version="1.0"?><a/>`, "text", ""} {
+	bodies := []string{`<title>Café</title><base href="/dir/"><a href="x">X</a>`, `{"a": 1}`, `<?xml version="1.0"?><a/>`, "text", ""}
+	for _, body := range bodies {
 		var crawled string
 		bot := crawler.Crawler{Transport: crawlertest.Site{"/": body}, Delay: -1, Requests: []crawler.Request{request}}
 		bot.OnPage = func(_ context.Context, page *crawler.Page) error {

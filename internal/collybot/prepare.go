@@ -30,7 +30,7 @@ func (b *Bot) Prepare(ctx context.Context, key string, visit Visit) (*Prepared, 
 		return p, nil
 	}
 	if visit.Clone >= len(b.members) {
-		return nil, fmt.Errorf("the state has a visit by clone %d, and Clones lists %d: list the same as before", visit.Clone, len(b.members)-1)
+		return nil, fmt.Errorf("the state has a visit by number %d of Clones, which is missing: list the same as before", visit.Clone)
 	}
 	p := &Prepared{member: b.members[visit.Clone]}
 	target, err := url.Parse(visit.URL)
