@@ -2,6 +2,7 @@ package crawler
 
 import (
 	"context"
+	"slices"
 
 	"github.com/mannerbot/mannerbot/internal/assets"
 	"github.com/mannerbot/mannerbot/internal/stored"
@@ -14,14 +15,16 @@ const assetPriority = 1
 type assetFinder struct{ *run }
 
 func (a assetFinder) process(_ context.Context, v *visit) error {
-	if !v.hasUsableContent() {
+	// An audit checks the files of a withheld page too, unless they would end up in a copy.
+	isOnlyChecked := v.hasContent && a.job.Inspect && !a.job.KeepBodies
+	if !v.hasUsableContent() && !isOnlyChecked {
 		return nil
 	}
 	var references []string
 	switch {
 	case v.html != nil:
 		// A replay shows the page that the server sent, and its scripts then ask for the rest.
-		references = append(assets.InHTML(v.html.raw), assets.InHTML(v.html.text)...)
+		references = slices.Concat(assets.InHTML(v.html.raw), assets.InHTML(v.html.text), v.html.loaded)
 	case v.record.ContentType == "text/css":
 		references = assets.InCSS(assets.Decode(v.reply.Body, v.reply.Header.Get("Content-Type"), nil))
 	case v.record.ContentType == "image/svg+xml":

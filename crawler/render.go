@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"sync"
 	"time"
 
@@ -69,7 +70,8 @@ func (w *hostWorker) render(ctx context.Context, v *visit) error {
 		return nil
 	}
 	v.record.Rendered, v.reply.DOM = true, rendered.DOM
-	page.raw, page.text, page.requested = page.text, rendered.DOM, distinct(scripts.urls)
+	page.raw, page.text = page.text, rendered.DOM
+	page.requested, page.loaded = distinct(scripts.requested), distinct(scripts.loaded)
 	w.scanHTML(v)
 	return nil
 }
@@ -109,8 +111,9 @@ type scriptRequests struct {
 	// giveUp ends the page's stay in the browser.
 	giveUp context.CancelCauseFunc
 
-	mu   sync.Mutex
-	urls []string
+	// mu guards the lists, which are as in an htmlPage.
+	mu                sync.Mutex
+	requested, loaded []string
 }
 
 func (s *scriptRequests) fetch(ctx context.Context, request rendering.Request) (rendering.Response, error) {
@@ -129,7 +132,7 @@ func (s *scriptRequests) fetch(ctx context.Context, request rendering.Request) (
 		// One site's scripts must not act with the user's login at another.
 		anonymous: weburl.Domain(target.Host()) != weburl.Domain(s.page.Host()),
 	})
-	s.note(target)
+	s.note(target, err == nil && request.Method == http.MethodGet && exchange.Response.StatusCode < http.StatusBadRequest)
 	if errors.Is(err, errHostBusy) {
 		s.giveUp(err)
 	}
@@ -142,10 +145,13 @@ func (s *scriptRequests) fetch(ctx context.Context, request rendering.Request) (
 	return rendering.Response{Status: exchange.Response.StatusCode, Header: exchange.Response.Header, Body: exchange.Content}, nil
 }
 
-func (s *scriptRequests) note(target weburl.URL) {
+func (s *scriptRequests) note(target weburl.URL, isLoaded bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.urls = append(s.urls, string(target))
+	s.requested = append(s.requested, string(target))
+	if isLoaded {
+		s.loaded = append(s.loaded, string(target))
+	}
 }
 
 // routeOf returns the route in a link of a rendered page, or "".
@@ -156,4 +162,5 @@ func (v *visit) routeOf(href []byte) string {
 	return routeIn(string(href))
 }
 
+// routeIn is [rendering.Route].
 func routeIn(url string) string { return rendering.Route(url) }

@@ -45,7 +45,9 @@ func (b *fakeBrowser) Render(ctx context.Context, page rendering.Page) (result r
 	replies, errs := make([]rendering.Response, len(tags)), make([]error, len(tags))
 	var loading sync.WaitGroup
 	for i, tag := range tags {
-		loading.Go(func() { replies[i], errs[i] = page.Fetch(ctx, rendering.Request{Method: http.MethodGet, URL: whole(string(tag[1]))}) })
+		loading.Go(func() {
+			replies[i], errs[i] = page.Fetch(ctx, rendering.Request{Method: http.MethodGet, URL: whole(string(tag[1]))})
+		})
 		time.Sleep(time.Millisecond) // They keep their order.
 	}
 	loading.Wait()
