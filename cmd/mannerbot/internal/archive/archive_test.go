@@ -219,3 +219,17 @@ func TestSortKey(t *testing.T) {
 		}
 	}
 }
+
+func TestARouteIsAPageAndNoPartOfTheRequest(t *testing.T) {
+	records := []crawler.Record{fetched("/app#/about", "shell")}
+	lines := read(t, write(t, WARC, "", records))
+	if !slices.Equal(lines[1:], []string{"http://a.test:81/app 2026 200 shell", "GET /app"}) {
+		t.Errorf("the WARC has %q", lines)
+	}
+	data := write(t, WACZ, "", records)
+	files := must(zip.NewReader(bytes.NewReader(data), int64(len(data))))
+	index, pages := must(fs.ReadFile(files, "indexes/index.cdxj")), must(fs.ReadFile(files, "pages/pages.jsonl"))
+	if bytes.Contains(index, []byte("#")) || !bytes.Contains(pages, []byte(`"url":"`+records[0].URL)) {
+		t.Errorf("the index is %s and the pages are %s", index, pages)
+	}
+}

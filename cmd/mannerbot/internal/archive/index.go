@@ -24,8 +24,9 @@ type indexEntry struct {
 }
 
 func indexLine(r *crawler.Record, c *capture) string {
-	return sortKey(weburl.URL(r.URL)) + " " + c.time.Format("20060102150405") + " " + jsonLine(indexEntry{
-		URL: r.URL, Mime: r.ContentType, Status: c.status, Digest: c.digest, Length: c.length, Offset: c.offset, Filename: warcName,
+	url := requested(r)
+	return sortKey(url) + " " + c.time.Format("20060102150405") + " " + jsonLine(indexEntry{
+		URL: string(url), Mime: r.ContentType, Status: c.status, Digest: c.digest, Length: c.length, Offset: c.offset, Filename: warcName,
 		Method: r.Method,
 	})
 }

@@ -120,7 +120,7 @@ func newRecord(kind gowarc.RecordType, contentType string, date time.Time) gowar
 // newResponse holds the reply as the crawl kept it: decompressed, and so with a length of its own.
 func newResponse(r *crawler.Record, c *capture) (gowarc.WarcRecord, error) {
 	builder := newRecord(gowarc.Response, "application/http;msgtype=response", c.time)
-	builder.AddWarcHeader(gowarc.WarcTargetURI, r.URL)
+	builder.AddWarcHeader(gowarc.WarcTargetURI, string(requested(r)))
 	if !output.HasContent(r) && len(r.Body) == 0 && r.Header.Get("Content-Length") != "0" {
 		// The body of a redirect or an error is not kept.
 		builder.AddWarcHeader(gowarc.WarcTruncated, "unspecified")
@@ -141,16 +141,22 @@ func newResponse(r *crawler.Record, c *capture) (gowarc.WarcRecord, error) {
 // newRequest holds only what the URL and the method say. A crawl keeps no more, since any other header may be a secret.
 func newRequest(r *crawler.Record, date time.Time, response gowarc.WarcRecord) (gowarc.WarcRecord, error) {
 	builder := newRecord(gowarc.Request, "application/http;msgtype=request", date)
-	builder.AddWarcHeader(gowarc.WarcTargetURI, r.URL)
+	builder.AddWarcHeader(gowarc.WarcTargetURI, string(requested(r)))
 	builder.AddWarcHeader(gowarc.WarcConcurrentTo, response.WarcHeader().Get(gowarc.WarcRecordID))
 	if r.Method != "" {
 		builder.AddWarcHeader(gowarc.WarcTruncated, "unspecified")
 	}
-	url := weburl.URL(r.URL)
+	url := requested(r)
 	_, host, _ := strings.Cut(url.Origin(), "://")
 	fmt.Fprintf(builder, "%s %s HTTP/1.1\r\nHost: %s\r\n\r\n", cmp.Or(r.Method, http.MethodGet), url.Path(), host)
 	record, _, err := builder.Build()
 	return record, err
+}
+
+// requested returns the URL that the server saw, which lacks the route of a rendered page, such as "#/about".
+func requested(r *crawler.Record) weburl.URL {
+	url, _, _ := strings.Cut(r.URL, "#")
+	return weburl.URL(url)
 }
 
 // A counter knows how many bytes have gone through it.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding"
 
@@ -77,12 +78,13 @@ func (m *mirror) Write(r crawler.Record) error {
 }
 
 func (m *mirror) copy(key string, r *crawler.Record) error {
-	extension := extensionFor(weburl.URL(r.URL), mediaTypeOf(r))
+	url, _, _ := strings.Cut(r.URL, "#")
+	extension := extensionFor(weburl.URL(url), mediaTypeOf(r))
 	name, err := m.files.Name(key, extension)
 	if err != nil {
 		return err
 	}
-	d := &document{url: weburl.URL(r.URL), name: name, kind: kindOf(extension), rendered: r.DOM != nil}
+	d := &document{url: weburl.URL(url), name: name, kind: kindOf(extension), rendered: r.DOM != nil}
 	if r.From != "" {
 		if user := m.documents[weburl.URL(r.From).Key()]; user != nil {
 			d.charset = user.charset

@@ -173,6 +173,16 @@ func TestARenderedPageIsKeptAsDrawn(t *testing.T) {
 	})
 }
 
+func TestARouteLeadsToItsFile(t *testing.T) {
+	home, guide := page("/", ""), page("/#/guide", "")
+	home.DOM, guide.DOM = []byte(`<a href="#/guide?id=top"><a href="#top">`), []byte(`<a href="#/"><a href="/#/guide">`)
+	files, _ := write(t, t.TempDir(), home, guide)
+	expect(t, files, map[string]string{
+		"a.test/index.html":   bom + `<a href="_/guide.html"><a href="#top">`,
+		"a.test/_/guide.html": bom + `<a href="../index.html#/"><a href="guide.html">`,
+	})
+}
+
 func TestASecondRunBringsTheFolderUpToDate(t *testing.T) {
 	const links = `<a href="/withheld"><a href="/gone"><a href="/down"><a href="/unknown">`
 	dir := t.TempDir()

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/mannerbot/mannerbot/internal/assets"
+	"github.com/mannerbot/mannerbot/internal/rendering"
 	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
@@ -65,6 +66,11 @@ func (r *rewriter) link(reference string) string {
 	if i := strings.IndexByte(reference, '#'); i >= 0 {
 		fragment = reference[i:]
 	}
+	if route := rendering.Route(reference); route != "" {
+		if name := r.mirror.fileOf(target + weburl.URL(route)); name != "" {
+			return relative(r.document.name, name)
+		}
+	}
 	if name := r.mirror.fileOf(target); name != "" {
 		return relative(r.document.name, name) + fragment
 	}
@@ -87,6 +93,11 @@ func relative(from, to string) string {
 // edit takes out what would keep a page from working on the disk.
 func (r *rewriter) edit(tag *assets.Tag) {
 	switch tag.Name {
+	case "a":
+		// With its scripts off, an application's route such as "#/about" must lead to a file.
+		if href := tag.Get("href"); r.document.rendered && (strings.HasPrefix(href, "#/") || strings.HasPrefix(href, "#!")) {
+			tag.Set("href", r.link(href))
+		}
 	case "base":
 		tag.Remove("href")
 	case "meta":
