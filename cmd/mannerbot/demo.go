@@ -1,43 +1,53 @@
 package main
 
 import (
+	"bytes"
+	"context"
 	"fmt"
+	"io"
+	"log/slog"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mannerbot/mannerbot/crawler/render"
 	"github.com/mannerbot/mannerbot/internal/demosite"
 )
 
+// A demoStep is a command as a person would type it. SITE is the blog's address, and REPORT a temporary file.
 type demoStep struct {
 	about, command string
 	status         exitStatus
+	needsBrowser   bool
+	// gist, if set, picks the lines to show of a long output.
+	gist *regexp.Regexp
 }
 
-// demoSteps are commands as a person would type them. SITE is the blog's address, and REPORT a temporary file.
 var demoSteps = []demoStep{
 	{
-		"Crawl it as Googlebot. The archives are closed to search, and /thanks.html says noindex.",
-		"crawl SITE --agent Googlebot --sitemaps --delay 50ms --format text", 0,
+		about:   "Crawl it as Googlebot. The archive is closed to search, and /thanks.html says noindex.",
+		command: "crawl SITE --agent Googlebot --sitemaps --delay 50ms --format text --quiet",
 	},
 	{
-		"Now as AdSense's crawler. It has a group of its own, so the archives are open and their ads can be matched.",
-		"crawl SITE --agent Mediapartners-Google --delay 50ms --format text", 0,
+		about:   "Ask why. AdSense's crawler has a group of its own, so it may read the archive.",
+		command: "check SITE/2026/11/ --agent Googlebot --agent Mediapartners-Google", status: exitFindings,
 	},
 	{
-		"Ask why the two differ.",
-		"check SITE/2026/11/ --agent Googlebot --agent Mediapartners-Google", exitFindings,
+		about:   "Read a page as a document: its own text, without the menu and the footer.",
+		command: "crawl SITE/posts/garlic --depth 0 --delay 50ms --text markdown --format jsonl --quiet",
 	},
 	{
-		"The owner meant to close /drafts.html, but wrote the rule without its leading slash.",
-		"check SITE/drafts.html --agent Googlebot", 0,
+		about:   "This page is empty until its script runs, so a browser reads it.",
+		command: "crawl SITE/planner --depth 0 --delay 50ms --render auto --format markdown --quiet", needsBrowser: true,
 	},
 	{
-		"An audit finds that and more in one crawl, for every known bot, and writes a report to open in a browser.",
-		"audit SITE --agent Googlebot --agent Mediapartners-Google --delay 50ms --out REPORT", exitFindings,
+		about:   "Audit the site for every known bot, and write a report to open in a browser.",
+		command: "audit SITE --agent Googlebot --agent Mediapartners-Google --delay 50ms --out REPORT", status: exitFindings,
+		gist: regexp.MustCompile(`^(Can AdSense|Line \d|To find out|\S+: (error|warning): |The audit has|The report is)`),
 	},
 }
 
@@ -67,16 +77,58 @@ func runDemo(cmd *cobra.Command, _ []string) error {
 		fmt.Fprintln(out, strings.TrimRight(fmt.Sprintf("%4d  %s", number+1, line), " "))
 	}
 	for _, step := range demoSteps {
-		args := strings.Fields(step.command)
-		for i := range args {
-			args[i] = names.Replace(args[i])
-		}
-		fmt.Fprintf(out, "\n# %s\n$ mannerbot %s\n", step.about, strings.Join(args, " "))
-		if status := exitStatus(run(args, cmd.InOrStdin(), out, out)); status == exitInterrupted {
-			return status
-		} else if status != step.status {
-			return incomplete(fmt.Errorf("that command ended with status %d, not %d", int(status), int(step.status)))
+		if err := step.show(cmd, names); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func (step demoStep) show(cmd *cobra.Command, names *strings.Replacer) error {
+	out := cmd.OutOrStdout()
+	if step.needsBrowser {
+		if err := tryBrowser(cmd.Context()); err != nil {
+			cause, _, _ := strings.Cut(err.Error(), "\n")
+			fmt.Fprintln(out)
+			say(out, "# The step with --render is left out: %s", cause)
+			return nil
+		}
+	}
+	args := strings.Fields(step.command)
+	for i := range args {
+		args[i] = names.Replace(args[i])
+	}
+	fmt.Fprintf(out, "\n# %s\n$ mannerbot %s\n", step.about, strings.Join(args, " "))
+	var output bytes.Buffer
+	status := exitStatus(run(args, cmd.InOrStdin(), &output, &output))
+	if status == step.status && step.gist != nil {
+		writeGist(out, output.String(), step.gist)
+	} else {
+		fmt.Fprint(out, &output)
+	}
+	switch status {
+	case step.status:
+		return nil
+	case exitInterrupted:
+		return status
+	}
+	return incomplete(fmt.Errorf("that command ended with status %d, not %d", int(status), int(step.status)))
+}
+
+func tryBrowser(ctx context.Context) error {
+	var browser render.Browser
+	if err := browser.Start(ctx, slog.New(slog.DiscardHandler)); err != nil {
+		return err
+	}
+	return browser.Close()
+}
+
+func writeGist(w io.Writer, output string, gist *regexp.Regexp) {
+	var shown []string
+	for line := range strings.Lines(output) {
+		if gist.MatchString(line) {
+			shown = append(shown, line)
+		}
+	}
+	fmt.Fprintf(w, "(%d of its %d lines)\n%s", len(shown), strings.Count(output, "\n"), strings.Join(shown, ""))
 }
