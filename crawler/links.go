@@ -14,7 +14,7 @@ import (
 func (w *hostWorker) readLinks(ctx context.Context, v *visit) error {
 	var links []scan.Link
 	if page := v.html; page != nil {
-		links = slices.Clip(page.document.Links)
+		links = slices.Clip(w.withoutSeen(v, page.document.Links))
 		for _, target := range page.navigations {
 			links = append(links, scan.Link{Href: []byte(target)})
 		}
@@ -34,29 +34,45 @@ func (w *hostWorker) readLinks(ctx context.Context, v *visit) error {
 	return nil
 }
 
-func (w *hostWorker) readLink(ctx context.Context, v *visit, link scan.Link) (err error) {
+// withoutSeen leaves out the links that would lead to nothing, at next to no cost. Most links are such:
+// they have been seen before, and are so plain that they are their own keys.
+func (w *hostWorker) withoutSeen(v *visit, links []scan.Link) []scan.Link {
+	if w.keepsLinks() || v.record.NoFollow || v.record.Rendered {
+		return links
+	}
+	const unplain = 0
+	space := v.space
+	space.hashes, space.unseen = space.hashes[:0], space.unseen[:0]
+	for _, link := range links {
+		hash := uint64(unplain)
+		key, isPlain := v.base.AppendPlain(space.link[:0], link.Href)
+		if isPlain && !link.Nofollow {
+			space.link, hash = key, w.seen.hash(key)
+		}
+		space.hashes = append(space.hashes, hash)
+	}
+	w.seen.prefetch(space.hashes)
+	for i, hash := range space.hashes {
+		if hash == unplain || !w.seen.hasHash(hash, deepest) {
+			space.unseen = append(space.unseen, links[i])
+		}
+	}
+	return space.unseen
+}
+
+func (w *hostWorker) readLink(ctx context.Context, v *visit, link scan.Link) error {
 	if link.Nofollow || v.record.NoFollow {
 		v.result.leftOut.NoFollow++
 		if !w.job.Inspect {
 			return nil
 		}
 	}
-	route := v.routeOf(link.Href)
-	var isPlain bool
-	v.space.link, isPlain = v.base.AppendPlain(v.space.link[:0], link.Href)
-	// Most links have been seen before, and a plain one is its own key.
-	if isPlain && route == "" && !w.keepsLinks() && w.seen.hasBytes(v.space.link, w.seenDepth(v.entry.Depth+1)) {
-		return nil
-	}
-	target := weburl.URL(v.space.link)
-	if !isPlain {
-		target, err = v.base.Resolve(string(link.Href), v.charset())
-		if err != nil {
-			return nil //nolint:nilerr // It leads to no web page.
-		}
+	target, err := v.base.Resolve(string(link.Href), v.charset())
+	if err != nil {
+		return nil //nolint:nilerr // It leads to no web page.
 	}
 	if !link.Nofollow {
-		return w.takeLink(ctx, v, target, route)
+		return w.takeLink(ctx, v, target, v.routeOf(link.Href))
 	}
 	if w.scope.has(target) {
 		v.facts.NofollowLinks = append(v.facts.NofollowLinks, v.shorten(w.clean(target)))

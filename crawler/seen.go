@@ -37,8 +37,14 @@ func (c *seenCache) has(key string, depth int) bool {
 	return c.hasHash(maphash.String(c.seed, key), depth)
 }
 
-func (c *seenCache) hasBytes(key []byte, depth int) bool {
-	return c.hasHash(maphash.Bytes(c.seed, key), depth)
+func (c *seenCache) hash(key []byte) uint64 { return maphash.Bytes(c.seed, key) }
+
+// prefetch has the processor load the sets of many hashes at once. One at a time, each lookup would wait for memory.
+func (c *seenCache) prefetch(hashes []uint64) {
+	table := *c.table.Load()
+	for _, hash := range hashes {
+		table.set(hash)[0].Load()
+	}
 }
 
 func (c *seenCache) hasHash(hash uint64, depth int) bool {

@@ -81,13 +81,15 @@ type earlier struct {
 type workspace struct {
 	body, link []byte
 	document   scan.Document
+	hashes     []uint64
+	unseen     []scan.Link
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 func (w *hostWorker) newVisit(entry frontier.Entry) (*visit, error) {
 	v := &visit{entry: entry, result: &result{}, share: budget.Share{Budget: w.bodies}}
-	if err := stored.Decode(entry.Data, &v.task); err != nil {
+	if err := v.task.Decode(entry.Data); err != nil {
 		return nil, err
 	}
 	v.kind = kinds[v.task.Kind]
@@ -111,6 +113,7 @@ func (w *hostWorker) release(v *visit) {
 		v.space.body = v.reply.Body
 	}
 	if len(v.reply.Body) <= budget.Medium {
+		clear(v.space.unseen) // They point into the page.
 		workspaces.Put(v.space)
 	}
 }

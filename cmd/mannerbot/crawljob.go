@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
-	"runtime"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -38,10 +37,7 @@ func (j *crawlJob) run(ctx context.Context, state *state) (*crawler.Summary, err
 	interrupted, unwatch := j.watchSignals(cancel)
 	defer unwatch()
 
-	// A crawl's heap is small and its garbage plentiful. These bytes are never touched, so they take no memory,
-	// but they let that much more garbage gather between two collections, however large the heap grows.
-	ballast := make([]byte, 16<<20)
-	defer runtime.KeepAlive(ballast)
+	defer tuneGC()()
 
 	c := j.crawler
 	c.Store, c.RecapAlongside = state.Store, true

@@ -119,7 +119,7 @@ func (s *Store) openForWriting() error {
 		return err
 	}
 	// With synchronous=NORMAL a power cut can lose the last commits, but never spoils the file.
-	err = s.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8192; PRAGMA wal_autocheckpoint = 8192")
+	err = s.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -4096; PRAGMA wal_autocheckpoint = 8192")
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package stored
 
 import (
+	"bytes"
 	"encoding/json"
 	"net/http"
 	"time"
@@ -60,6 +61,17 @@ type Task struct {
 	Claimed *Claimed `json:"claimed,omitempty"`
 
 	Attempt Attempt `json:"attempt,omitzero"`
+}
+
+// Decode is [Decode] for a task. That of a plain link, which most are, needs no parser.
+func (t *Task) Decode(data []byte) error {
+	from, isLink := bytes.CutPrefix(data, []byte(`{"from":"`))
+	from, isWhole := bytes.CutSuffix(from, []byte(`"}`))
+	if !isLink || !isWhole || bytes.ContainsAny(from, `"\`) {
+		return Decode(data, t)
+	}
+	t.From = string(from)
+	return nil
 }
 
 // A Request is what a bot has asked for besides a URL.
