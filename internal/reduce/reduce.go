@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 
@@ -63,14 +64,12 @@ func Response(response *http.Response, agent robots.Agent) (says robots.Directiv
 	case len(body) == 0:
 	case isHTML && says.NoIndex:
 		replace(onlyLinks(&page), asHTML)
-	case isHTML && says.NoFollow:
-		replace(withoutLinks(text), asHTML)
-	case isHTML && slices.ContainsFunc(page.Links, func(link scan.Link) bool { return link.Nofollow }):
+	case isHTML && (says.NoFollow || slices.ContainsFunc(page.Links, func(link scan.Link) bool { return link.Nofollow })):
 		// The page keeps its charset, which the bot may know better than the page does. Only UTF-16 hides its tags.
 		if bytes.IndexByte(body, 0) < 0 {
-			replace(withoutNofollow(body), cmp.Or(header.Get("Content-Type"), "text/html"))
+			replace(withoutLinks(body, says.NoFollow), cmp.Or(header.Get("Content-Type"), "text/html"))
 		} else {
-			replace(withoutNofollow(text), asHTML)
+			replace(withoutLinks(text, says.NoFollow), asHTML)
 		}
 	case isXML && says.NoFollow:
 		// Any text in XML may be a link.
@@ -88,14 +87,26 @@ func Response(response *http.Response, agent robots.Agent) (says robots.Directiv
 func onlyLinks(page *scan.Document) []byte {
 	out := []byte("<!DOCTYPE html>\n")
 	if page.Base != "" {
-		out = fmt.Appendf(out, "<base href=\"%s\">\n", html.EscapeString(page.Base))
+		out = fmt.Appendf(out, "<base href=\"%s\">\n", escape(page.Base))
 	}
 	for _, link := range page.Links {
 		if !link.Nofollow {
-			out = fmt.Appendf(out, "<a href=\"%s\"></a>\n", html.EscapeString(string(link.Href)))
+			out = fmt.Appendf(out, "<a href=\"%s\"></a>\n", escape(string(link.Href)))
 		}
 	}
 	return out
+}
+
+// escape writes an attribute's value in ASCII, so that it reads the same in whatever charset the bot takes the page to have.
+func escape(value string) (escaped []byte) {
+	for _, r := range html.EscapeString(value) {
+		if r < utf8.RuneSelf {
+			escaped = append(escaped, byte(r))
+		} else {
+			escaped = fmt.Appendf(escaped, "&#%d;", r)
+		}
+	}
+	return escaped
 }
 
 // onlyListed returns a sitemap with the URLs of a sitemap or a feed. Sitemaps often say noindex, and are still meant to be read.
@@ -112,8 +123,8 @@ func onlyListed(body []byte) []byte {
 	return fmt.Appendf(out, "</%s>\n", root)
 }
 
-// withoutNofollow returns a page byte for byte, but for the targets of the links that say nofollow.
-func withoutNofollow(page []byte) (out []byte) {
+// withoutLinks returns a page byte for byte, but for the targets of all its links, or of those that say nofollow.
+func withoutLinks(page []byte, all bool) (out []byte) {
 	tokens := html.NewTokenizer(bytes.NewReader(page))
 	var tag scan.Document
 	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
@@ -127,34 +138,29 @@ func withoutNofollow(page []byte) (out []byte) {
 			tokens.NextIsNotRawText()
 		}
 		tag.Read(out[start:])
-		if len(tag.Links) > 0 && tag.Links[0].Nofollow {
-			token.Attr = slices.DeleteFunc(token.Attr, func(a html.Attribute) bool { return a.Key == "href" || a.Key == "src" })
+		if !all && (len(tag.Links) == 0 || !tag.Links[0].Nofollow) {
+			continue
+		}
+		kept := slices.DeleteFunc(slices.Clone(token.Attr), func(a html.Attribute) bool { return isTarget(token, a.Key) })
+		if len(kept) < len(token.Attr) {
+			token.Attr = kept
 			out = append(out[:start], token.String()...)
 		}
 	}
 	return append(out, tokens.Raw()...)
 }
 
-// withoutLinks returns a page whose elements and text remain, but lead nowhere. One that cannot be parsed is emptied.
-func withoutLinks(text []byte) []byte {
-	// With scripting off, the links inside noscript are elements too.
-	root, err := html.ParseWithOptions(bytes.NewReader(text), html.ParseOptionEnableScripting(false))
-	if err != nil {
-		return nil
-	}
-	for node := range root.Descendants() {
-		refreshes := slices.ContainsFunc(node.Attr, func(a html.Attribute) bool {
+// isTarget reports whether an attribute of a tag says where it leads.
+func isTarget(tag html.Token, attribute string) bool {
+	switch attribute {
+	case "href", "xlink:href":
+		return tag.Data != "base"
+	case "src":
+		return tag.Data == "frame" || tag.Data == "iframe"
+	case "content":
+		return slices.ContainsFunc(tag.Attr, func(a html.Attribute) bool {
 			return a.Key == "http-equiv" && strings.EqualFold(strings.TrimSpace(a.Val), "refresh")
 		})
-		node.Attr = slices.DeleteFunc(node.Attr, func(a html.Attribute) bool {
-			return a.Key == "href" && node.Data != "base" ||
-				a.Key == "src" && (node.Data == "frame" || node.Data == "iframe") ||
-				a.Key == "content" && refreshes
-		})
 	}
-	var out bytes.Buffer
-	if html.Render(&out, root) != nil {
-		return nil
-	}
-	return out.Bytes()
+	return false
 }
