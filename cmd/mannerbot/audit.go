@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"runtime"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -91,6 +92,9 @@ func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
 			return crawlStatus
 		}
 	}
+	// The link graph is large and lives to the end. By default the heap would grow to twice its size.
+	usualGrowth := debug.SetGCPercent(40)
+	defer debug.SetGCPercent(usualGrowth)
 	result, err := audit.Run(cmd.Context(), state.Store, options)
 	if err != nil {
 		return errors.Join(crawlStatus, err)

@@ -43,7 +43,7 @@ func (a *auditor) checkUnreadAdPages() {
 		}
 	}
 	for _, g := range closed.all() {
-		fix := "If they do, remove the rule from the group for " + adSenseBot + ". "
+		fix := "If ads are shown there, remove the rule from the group for " + adSenseBot + ". "
 		if command := a.commandToRead(g.targets); command != "" {
 			fix += "To find out, on a site of your own, run:\n" + command
 		} else {
