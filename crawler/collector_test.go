@@ -229,6 +229,7 @@ func TestACollectorGainsManners(t *testing.T) {
 		b.mustRun(t, site)
 		b.sent.hasInOrder(t, "GET / mybot/1.0", "GET /side mybot/1.0", "GET /flaky mybot/1.0", "GET /flaky mybot/1.0")
 		b.pages.has(t, "/", "detail error 0", "detail /side", "error 0", "/flaky")
+		b.warnedOnce(t, "not in Clones")
 		if times := b.web.times(); refusals != 1 || !strings.HasPrefix(times, "0 5 10 15 2") {
 			t.Errorf("there were %d refusals, and the times are %s", refusals, times)
 		}

@@ -2,6 +2,7 @@ package crawler_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -80,6 +81,20 @@ func TestPageLinks(t *testing.T) {
 		found.note(link.URL, link.From, link.Depth, fmt.Sprintf("%q", link.Text), link.Rel)
 	}
 	found.hasInOrder(t, `/dir/1?q=%E9 / 2 "Café au lait" next nofollow`, `http://b.test/ / 2 "Logo"`, `/dir/2 / 2 "Area"`)
+}
+
+func TestAPageGivesItsText(t *testing.T) {
+	b := newBotTest(nil, map[string]route{"/": html(`<main><p>Green tea is <b>steamed</b>.<p class=tip>Buy some!</main>`)}, nil)
+	b.Drop = []string{".tip"}
+	b.OnPage = func(_ context.Context, page *crawler.Page) error {
+		markdown, markdownErr := page.Markdown()
+		plain, plainErr := page.PlainText()
+		document, err := page.Document()
+		b.pages.note(markdown, "|", plain, "|", document.Find(".tip").Text())
+		return errors.Join(markdownErr, plainErr, err)
+	}
+	b.mustRun(t, site)
+	b.pages.has(t, "Green tea is **steamed**. | Green tea is steamed. | Buy some!")
 }
 
 func TestOnWithheld(t *testing.T) {

@@ -17,11 +17,12 @@ import (
 // A Request is a URL to queue, with how to ask for it and what to remember with it. All of it is stored with the crawl,
 // so a password belongs in [Crawler.Login] or [Crawler.Header].
 //
-// A crawl makes each request once. Two are the same if their URL, Method, body, Label and SaveAs are.
+// A crawl makes each request once. Two are the same if their URL, Method, body, Label and SaveAs are, and then the first counts.
 type Request struct {
 	// URL may be relative to the page that queues it.
 	URL string
-	// Method is GET if it is empty, or POST if there is a Form or a Body. Only an idempotent one is ever retried.
+	// Method is GET if it is empty, or POST if there is a Form or a Body. Only an idempotent one is ever retried,
+	// but any is sent again by the next run if this one ends before its outcome is stored.
 	Method string
 	// Header is sent to the URL's origin, and not on to another that it redirects to.
 	Header http.Header

@@ -292,3 +292,22 @@ func TestAbortSkipsTheRequestOrItsCallbacks(t *testing.T) {
 		}
 	}
 }
+
+func TestResponseCharacterEncodingHoldsForAReducedPage(t *testing.T) {
+	for says, want := range map[string]string{
+		`<a href="/x" rel="nofollow"></a>`:        "да /д",
+		`<meta name="robots" content="nofollow">`: "да",
+		`<meta name="robots" content="noindex">`:  "/д",
+	} {
+		// The page is in windows-1251, and says otherwise.
+		link := "<a href='/&#1076;'></a>"
+		c := collectorOn(newWeb(pages{"http://a.test/": ok(says+"<p>\xe4\xe0</p>"+link, "Content-Type", "text/html; charset=latin1")}))
+		var found []string
+		c.OnRequest(func(r *colly.Request) { r.ResponseCharacterEncoding = "windows-1251" })
+		c.OnHTML("p, a[href]", func(e *colly.HTMLElement) { found = append(found, e.Text+e.Attr("href")) })
+		mustVisit(t, c, "http://a.test/")
+		if got := strings.Join(found, " "); got != want {
+			t.Errorf("%s: %q, want %q", says, got, want)
+		}
+	}
+}

@@ -37,8 +37,8 @@ type Bot struct {
 	calling chan struct{}
 	// delivery is the reply that a collector's next request is for, until its transport has taken it.
 	delivery atomic.Pointer[delivery]
-	// sentAside is set if the callbacks that are running have made a request through Crawl.Aside.
-	sentAside atomic.Bool
+	// hasBegun is set once callbacks have run, and sentAside if the latest have made a request through Crawl.Aside.
+	hasBegun, sentAside atomic.Bool
 
 	// mu guards the visits of the callbacks that are running. collecting is set while some are.
 	mu         sync.Mutex
@@ -137,6 +137,7 @@ func (b *Bot) call(ctx context.Context, callbacks func()) ([]Visit, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+	b.hasBegun.Store(true)
 	b.sentAside.Store(false)
 	b.setCollecting(true)
 	defer b.setCollecting(false)

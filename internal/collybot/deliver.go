@@ -81,8 +81,7 @@ func (b *Bot) RoundTrip(request *http.Request) (response *http.Response, err err
 	if d != nil && b.delivery.CompareAndSwap(d, nil) {
 		response, err = d.response(request)
 	} else {
-		b.sentAside.Store(true)
-		response, err = b.crawl.Aside.RoundTrip(request)
+		response, err = b.sendAside(request)
 	}
 	if err != nil {
 		return nil, err
@@ -95,6 +94,15 @@ func (b *Bot) RoundTrip(request *http.Request) (response *http.Response, err err
 		b.Warn("a page says noindex or refuses the purpose, so the callbacks get only its links", "url", request.URL.Redacted())
 	}
 	return response, nil
+}
+
+func (b *Bot) sendAside(request *http.Request) (*http.Response, error) {
+	// Before any callback has run, it is a login.
+	if b.hasBegun.Load() {
+		b.Warn("a clone that is not in Clones made a request, which is not queued, retried or waited for", "host", request.URL.Host)
+	}
+	b.sentAside.Store(true)
+	return b.crawl.Aside.RoundTrip(request)
 }
 
 func (r *Reply) response(request *http.Request) (*http.Response, error) {
