@@ -15,6 +15,7 @@ import (
 	"github.com/mannerbot/mannerbot/cmd/mannerbot/internal/folder"
 	"github.com/mannerbot/mannerbot/cmd/mannerbot/internal/output"
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
@@ -29,6 +30,8 @@ type mirror struct {
 	warn      func(message string)
 	documents map[string]*document
 	redirects map[string]string
+	// clean takes out of a URL what the crawl took out.
+	clean func(weburl.URL) weburl.URL
 	// missing has the URLs that pages need, and that have no file.
 	missing map[string]bool
 	// first is the name of the first page.
@@ -50,8 +53,9 @@ func open(root *os.Root, options output.Options) (output.Writer, error) {
 	if err != nil {
 		return nil, err
 	}
+	crawl := stored.Settings{IgnoreParams: options.IgnoreParams}
 	return &mirror{
-		root: root, files: files, warn: options.Warn,
+		root: root, files: files, warn: options.Warn, clean: crawl.Clean,
 		documents: map[string]*document{}, redirects: map[string]string{}, missing: map[string]bool{},
 	}, nil
 }
@@ -65,7 +69,7 @@ func (m *mirror) Write(r crawler.Record) error {
 	}
 	key := weburl.URL(r.URL).Key()
 	if r.Outcome == crawler.Redirect && r.Location != "" {
-		m.redirects[key] = weburl.URL(r.Location).Key()
+		m.redirects[key] = m.clean(weburl.URL(r.Location)).Key()
 	}
 	if output.ContentEnded(&r) {
 		delete(m.documents, key)
@@ -130,9 +134,9 @@ func (m *mirror) rewriteAll() error {
 // maxRedirects is more than a crawl follows, and ends a loop.
 const maxRedirects = 20
 
-// fileOf returns the name of the file that a URL leads to, or "". A file of an earlier run counts.
-func (m *mirror) fileOf(url weburl.URL) string {
-	key := url.Key()
+// fileOf returns the name of the file that a URL and its route lead to, or "". A file of an earlier run counts.
+func (m *mirror) fileOf(url weburl.URL, route string) string {
+	key := (m.clean(url) + weburl.URL(route)).Key()
 	for range maxRedirects {
 		if name := m.files.Lookup(key); name != "" || m.redirects[key] == "" {
 			return name

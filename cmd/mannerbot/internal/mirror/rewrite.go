@@ -44,7 +44,7 @@ func (m *mirror) rewrite(d *document, file []byte) []byte {
 }
 
 func (r *rewriter) asset(reference string) string {
-	if target, err := r.base.Resolve(reference, r.charset); err == nil && r.mirror.fileOf(target) == "" {
+	if target, err := r.base.Resolve(reference, r.charset); err == nil && r.mirror.fileOf(target, "") == "" {
 		r.mirror.missing[target.Key()] = true
 	}
 	return r.link(reference)
@@ -67,11 +67,11 @@ func (r *rewriter) link(reference string) string {
 		fragment = reference[i:]
 	}
 	if route := rendering.Route(reference); route != "" {
-		if name := r.mirror.fileOf(target + weburl.URL(route)); name != "" {
+		if name := r.mirror.fileOf(target, route); name != "" {
 			return relative(r.document.name, name)
 		}
 	}
-	if name := r.mirror.fileOf(target); name != "" {
+	if name := r.mirror.fileOf(target, ""); name != "" {
 		return relative(r.document.name, name) + fragment
 	}
 	return string(target) + fragment
@@ -130,5 +130,5 @@ func editMeta(tag *assets.Tag) {
 
 func (r *rewriter) isCopied(reference string) bool {
 	target, err := r.base.Resolve(reference, r.charset)
-	return err == nil && r.mirror.fileOf(target) != ""
+	return err == nil && r.mirror.fileOf(target, "") != ""
 }
