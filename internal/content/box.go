@@ -19,9 +19,9 @@ type box struct {
 	// words are the known words in the element's names.
 	words []string
 	tag   atom.Atom // zero for text and unknown elements
-	// end is where the elements in this one end, in a survey.
-	end   int32
-	place place
+	// index is the element's own in a survey, and end is where the elements in this one end.
+	index, end int32
+	place      place
 	// chosen says that --content matched the element.
 	chosen bool
 	// gone says that the element, or one around it, was emptied.

@@ -18,7 +18,7 @@ func escapeTree(parent *html.Node) {
 		switch {
 		case node.Type == html.TextNode:
 			node.Data = escape(node.Data, startsLine && parent.DataAtom == atom.P)
-			// Before a link, which the converter may move out of its emphasis, this sign would make a picture of it.
+			// Before a link, which may move out of its emphasis, this sign would make a picture of it.
 			if node.NextSibling != nil && node.NextSibling.DataAtom != atom.Br && strings.HasSuffix(node.Data, "!") {
 				node.Data = strings.TrimSuffix(node.Data, "!") + `\!`
 			}

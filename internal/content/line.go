@@ -50,6 +50,9 @@ func (l *line) space() { l.gap = max(l.gap, spaceGap) }
 
 // printable removes control characters, and those that only steer hyphenation or the Markdown converter.
 func printable(text string) string {
+	if isPlainASCII(text) {
+		return text
+	}
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\n', r == '\t':
@@ -63,19 +66,41 @@ func printable(text string) string {
 	}, text)
 }
 
+func isPlainASCII(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c > '~' || c < ' ' && c != '\n' && c != '\t' {
+			return false
+		}
+	}
+	return true
+}
+
 func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' }
 
 func isWordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func (t *builder) addText(text string) {
-	for _, r := range printable(text) {
-		if isSpace(r) {
+	for text = printable(text); text != ""; {
+		first, size := utf8.DecodeRuneInString(text)
+		if isSpace(first) {
 			t.space()
-			continue
+		} else {
+			size = wordLength(text)
+			t.prepare(first)
+			t.words = append(t.words, text[:size]...)
+			t.last, _ = utf8.DecodeLastRuneInString(text[:size])
 		}
-		t.prepare(r)
-		t.words = utf8.AppendRune(t.words, r)
+		text = text[size:]
 	}
+}
+
+func wordLength(text string) int {
+	for i, r := range text {
+		if (r <= ' ' || r >= utf8.RuneSelf) && isSpace(r) {
+			return i
+		}
+	}
+	return len(text)
 }
 
 // prepare opens the block and the styles that the next character needs, and pays the gap before it.
@@ -116,7 +141,8 @@ func (t *builder) prepare(next rune) {
 
 // continues is also true of two like elements that touch, whose marks would otherwise run together.
 func (s style) continues(before style, between gap) bool {
-	return s.source == before.source || between < spaceGap && s.tag == before.tag && s.href == before.href
+	isAlike := s.tag == before.tag && s.href == before.href || isEmphasis(s) && isEmphasis(before)
+	return s.source == before.source || between < spaceGap && isAlike
 }
 
 func (l *line) append(node *html.Node) {

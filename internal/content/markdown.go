@@ -25,31 +25,46 @@ var (
 // writeMarkdown uses up a tidy tree. Escaping and tables are ours, because the converter's can take quadratic time.
 func writeMarkdown(tree *html.Node) (string, error) {
 	escapeTree(tree)
+	moveEmphasisIntoLinks(tree)
 	// A converter takes a lock for each node, so pages do not share one.
 	convert := converter.NewConverter(
 		converter.WithEscapeMode(converter.EscapeModeDisabled),
-		converter.WithPlugins(tidyBase{}, commonmark.NewCommonmarkPlugin(commonmark.WithListEndComment(false))))
-	text, err := convert.ConvertNode(tree)
+		converter.WithPlugins(tidyBase{tree}, commonmark.NewCommonmarkPlugin(commonmark.WithListEndComment(false))))
+	// The converter makes a dozen passes to tidy the node that it is given, so it is given an empty one.
+	text, err := convert.ConvertNode(element(atom.Div))
 	if err != nil {
 		return "", fmt.Errorf("the page could not be written as Markdown: %w", err)
 	}
 	return string(text), nil
 }
 
+// moveEmphasisIntoLinks prefers [**a**](b) to **[a](b)**, whose stars mean nothing beside a letter.
+func moveEmphasisIntoLinks(parent *html.Node) {
+	for outer := parent.FirstChild; outer != nil; outer = outer.NextSibling {
+		inner := outer.FirstChild
+		if isEmphasis(style{tag: outer.DataAtom}) && inner == outer.LastChild && inner.DataAtom == atom.A {
+			outer.DataAtom, inner.DataAtom = inner.DataAtom, outer.DataAtom
+			outer.Data, inner.Data = inner.Data, outer.Data
+			outer.Attr, inner.Attr = inner.Attr, nil
+		}
+		moveEmphasisIntoLinks(outer)
+	}
+}
+
 // tidyBase replaces the converter's base plugin, whose cleaning a tidy tree does not need.
-type tidyBase struct{}
+type tidyBase struct{ tree *html.Node }
 
 func (tidyBase) Name() string { return "base" }
 
-func (tidyBase) Init(convert *converter.Converter) error {
-	convert.Register.Renderer(render, converter.PriorityEarly)
+func (b tidyBase) Init(convert *converter.Converter) error {
+	convert.Register.Renderer(b.render, converter.PriorityEarly)
 	return nil
 }
 
-func render(ctx converter.Context, w converter.Writer, node *html.Node) converter.RenderStatus {
+func (b tidyBase) render(ctx converter.Context, w converter.Writer, node *html.Node) converter.RenderStatus {
 	switch node.DataAtom {
 	case atom.Div:
-		write(w, renderBlocks(ctx, node))
+		write(w, renderBlocks(ctx, b.tree))
 	case atom.Blockquote:
 		// The converter would let the lines of a code block out of the quote, and so out of their fence.
 		write(w, "\n\n> ", quoteMarks.Replace(renderBlocks(ctx, node)), "\n\n")

@@ -25,7 +25,9 @@ const (
 type survey struct {
 	content  *box
 	elements []*box
-	names    namer
+	// named are the elements that have known words.
+	named []*box
+	names namer
 }
 
 func newSurvey(content *box) *survey {
@@ -37,7 +39,10 @@ func newSurvey(content *box) *survey {
 func (s *survey) add(b *box, at place) {
 	b.place, b.words = at, s.names.wordsOf(b)
 	if b != s.content {
-		s.elements = append(s.elements, b)
+		b.index, s.elements = int32(len(s.elements)), append(s.elements, b)
+		if b.words != nil {
+			s.named = append(s.named, b)
+		}
 	}
 	at &^= amongParagraphs
 	switch {

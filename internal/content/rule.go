@@ -21,15 +21,15 @@ func (s *survey) remove(r rule) {
 	var found []*box
 	totals := map[string]float64{}
 	// A match that lies in an earlier one has been weighed with it.
-	weighedUntil := 0
-	for i, b := range s.elements {
+	var weighedUntil int32
+	for _, b := range s.candidates(r) {
 		if b.gone || !r.matches(b) || b.weight() > limit && !r.allOrNone || s.isEssential(b) {
 			continue
 		}
 		found = append(found, b)
-		if i >= weighedUntil {
+		if b.index >= weighedUntil {
 			totals[r.group(b)] += b.weight()
-			weighedUntil = int(b.end)
+			weighedUntil = b.end
 		}
 	}
 	for _, b := range found {
@@ -38,6 +38,13 @@ func (s *survey) remove(r rule) {
 		}
 	}
 	s.content.measure()
+}
+
+func (s *survey) candidates(r rule) []*box {
+	if r.words != nil {
+		return s.named
+	}
+	return s.elements
 }
 
 func (r *rule) group(b *box) string {
