@@ -47,7 +47,8 @@ func Extract(root *html.Node, pageURL string, format Format, selectors *Selector
 	if format != Markdown && format != Plain {
 		return Document{}, fmt.Errorf("%q is not a format of text: use markdown or plain", format)
 	}
-	head := readHead(root)
+	var head head
+	head.read(root)
 	links, err := newLinker(pageURL, head.base)
 	if err != nil {
 		return Document{}, err

@@ -22,9 +22,9 @@ type head struct {
 	lang, declaredLang             string
 }
 
-// readHead reads the whole page, because one stray element ends the head early and pushes the rest into the body.
-func readHead(root *html.Node) (h head) {
-	for node := range root.Descendants() {
+// read reads the whole page, because one stray element ends the head early and pushes the rest into the body.
+func (h *head) read(root *html.Node) {
+	for node := root.FirstChild; node != nil; node = node.NextSibling {
 		switch node.DataAtom {
 		case atom.Html:
 			h.lang = cmp.Or(h.lang, shortLine(cmp.Or(attr(node, "lang"), attr(node, "xml:lang")), maxLang))
@@ -37,8 +37,8 @@ func readHead(root *html.Node) (h head) {
 		case atom.Meta:
 			h.readMeta(node)
 		}
+		h.read(node)
 	}
-	return h
 }
 
 func (h *head) readMeta(meta *html.Node) {

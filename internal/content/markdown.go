@@ -62,29 +62,55 @@ func (b tidyBase) Init(convert *converter.Converter) error {
 }
 
 func (b tidyBase) render(ctx converter.Context, w converter.Writer, node *html.Node) converter.RenderStatus {
-	switch node.DataAtom {
-	case atom.Div:
+	if node.DataAtom == atom.Div {
 		write(w, renderBlocks(ctx, b.tree))
+	} else if !renderOwn(ctx, w, node) {
+		return converter.RenderTryNext
+	}
+	return converter.RenderSuccess
+}
+
+// render asks the converter only for what is not ours, because it sorts its renderers again for each node.
+func render(ctx converter.Context, w converter.Writer, node *html.Node) {
+	if !renderOwn(ctx, w, node) {
+		ctx.RenderNodes(ctx, w, node)
+	}
+}
+
+func renderChildren(ctx converter.Context, w converter.Writer, parent *html.Node) {
+	for child := range parent.ChildNodes() {
+		render(ctx, w, child)
+	}
+}
+
+// renderOwn writes a node, unless its syntax is the converter's: a heading, a list, emphasis, a break or code.
+func renderOwn(ctx converter.Context, w converter.Writer, node *html.Node) bool {
+	renderBetween := func(before string, after ...string) {
+		write(w, before)
+		renderChildren(ctx, w, node)
+		write(w, after...)
+	}
+	switch node.DataAtom {
+	case 0:
+		write(w, node.Data)
+	case atom.P, atom.Li:
+		renderBetween("\n\n", "\n\n")
 	case atom.Blockquote:
 		// The converter would let the lines of a code block out of the quote, and so out of their fence.
 		write(w, "\n\n> ", quoteMarks.Replace(renderBlocks(ctx, node)), "\n\n")
 	case atom.Table:
 		renderTable(ctx, w, node)
 	case atom.Del:
-		write(w, "~~")
-		ctx.RenderChildNodes(ctx, w, node)
-		write(w, "~~")
+		renderBetween("~~", "~~")
 	case atom.A:
 		// The converter would respell the address's query.
-		write(w, "[")
-		ctx.RenderChildNodes(ctx, w, node)
-		write(w, "](", addressSigns.Replace(attr(node, "href")), ")")
+		renderBetween("[", "](", addressSigns.Replace(attr(node, "href")), ")")
 	case atom.Img:
 		write(w, "![", escape(attr(node, "alt"), false), "](", addressSigns.Replace(attr(node, "src")), ")")
 	default:
-		return converter.RenderTryNext
+		return false
 	}
-	return converter.RenderSuccess
+	return true
 }
 
 // write cannot fail, since the converter writes to memory.
@@ -98,7 +124,7 @@ func renderBlocks(ctx converter.Context, container *html.Node) string {
 	var text bytes.Buffer
 	return joinChildren(container, "\n\n", func(block *html.Node) string {
 		text.Reset()
-		ctx.RenderNodes(ctx, &text, block)
+		render(ctx, &text, block)
 		return string(bytes.TrimSpace(text.Bytes()))
 	})
 }
@@ -113,7 +139,7 @@ func renderTable(ctx converter.Context, w converter.Writer, table *html.Node) {
 	for row := range table.ChildNodes() {
 		for cell := range row.ChildNodes() {
 			var text bytes.Buffer
-			ctx.RenderChildNodes(ctx, &text, cell)
+			renderChildren(ctx, &text, cell)
 			write(w, "| ", strings.ReplaceAll(text.String(), "|", `\|`), " ")
 		}
 		if row == table.FirstChild {

@@ -66,7 +66,7 @@ func (n namer) remember(names string) []string {
 func knownIn(names string) (found []string) {
 	for name := range strings.FieldsSeq(names) {
 		// A utility class such as "md:top-[var(--nav)]" says how an element looks, not what it is.
-		if strings.ContainsAny(name, ":[") {
+		if strings.Contains(name, ":") || strings.Contains(name, "[") {
 			continue
 		}
 		for word := range nameWords(withoutHash(name)) {

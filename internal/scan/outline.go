@@ -48,7 +48,9 @@ func (o *outliner) readText() {
 	for end < len(o.page) && !startsMarkup(o.page[end+1:]) {
 		end = find(o.page, end+1, '<')
 	}
-	o.addText(html.UnescapeString(o.source[o.pos:end]))
+	if end > o.pos {
+		o.addText(html.UnescapeString(o.source[o.pos:end]))
+	}
 	o.pos = end
 }
 
