@@ -11,7 +11,7 @@ import (
 // maxDepth is a little less than the parser accepts, so that the refusal is the parser's.
 const maxDepth = 500
 
-// A nester builds a tree from tags and text. It knows the end tags that HTML lets a page omit, and fails at anything harder.
+// A nester builds a tree from tags and text. It knows omitted end tags and the commonest slips, and fails at anything harder.
 type nester struct {
 	root *html.Node
 	// open starts with html, and then head or body.
@@ -125,8 +125,6 @@ func (n *nester) addText(text string) {
 		}
 	case top.is(grid):
 		n.failIf(strings.TrimLeft(text, spaces) != "")
-	case top.FirstChild == nil && (top.DataAtom == atom.Pre || top.DataAtom == atom.Textarea):
-		text = strings.TrimPrefix(text, "\n")
 	}
 	if text != "" {
 		n.top().AppendChild(n.newNode(html.TextNode, text))
@@ -171,6 +169,8 @@ func (n *nester) addAttributes(to, from *html.Node) {
 func (n *nester) prepareFor(tag atom.Atom, t traits) {
 	n.failIf(t.is(unique) && n.search(tag, 0) >= 0)
 	switch tag {
+	case atom.A:
+		n.endFormatting(tag)
 	case atom.Li:
 		n.closeItem(atom.Li, atom.Li)
 	case atom.Dt, atom.Dd:
@@ -298,7 +298,9 @@ func (n *nester) endInBody(tag atom.Atom, name string, t traits) {
 		i := slices.IndexFunc(n.open, func(e openElement) bool { return e.is(heading) })
 		n.failIf(i >= 0 && i < len(n.open)-1)
 		n.close(i)
-	case t.is(formatting), tag == atom.Form, tag == atom.Template:
+	case t.is(formatting):
+		n.endFormatting(tag)
+	case tag == atom.Form, tag == atom.Template:
 		n.failIf(n.search(tag, 0) >= 0)
 	case tag == atom.Li:
 		if i := n.search(tag, boundary); i > n.search(atom.Ul, boundary) && i > n.search(atom.Ol, boundary) {
@@ -309,6 +311,35 @@ func (n *nester) endInBody(tag atom.Atom, name string, t traits) {
 	default:
 		n.endInline(name)
 	}
+}
+
+// endFormatting ends an element such as a link, if one is open. Each block that is open in it moves out, and takes a copy of it in.
+func (n *nester) endFormatting(tag atom.Atom) {
+	const maxBlocks = 7 // The standard gives up after that many.
+	i := n.search(tag, 0)
+	if i < 0 {
+		return
+	}
+	ended, within := n.open[i], slices.Clone(n.open[i+1:])
+	n.open = n.open[:i]
+	n.failIf(len(within) > maxBlocks)
+	for _, element := range within {
+		n.failIf(element.is(formatting | boundary))
+		if element.is(special) {
+			twin := n.newElement(tag, ended.Data)
+			twin.Attr = ended.Attr
+			for element.FirstChild != nil {
+				twin.AppendChild(detached(element.FirstChild))
+			}
+			element.AppendChild(twin)
+			n.push(detached(element.Node), element.traits)
+		}
+	}
+}
+
+func detached(node *html.Node) *html.Node {
+	node.Parent.RemoveChild(node)
+	return node
 }
 
 func (n *nester) endInline(name string) {

@@ -10,10 +10,10 @@ import (
 )
 
 // Outline returns the elements and text of a page in UTF-8, nested as [html.Parse] nests them, in a fraction of its time.
-// It leaves out comments, the text of scripts and styles, and the attributes that are not wanted. SVG's names stay in lower case.
-// The tree's strings share one copy of the page.
+// It leaves out comments, the text of scripts and styles, and the attributes that are not wanted. SVG's names stay in lower case,
+// and a pre keeps its first line end. The tree's strings share one copy of the page.
 //
-// It returns nil for a page that needs one of the standard's repairs, such as <b><p></b>, or that has a rare element.
+// It returns nil for a page that needs one of the standard's harder repairs, such as <b><i></b>, or that has a rare element.
 func Outline(page []byte, wanted map[string]bool) *html.Node {
 	if bytes.IndexByte(page, 0) >= 0 {
 		return nil

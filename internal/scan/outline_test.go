@@ -19,7 +19,7 @@ func describeTree(text *strings.Builder, parent *html.Node) {
 	for node := range parent.ChildNodes() {
 		switch {
 		case node.Type == html.ElementNode:
-			attributes := slices.DeleteFunc(node.Attr, func(a html.Attribute) bool {
+			attributes := slices.DeleteFunc(slices.Clone(node.Attr), func(a html.Attribute) bool {
 				return !wantedAttributes[a.Key] || node.DataAtom == atom.Head
 			})
 			slices.SortFunc(attributes, func(a, b html.Attribute) int { return strings.Compare(a.Key, b.Key) })
@@ -28,7 +28,7 @@ func describeTree(text *strings.Builder, parent *html.Node) {
 			text.WriteString("</>")
 		case node.Type != html.TextNode:
 		case !slices.Contains([]atom.Atom{atom.Html, atom.Head, atom.Script, atom.Style}, parent.DataAtom):
-			text.WriteString(node.Data)
+			text.WriteString(strings.ReplaceAll(node.Data, "\n", ""))
 		}
 	}
 }
@@ -61,6 +61,7 @@ func TestOrdinaryPagesHaveAnOutline(t *testing.T) {
 		`<table><col><tr><td><b>a<td>b<tr><th><table><thead><tr><td>c<tbody><td>d</table></table>`,
 		`<a href="?a&amp;b&copy=1" HREF=c class = 'd'><svg><title>a</title><path d=1 /><linearGradient></linearGradient></svg></a>`,
 		"<form><select><option>a<option>b</select><textarea>\n<a></textarea></form><pre>\n\na</pre><noscript><img></noscript>",
+		`<a href=a>a<div>b<span>c<a href=b>d</a></span></div></a><b>e<p>f</b>g`,
 		`<template><p>a</p></template><my-card>a<span>b</my-card>c<!-- <p> -->d<p class="cut`,
 	} {
 		if !checkOutline(t, []byte(page)) {
@@ -70,7 +71,7 @@ func TestOrdinaryPagesHaveAnOutline(t *testing.T) {
 }
 
 func TestPagesThatNeedRepairHaveNoOutline(t *testing.T) {
-	for _, page := range []string{"<b><p></b>", "<p><b><p>a", "<table>a", "<a><a>", "<svg><p>", "a\x00", strings.Repeat("<div>", 600)} {
+	for _, page := range []string{"<b><i></b>", "<p><b><p>a", "<table>a", "<form><form>", "<svg><p>", "a\x00", strings.Repeat("<div>", 600)} {
 		if checkOutline(t, []byte(page)) {
 			t.Errorf("%q has an outline", page)
 		}
@@ -78,7 +79,7 @@ func TestPagesThatNeedRepairHaveNoOutline(t *testing.T) {
 }
 
 func TestOutlinesOfRandomMarkupAgreeWithTheParser(t *testing.T) {
-	names := []string{"svg", "path", "desc", "span", "ruby", "x-y", "DIV", "div", "p", "p", "li", "table", "table", "tr", "td", "td"}
+	names := []string{"svg", "path", "desc", "span", "ruby", "x-y", "DIV", "div", "p", "p", "a", "a", "b", "li", "table", "table", "tr", "td", "td"}
 	for tag := range traitsOf {
 		names = append(names, tag.String())
 	}

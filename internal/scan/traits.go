@@ -49,7 +49,7 @@ var traitsOf = func() map[atom.Atom]traits {
 		{special, "body button head"},
 		{boundary | special, "caption html select table td template th"},
 		{formatting, "a b big code em font i s small strike strong tt u"},
-		{unique, "a button form select"},
+		{unique, "button form select"},
 		{optionalEnd, "dd dt li optgroup option p rb rp rt rtc"},
 		{tablePart | special, "caption col colgroup tbody td tfoot th thead tr"},
 		{grid, "colgroup table tbody tfoot thead tr"},

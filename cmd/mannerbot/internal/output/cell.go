@@ -44,6 +44,7 @@ func isFormula(cell string) bool {
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
+		case ' ' <= r && r <= '~':
 		case r == '\r':
 			return -1
 		case unicode.IsControl(r) && r != '\t' && r != '\n':

@@ -1,7 +1,6 @@
 package output
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -25,8 +24,8 @@ func newMarkdown(w io.Writer, _ Options) (Writer, error) {
 		if r.TextError != "" {
 			return LeftOut(errors.New(r.TextError))
 		}
-		document := fmt.Sprintf("%s\n\n<%s>\n\n%s", content.Heading(cmp.Or(r.Title, "Untitled")), r.URL, r.Text)
-		_, err := io.WriteString(w, separator+printable(strings.TrimSpace(document))+"\n")
+		document := fmt.Sprintf("%s\n\n<%s>\n\n%s", content.Heading(r.Title), r.URL, r.Text)
+		_, err := fmt.Fprintf(w, "%s%s\n", separator, printable(strings.TrimSpace(document)))
 		separator = "\n---\n\n"
 		return err
 	}), nil
