@@ -36,6 +36,19 @@ func NewReader(body io.Reader, contentEncoding []string) (io.ReadCloser, error) 
 	return reader, nil
 }
 
+// Unlabelled returns content that may still be gzipped, as a file is that was stored so. Close leaves content open.
+func Unlabelled(content io.Reader) (io.ReadCloser, error) {
+	source := bufio.NewReader(content)
+	start, err := source.Peek(len(gzipMagic))
+	switch {
+	case string(start) == gzipMagic:
+		return &layer{coding: gzipCoding, below: io.NopCloser(source)}, nil
+	case err != nil && !errors.Is(err, io.EOF):
+		return nil, err
+	}
+	return io.NopCloser(source), nil
+}
+
 // parse returns the codings in the order in which they were applied.
 func parse(values []string) ([]*coding, error) {
 	var codings []*coding

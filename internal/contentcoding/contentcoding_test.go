@@ -64,6 +64,7 @@ func TestReadsWhatABrowserReads(t *testing.T) {
 		{"odd case", " X-GZip ", pack("gzip", page)},
 		{"newline after gzip", "gzip", pack("gzip", page) + "\n"},
 		{"comment after gzip", "gzip", pack("gzip", page) + "<!-- cached for an hour -->"},
+		{"gzip without its trailer", "gzip", pack("gzip", page)[:len(pack("gzip", page))-8]},
 		{"members", "gzip", pack("gzip", page[:9]) + pack("gzip", "") + pack("gzip", page[9:]) + "\x00\x00"},
 		{"zlib", "deflate", pack("zlib", page) + "\n"},
 		{"bare deflate", "deflate", pack("bare", page) + "\n"},
@@ -94,7 +95,7 @@ func TestACutStreamIsAnErrorAndSpoilsNoDecoder(t *testing.T) {
 	for format, label := range labels {
 		packed := pack(format, text)
 		for size := 1; size < len(packed); size++ {
-			if got, err := read(strings.NewReader(packed[:size]), label); err == nil {
+			if got, err := read(strings.NewReader(packed[:size]), label); err == nil && got != text {
 				t.Errorf("%s cut to %d of %d bytes gave %d bytes and no error", format, size, len(packed), len(got))
 			}
 			if got, err := read(strings.NewReader(packed), label); got != text || err != nil {
@@ -124,6 +125,11 @@ func TestRefusals(t *testing.T) {
 	}
 	if _, err := read(body, "gzip"); !strings.Contains(fmt.Sprint(err), "as the gzip") {
 		t.Errorf("a false label: %v", err)
+	}
+	spoilt := []byte(pack("gzip", page))
+	spoilt[len(spoilt)-8]++
+	if _, err := read(strings.NewReader(string(spoilt)), "gzip"); !strings.Contains(fmt.Sprint(err), "checksum") {
+		t.Errorf("a wrong checksum: %v", err)
 	}
 	const frameWith16MiBWindow = "\x28\xb5\x2f\xfd\x00\x70\x09\x00\x00x"
 	if _, err := read(strings.NewReader(frameWith16MiBWindow), "zstd"); !errors.Is(err, zstd.ErrWindowSizeExceeded) {

@@ -2,7 +2,9 @@ package contentcoding
 
 import (
 	"bufio"
+	"encoding/binary"
 	"errors"
+	"hash/crc32"
 	"io"
 	"strings"
 	"sync"
@@ -30,41 +32,57 @@ type decoder interface {
 	reset(source *bufio.Reader) error
 }
 
-// gzipDecoder joins members, and lets stray bytes follow the last one.
+const gzipMagic = "\x1f\x8b"
+
+// gzipDecoder joins members. The last one may lack its trailer, or have stray bytes after it.
 type gzipDecoder struct {
-	member gzip.Reader
-	source *bufio.Reader
+	// header only reads past a member's header, because it would insist on the trailer.
+	header   gzip.Reader
+	data     io.Reader
+	checksum uint32
+	source   *bufio.Reader
 }
 
 func (d *gzipDecoder) reset(source *bufio.Reader) error {
-	d.source = source
-	err := d.member.Reset(source)
-	d.member.Multistream(false)
-	if errors.Is(err, io.EOF) { // within the header
+	d.source, d.checksum = source, 0
+	err := d.header.Reset(source)
+	switch {
+	case errors.Is(err, io.EOF):
 		return io.ErrUnexpectedEOF
+	case err != nil:
+		return err
+	case d.data == nil:
+		d.data = flate.NewReader(source)
+		return nil
 	}
-	return err
+	return d.data.(flate.Resetter).Reset(source, nil)
 }
 
-func (d *gzipDecoder) Read(p []byte) (int, error) {
-	const magic = "\x1f\x8b"
-	for {
-		n, err := d.member.Read(p)
-		if !errors.Is(err, io.EOF) {
-			return n, err
-		}
-		next, err := d.source.Peek(len(magic))
-		if err != nil {
-			return n, err
-		}
-		if string(next) != magic {
-			return n, io.EOF
-		}
-		err = d.reset(d.source)
-		if n > 0 || err != nil {
-			return n, err
+func (d *gzipDecoder) Read(p []byte) (n int, err error) {
+	for n == 0 && err == nil && len(p) > 0 {
+		n, err = d.data.Read(p)
+		d.checksum = crc32.Update(d.checksum, crc32.IEEETable, p[:n])
+		if errors.Is(err, io.EOF) {
+			err = d.nextMember()
 		}
 	}
+	return n, err
+}
+
+// nextMember checks a member's trailer, and starts the one after it. It returns [io.EOF] if there is none.
+func (d *gzipDecoder) nextMember() error {
+	const trailerBytes = 8
+	next, err := d.source.Peek(trailerBytes + len(gzipMagic))
+	switch {
+	case len(next) >= trailerBytes && binary.LittleEndian.Uint32(next) != d.checksum:
+		return gzip.ErrChecksum
+	case err != nil:
+		return err
+	case string(next[trailerBytes:]) != gzipMagic:
+		return io.EOF
+	}
+	_, _ = d.source.Discard(trailerBytes) // They are in the buffer.
+	return d.reset(d.source)
 }
 
 // deflateDecoder reads a zlib stream, as the standard has it, or the bare deflate that some servers send.
