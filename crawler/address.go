@@ -1,7 +1,6 @@
 package crawler
 
 import (
-	"context"
 	"math/rand/v2"
 	"net/netip"
 	"time"
@@ -41,13 +40,13 @@ func (a *addressLease) state(bool) frontier.Host {
 
 // addressClaimer returns the function with which a host's request claims its address, or nil if addresses have no pace.
 // A side request goes to the front of the line, because a page that has had its turn is waiting for it.
-func (r *run) addressClaimer(host *hostLease, isSideRequest bool) func(context.Context, netip.Addr) (func(bool), error) {
+func (r *run) addressClaimer(host *hostLease, isSideRequest bool) gate.ClaimFunc {
 	if r.addressGap == 0 {
 		return nil
 	}
-	return func(_ context.Context, ip netip.Addr) (func(bool), error) {
-		if isSideRequest {
-			return r.claimAddress(ip, &stored.Slot{At: time.Now(), Gap: r.addressGap})
+	return func(ip netip.Addr, isUrgent bool) (func(bool), error) {
+		if isUrgent || isSideRequest {
+			return r.claimAddress(ip, new(pace.FrontSlot(r.addressGap)))
 		}
 		old := host.slot()
 		if old.Gap == r.addressGap && time.Now().Before(old.At) {

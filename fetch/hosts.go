@@ -1,7 +1,6 @@
 package fetch
 
 import (
-	"context"
 	"errors"
 	"maps"
 	"net/netip"
@@ -94,12 +93,15 @@ func (g *Gate) sendWhenDue(request gate.Request, target weburl.URL, permit gate.
 }
 
 // addressClaimer returns the function with which one request claims its address, and keeps its place in that line.
-func (g *Gate) addressClaimer() func(context.Context, netip.Addr) (func(bool), error) {
+func (g *Gate) addressClaimer() gate.ClaimFunc {
 	if g.addresses.Gap == 0 {
 		return nil
 	}
 	var slot stored.Slot
-	return func(_ context.Context, ip netip.Addr) (func(bool), error) {
+	return func(ip netip.Addr, isUrgent bool) (func(bool), error) {
+		if isUrgent {
+			slot = pace.FrontSlot(g.addresses.Gap)
+		}
 		address, retry := g.addresses.Claim(ip, &slot)
 		if address == nil {
 			return nil, &gate.Crowded{IP: ip, Retry: retry}

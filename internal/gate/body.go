@@ -25,7 +25,7 @@ func readBody(ctx context.Context, exchange *Exchange, how Reading, clock *clock
 	if response.Body == http.NoBody || response.Request.Method == http.MethodHead {
 		return nil
 	}
-	// Of a redirect or an error page the status matters, however long or mislabelled the body is.
+	// Of a redirect or an error page the status matters, however long, broken or mislabelled the body is.
 	isContent, isEncoded := response.StatusCode < 300, response.Header["Content-Encoding"] != nil
 	source, err := decompress(response, how.IsRules && isContent)
 	if err != nil {
@@ -33,7 +33,16 @@ func readBody(ctx context.Context, exchange *Exchange, how Reading, clock *clock
 	}
 	defer source.Close()
 	b := bodyReader{Reading: how, source: source, clock: clock, sent: response.ContentLength, length: response.ContentLength}
-	if isEncoded {
+	if how.IsRules && isContent {
+		// As text, a file that is still compressed would have no rules.
+		unpacked, err := contentcoding.Unlabelled(source)
+		if err != nil {
+			return err
+		}
+		defer unpacked.Close()
+		b.source = unpacked
+	}
+	if isEncoded || how.IsRules {
 		b.length = -1
 	}
 	if !isContent {
@@ -47,7 +56,7 @@ func readBody(ctx context.Context, exchange *Exchange, how Reading, clock *clock
 	exchange.Content, err = b.read(ctx)
 	exchange.Size = int64(len(exchange.Content))
 	response.ContentLength = exchange.Size
-	if isEncoded && !isContent && ctx.Err() == nil {
+	if !isContent && ctx.Err() == nil {
 		return nil
 	}
 	return err

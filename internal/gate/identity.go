@@ -74,8 +74,12 @@ func (i *Identity) SignWith(s *Signature) (err error) {
 	if s == nil {
 		return nil
 	}
-	if i.Agent.Known() {
-		return fmt.Errorf("the name %s is borrowed, so its requests cannot be signed: drop the key, or use a name of your own", i.Agent.Name)
+	// A known bot's name is also borrowed by typing its User-Agent.
+	claimed, _ := robots.NewAgent(nameIn(i.Header.Get("User-Agent")))
+	for _, agent := range []robots.Agent{i.Agent, claimed} {
+		if agent.Known() {
+			return fmt.Errorf("the name %s is borrowed, so its requests cannot be signed: drop the key, or use a name of your own", agent.Name)
+		}
 	}
 	form := signature.Bare
 	if s.Dictionary {

@@ -29,6 +29,7 @@ type network struct {
 	guard           *guard.Guard
 	resolver        *resolver
 	proxyFor        func(*url.URL) (*url.URL, error)
+	connect         func(ctx context.Context, network, address string) (net.Conn, error)
 	direct, proxied *http.Transport
 	// net/http does not close HTTP/2 connections to keep within its idle limit, so beyond maxOpen each is used only once.
 	open    atomic.Int64
@@ -42,6 +43,7 @@ func MaxRequests() int { return max(openFileLimit()/2, 1) }
 func newNetwork(settings Settings, guard *guard.Guard) (*network, error) {
 	idle := max(min(maxIdleConns, openFileLimit()/8), 1)
 	n := &network{settings: settings, guard: guard, proxyFor: proxyChooser(settings.Proxy), maxOpen: int64(2 * idle)}
+	n.connect = new(net.Dialer).DialContext
 	n.direct = &http.Transport{
 		DialContext:            n.dialGuarded,
 		TLSHandshakeTimeout:    settings.Timeout,
@@ -59,7 +61,7 @@ func newNetwork(settings Settings, guard *guard.Guard) (*network, error) {
 	}
 	var err error
 	// A connection to a name's old address would escape the pace of that address.
-	n.resolver, err = newResolver(settings.Resolve, n.direct.CloseIdleConnections)
+	n.resolver, err = newResolver(settings.Resolve, settings.Timeout, n.direct.CloseIdleConnections)
 	return n, err
 }
 
@@ -128,6 +130,9 @@ func (n *network) dialGuarded(ctx context.Context, _, address string) (net.Conn,
 		timeout = min(timeout/2, failoverTimeout)
 	}
 	conn, err := n.dial(ctx, net.JoinHostPort(ip.String(), port), timeout)
+	if errors.Is(blameMachine(err), ErrMachine) {
+		return nil, err
+	}
 	n.resolver.dialled(host, ip, err == nil)
 	if err != nil && hasOther {
 		return nil, dialFailure{err}
@@ -136,8 +141,9 @@ func (n *network) dialGuarded(ctx context.Context, _, address string) (net.Conn,
 }
 
 func (n *network) dial(ctx context.Context, address string, timeout time.Duration) (net.Conn, error) {
-	dialer := net.Dialer{Timeout: timeout}
-	conn, err := dialer.DialContext(ctx, "tcp", address)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	conn, err := n.connect(ctx, "tcp", address)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -24,9 +25,10 @@ const (
 // A resolver gives each name one address at a time, so that the address which is judged and paced is the one that is dialled.
 // A name keeps its address until that fails or leaves the name's records. It is safe for concurrent use.
 type resolver struct {
-	given  map[string]netip.Addr
-	lookup func(ctx context.Context, network, host string) ([]netip.Addr, error)
-	// moved is called when a name has lost its address.
+	given   map[string]netip.Addr
+	timeout time.Duration
+	query   func(ctx context.Context, network, host string) ([]netip.Addr, error)
+	// moved is called when a name has lost an address to which it may have connections.
 	moved func()
 
 	mu    sync.Mutex
@@ -37,18 +39,20 @@ type answer struct {
 	// ips starts with the one in use. failures counts those that could not be dialled in a row.
 	ips      []netip.Addr
 	failures int
-	expires  time.Time
+	// isConnected is set once the address in use has taken a connection.
+	isConnected bool
+	expires     time.Time
 }
 
 // newResolver takes the addresses that the user has given, by "host:port".
-func newResolver(given map[string]netip.Addr, moved func()) (*resolver, error) {
-	r := &resolver{given: map[string]netip.Addr{}, lookup: net.DefaultResolver.LookupNetIP, moved: moved}
+func newResolver(given map[string]netip.Addr, timeout time.Duration, moved func()) (*resolver, error) {
+	r := &resolver{given: map[string]netip.Addr{}, timeout: timeout, query: net.DefaultResolver.LookupNetIP, moved: moved}
 	r.names, _ = simplelru.NewLRU[string, *answer](keptNames, nil) // The only error is for a size below one.
 	for name, ip := range given {
 		_, port, _ := net.SplitHostPort(name)
 		number, _ := strconv.ParseUint(port, 10, 16)
 		u, err := weburl.Parse("http://" + name)
-		if err != nil || number == 0 || !ip.IsValid() {
+		if err != nil || number == 0 || strings.Contains(name, "*") || !ip.IsValid() {
 			return nil, fmt.Errorf("cannot resolve %q to %s: give a host with its port, such as example.com:443, and an IP address", name, ip)
 		}
 		r.given[fmt.Sprint(u.Host(), ":", number)] = ip.Unmap()
@@ -74,7 +78,7 @@ func (r *resolver) current(ctx context.Context, host string) (ip netip.Addr, has
 	known, _ := r.names.Get(host)
 	if known == nil || time.Now().After(known.expires) {
 		r.mu.Unlock()
-		ips, err := r.lookup(ctx, "ip", host)
+		ips, err := r.lookUp(ctx, host)
 		r.mu.Lock()
 		if err != nil {
 			return ip, false, err
@@ -82,6 +86,12 @@ func (r *resolver) current(ctx context.Context, host string) (ip netip.Addr, has
 		known = r.renew(host, known, ips)
 	}
 	return known.ips[0], known.failures+1 < len(known.ips), nil
+}
+
+func (r *resolver) lookUp(ctx context.Context, host string) ([]netip.Addr, error) {
+	ctx, cancel := context.WithTimeout(ctx, r.timeout)
+	defer cancel()
+	return r.query(ctx, "ip", host)
 }
 
 // renew stores a fresh answer, which keeps the old one's address if it still has it.
@@ -93,7 +103,8 @@ func (r *resolver) renew(host string, old *answer, ips []netip.Addr) *answer {
 	if old != nil {
 		if i := slices.Index(fresh.ips, old.ips[0]); i >= 0 {
 			fresh.ips[0], fresh.ips[i] = fresh.ips[i], fresh.ips[0]
-		} else {
+			fresh.isConnected = old.isConnected
+		} else if old.isConnected {
 			r.moved()
 		}
 	}
@@ -109,8 +120,12 @@ func (r *resolver) dialled(host string, ip netip.Addr, ok bool) {
 	switch {
 	case known == nil || known.ips[0] != ip:
 	case ok:
-		known.failures = 0
-	default:
+		known.failures, known.isConnected = 0, true
+	case len(known.ips) > 1:
+		if known.isConnected {
+			r.moved()
+		}
+		known.isConnected = false
 		known.ips = append(known.ips[1:], ip)
 		known.failures = (known.failures + 1) % len(known.ips)
 	}

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"github.com/mannerbot/mannerbot/internal/contentcoding"
@@ -23,20 +22,20 @@ var (
 	partialHeaders = []string{"If-Match", "If-Modified-Since", "If-None-Match", "If-Range", "If-Unmodified-Since", "Range"}
 )
 
-// send makes a request that has been judged, and whose host has been claimed. It calls left once, when the request has gone.
-func (s *Sender) send(ctx context.Context, request Request, permit Permit, route route, left func()) (Exchange, error) {
-	left = sync.OnceFunc(left)
-	defer left()
+// send makes a request that has been judged, and whose host and address have been claimed.
+func (s *Sender) send(ctx context.Context, request Request, permit Permit, route route, address *addressHold) (Exchange, error) {
+	defer address.release(true)
+	address.limit()
 	ctx, clock := startClock(ctx, cmp.Or(request.Timeout, s.timeout))
 	defer clock.stop()
 	exchange := Exchange{Began: clock.began}
 
-	out, err := s.outgoing(s.trace(ctx, permit, clock, left), request, permit)
+	out, err := s.outgoing(s.trace(ctx, permit, clock, address), request, permit)
 	if err != nil {
 		return exchange, err
 	}
 	response, err := route.transport.RoundTrip(out)
-	left()
+	address.release(true)
 	if err == nil {
 		cookies.Store(permit.Cookies, request.URL, response.Header["Set-Cookie"])
 		response.Request, exchange.Response = request.Request, response
@@ -83,23 +82,28 @@ func (s *Sender) outgoing(ctx context.Context, request Request, permit Permit) (
 	return out, err
 }
 
-// trace tells when the request has left. It also makes net/http wait like anyone else
+// trace has the address held from when there is a connection until the request has left. It also makes net/http wait like anyone else
 // when it silently repeats a request on another connection.
-func (s *Sender) trace(ctx context.Context, permit Permit, clock *clock, left func()) context.Context {
+func (s *Sender) trace(ctx context.Context, permit Permit, clock *clock, address *addressHold) context.Context {
 	gap := permit.Host.State().Gap
-	if gap == 0 && s.rate == nil && permit.ClaimAddress == nil {
+	if gap == 0 && s.rate == nil && address == nil {
 		return ctx
 	}
 	var sent atomic.Bool
 	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		WroteHeaders: func() { sent.Store(true) },
-		WroteRequest: func(httptrace.WroteRequestInfo) { left() },
-		GetConn: func(string) {
-			if !sent.Swap(false) {
-				return
+		WroteRequest: func(httptrace.WroteRequestInfo) { address.release(true) },
+		// A wait that the context ends also ends the request.
+		GotConn: func(httptrace.GotConnInfo) {
+			if !address.limit() {
+				_ = clock.pause(func() error { return address.regain(ctx) })
 			}
-			// A wait that the context ends also ends the request.
-			_ = clock.pause(func() error { return cmp.Or(pace.Sleep(ctx, gap), s.rate.Wait(ctx)) })
+		},
+		GetConn: func(string) {
+			isRepeat := sent.Swap(false)
+			if isRepeat {
+				_ = clock.pause(func() error { return cmp.Or(pace.Sleep(ctx, gap), s.rate.Wait(ctx)) })
+			}
 		},
 	})
 }

@@ -64,8 +64,8 @@ type Permit struct {
 	// Rules judge the request. They are nil only for a hop of robots.txt itself.
 	Rules *robots.Rules
 	Host  *pace.Host
-	// ClaimAddress, if not nil, takes the address that will be dialled, or says why it is not due.
-	ClaimAddress func(ctx context.Context, ip netip.Addr) (release func(sent bool), err error)
+	// ClaimAddress, if not nil, keeps the pace of the address that will be dialled.
+	ClaimAddress ClaimFunc
 	// Typed is set if the user named the address.
 	Typed bool
 	// Cookies may be nil.
@@ -111,24 +111,27 @@ func (s *Sender) Do(ctx context.Context, request Request, permit Permit) (Exchan
 	if err != nil {
 		return Exchange{Began: time.Now()}, blameMachine(err)
 	}
-	releaseAddress, err := claimAddress(ctx, route, permit)
+	address, err := holdAddress(route.ip, permit.ClaimAddress)
 	if err != nil {
 		return Exchange{}, err
 	}
 	if !s.start(permit) {
-		releaseAddress(false)
+		address.release(false)
 		return Exchange{}, ErrNotDue
 	}
 	if permit.Started != nil {
 		permit.Started()
 	}
 
-	exchange, err := s.send(ctx, request, permit, route, func() { releaseAddress(true) })
+	exchange, err := s.send(ctx, request, permit, route, address)
 	err = blameMachine(err)
 	switch {
 	case errors.Is(err, errOtherAddress):
 		permit.Host.Cancel()
 	case errors.Is(err, ErrMachine) || err != nil && exchange.Response == nil && ctx.Err() != nil:
+		permit.Host.Abandon()
+	case err != nil && ctx.Err() != nil && exchange.Response.StatusCode < http.StatusMultipleChoices:
+		// How long a body took to be given up says nothing about the host.
 		permit.Host.Abandon()
 	default:
 		// A reply whose body failed may still ask for a pause.
@@ -148,13 +151,6 @@ func (s *Sender) Judge(u *url.URL, permit Permit) error {
 		}
 	}
 	return s.Guard.Check(u.Hostname(), permit.Typed)
-}
-
-func claimAddress(ctx context.Context, route route, permit Permit) (release func(sent bool), err error) {
-	if permit.ClaimAddress == nil || !route.ip.IsValid() {
-		return func(bool) {}, nil
-	}
-	return permit.ClaimAddress(ctx, route.ip)
 }
 
 // start waits for the overall rate, and claims the host if that is still due and ours.

@@ -41,6 +41,9 @@ func NewAddress(gap time.Duration, state stored.Address) *Address {
 	return &Address{gap: gap, state: state}
 }
 
+// FrontSlot returns a place before all who wait for an address with that gap.
+func FrontSlot(gap time.Duration) stored.Slot { return stored.Slot{At: time.Now(), Gap: gap} }
+
 // State returns the pace as it stands.
 func (a *Address) State() stored.Address {
 	a.mu.Lock()
