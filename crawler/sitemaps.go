@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/mannerbot/mannerbot/frontier"
@@ -21,6 +22,8 @@ const (
 	// usualSitemap is tried if robots.txt names none.
 	usualSitemap = "/sitemap.xml"
 )
+
+var sitemapName = regexp.MustCompile(`(?i)sitemap.*\.(xml|txt|gz)$`)
 
 // sitemapsOf returns the entries for an origin's sitemaps. One that robots.txt names may be on any host.
 func (r *run) sitemapsOf(root weburl.URL, rules *robots.Rules) (entries []frontier.Entry) {
@@ -45,22 +48,34 @@ func (w *hostWorker) mayBeSitemap(v *visit) bool { return v.task.Seed || w.job.S
 
 // limitIfSitemap gives a body that starts as a sitemap, in XML or as a list of URLs, the limit of one.
 func limitIfSitemap(start []byte) int64 {
-	if sitemap.Looks(start) || bytes.HasPrefix(bytes.TrimLeft(start, "\uFEFF \r\n"), []byte("http")) {
+	if sitemap.Looks(start) || startsWith(start, "http") {
 		return sitemap.MaxBytes
 	}
 	return 0
 }
 
+func startsWith(body []byte, prefix string) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(body, "\uFEFF \t\r\n"), []byte(prefix))
+}
+
+// isSitemapSeed reports whether the user has named what its name says is a sitemap. That may be kept on any host.
+func (v *visit) isSitemapSeed() bool {
+	return v.task.Seed && v.task.Request == nil && sitemapName.MatchString(pathOf(v.url))
+}
+
 // readIfSitemap reads a page as a sitemap, and reports whether it is one.
 // A plain list of URLs counts only where a sitemap could be expected.
 func (w *hostWorker) readIfSitemap(ctx context.Context, v *visit) (bool, error) {
-	isExpected := v.task.Seed || len(v.task.Chain) > 0 && strings.HasSuffix(v.task.Chain[0], usualSitemap)
-	mayBeList := !scan.IsHTML(v.record.ContentType) && (isExpected || strings.HasSuffix(v.record.ContentType, "gzip"))
-	if !mayBeList && !sitemap.Looks(v.reply.Body) {
+	isFromUsualPlace := len(v.task.Chain) > 0 && strings.HasSuffix(v.task.Chain[0], usualSitemap)
+	isExpected := v.task.Seed || isFromUsualPlace || strings.HasSuffix(v.record.ContentType, "gzip")
+	isHTML := scan.IsHTML(v.record.ContentType)
+	mayBeList := isExpected && (!isHTML || !startsWith(v.reply.Body, "<"))
+	if !mayBeList && !isFromUsualPlace && !sitemap.Looks(v.reply.Body) {
 		return false, nil
 	}
 	list, fault := sitemap.Parse(v.reply.Body)
-	if errors.Is(fault, sitemap.ErrNotSitemap) {
+	isBroken := isFromUsualPlace && (!isHTML || errors.Is(fault, sitemap.ErrBuried))
+	if errors.Is(fault, sitemap.ErrNotSitemap) && !isBroken {
 		return false, nil
 	}
 	return true, w.takeSitemap(ctx, v, list, fault)
@@ -69,6 +84,11 @@ func (w *hostWorker) readIfSitemap(ctx context.Context, v *visit) (bool, error) 
 // readSitemap reads what was named as a sitemap. A URL has only one entry, so a web page in scope is read as what it is.
 func (w *hostWorker) readSitemap(ctx context.Context, v *visit) error {
 	list, fault := sitemap.Parse(v.reply.Body)
+	if errors.Is(fault, sitemap.ErrBuried) && v.task.Kind == stored.Guess {
+		// It is there, and so gets a record.
+		v.become(stored.Sitemap)
+		return w.takeSitemap(ctx, v, list, fault)
+	}
 	isPage := scan.IsHTML(v.record.ContentType) && int64(len(v.reply.Body)) <= w.MaxBytes && w.scope.has(v.url)
 	if errors.Is(fault, sitemap.ErrNotSitemap) && isPage && v.task.Kind == stored.Sitemap {
 		v.record.Sitemap, v.record.Reason, v.facts.Misnamed = true, "it is named as a sitemap, but is a web page", true

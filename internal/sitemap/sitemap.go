@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"golang.org/x/net/html/charset"
@@ -24,6 +25,19 @@ const maxGzipLayers = 2
 
 // ErrNotSitemap reports content of some other kind, such as an HTML page.
 var ErrNotSitemap = errors.New("not a sitemap: expected a urlset, a sitemapindex, RSS, Atom, or text with one URL a line")
+
+// ErrBuried matches [ErrNotSitemap], and reports a sitemap that has something else before it.
+var ErrBuried error = buried{}
+
+type buried struct{}
+
+func (buried) Error() string {
+	return "not a sitemap: its XML has other text before it, such as a script's warning: remove that"
+}
+
+func (buried) Unwrap() error { return ErrNotSitemap }
+
+var rootTag = regexp.MustCompile(`<(urlset|sitemapindex)[\s>]`)
 
 var (
 	errTooLarge = fmt.Errorf("sitemap is over %d MiB uncompressed: split it and list the parts in a sitemap index", MaxBytes>>20)
@@ -52,6 +66,9 @@ func Parse(body []byte) (Sitemap, error) {
 			body = body[:bytes.LastIndexAny(body, "\r\n")+1]
 		}
 		err = s.readText(body)
+	}
+	if errors.Is(err, ErrNotSitemap) && rootTag.Match(body[:min(len(body), StartBytes)]) {
+		err = ErrBuried
 	}
 	if cut != nil && !errors.Is(err, errTooMany) {
 		return s, cut // the cause of whatever else went wrong

@@ -1,0 +1,127 @@
+package crawler
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/stored"
+)
+
+// A detour is a URL that a page redirects to, and that sets a cookie and leads back. A URL has only one entry,
+// and so only one chain of redirects. This file helps the other pages that are sent the same way.
+
+const (
+	keptDetours = 1024
+	maxWaiting  = 256
+)
+
+// A detourTable has the latest targets of temporary redirects, by key. Like the cookies, it is this process's alone.
+// The zero value works, and is safe for concurrent use.
+type detourTable struct {
+	mu     sync.Mutex
+	recent *simplelru.LRU[string, *detour]
+}
+
+type detour struct {
+	// waiting are the pages that were sent here, each as the entry that requests it once more.
+	waiting []frontier.Entry
+	// setsCookie is set once it has redirected with a cookie, and isSpent if it was asked again and has not led back since.
+	setsCookie, isSpent bool
+}
+
+// at returns a key's detour. The caller holds mu.
+func (t *detourTable) at(key string) *detour {
+	if t.recent == nil {
+		t.recent, _ = simplelru.NewLRU[string, *detour](keptDetours, nil) // The size is valid.
+	}
+	d, ok := t.recent.Get(key)
+	if !ok {
+		d = &detour{}
+		t.recent.Add(key, d)
+	}
+	return d
+}
+
+// enter notes that a page was sent to a key. It reports whether others were too, and whether the key is worth another request.
+func (t *detourTable) enter(key string, v *visit) (isShared, mayHelp bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	d := t.at(key)
+	isShared, mayHelp = len(d.waiting) > 0, d.setsCookie && !d.isSpent
+	d.isSpent = d.isSpent || mayHelp
+	// A page gets one more request at most.
+	if !v.task.Attempt.Return && len(d.waiting) < maxWaiting {
+		d.waiting = append(d.waiting, onceMore(v.entry, v.task))
+	}
+	return isShared, mayHelp
+}
+
+// leave notes that a chain goes on to a key with a cookie. If that leads back, it returns the other pages that were sent its way.
+func (t *detourTable) leave(chain []string, key string) (others []frontier.Entry) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	isTarget := func(entry frontier.Entry) bool { return entry.Key == key }
+	leadsBack := false
+	for _, passed := range chain {
+		d := t.at(passed)
+		d.setsCookie = true
+		leadsBack = leadsBack || slices.ContainsFunc(d.waiting, isTarget)
+		if leadsBack {
+			others = append(others, d.waiting...)
+			d.waiting, d.isSpent = nil, false
+		}
+		leadsBack = leadsBack || passed == key
+	}
+	return slices.DeleteFunc(others, func(entry frontier.Entry) bool { return isTarget(entry) || slices.Contains(chain, entry.Key) })
+}
+
+// onceMore returns the entry with a task that is requested whatever its record says.
+func onceMore(entry frontier.Entry, task stored.Task) frontier.Entry {
+	task.Attempt = stored.Attempt{Return: true}
+	entry.Data, entry.Previous = stored.Encode(task), nil
+	return entry
+}
+
+// retryKnown lets a chain go on through a URL that the crawl has met on another way, if that was a redirect too and may
+// answer differently now: this chain has set a cookie, or that URL sets one, or its cookie was lost with an earlier run.
+func (w *hostWorker) retryKnown(ctx context.Context, v *visit, entry frontier.Entry, next stored.Task, setsCookie bool) error {
+	if w.entries == nil {
+		return nil
+	}
+	known, err := w.entries.Entry(ctx, entry.Host, pageKey(entry))
+	if err != nil || known == nil {
+		return err
+	}
+	var last Record
+	var task stored.Task
+	if known.Previous != nil {
+		err = stored.Decode(known.Previous.Data, &last)
+	}
+	if err := cmp.Or(err, stored.Decode(known.Data, &task)); err != nil {
+		return err
+	}
+	// One without a record may have been visited a moment ago, and not be committed yet.
+	mayBeRedirect := known.Previous == nil || last.Outcome == Redirect
+	isOpen := !hasFinalRecord(known)
+	isFromEarlierRun := last.Outcome == Redirect && last.Time.Before(w.started.Truncate(time.Millisecond))
+	task.Chain, task.Cookie = next.Chain, next.Cookie
+	switch {
+	case setsCookie && mayBeRedirect, isFromEarlierRun && (isOpen || !isPermanent(last.Status)):
+		v.result.again = append(v.result.again, onceMore(*known, task))
+	case next.Cookie && mayBeRedirect && isOpen:
+		known.Data, known.Previous = stored.Encode(task), nil
+		v.result.again = append(v.result.again, *known)
+	}
+	return nil
+}
+
+func isPermanent(status int) bool {
+	return status == http.StatusMovedPermanently || status == http.StatusPermanentRedirect
+}
