@@ -29,6 +29,8 @@ type run struct {
 	leases     *leaseTable
 	// addresses is used only with a store that is no Borrower.
 	addresses pace.Addresses
+	// detours lives as long as the cookies do.
+	detours detourTable
 
 	// These learn only what the store has accepted. rules is a cache of what sites have answered.
 	scope      *scope

@@ -129,7 +129,7 @@ func (w *hostWorker) noteFolder(v *visit) {
 }
 
 func pathOf(u weburl.URL) string {
-	path, _, _ := strings.Cut(u.Path(), "?")
+	path, _, _ := strings.Cut(weburl.URL(u.Key()).Path(), "?")
 	return path
 }
 
@@ -146,5 +146,5 @@ func mayBeFolder(u weburl.URL) bool {
 
 // isUnder reports whether a URL is in a folder, which may be empty.
 func isUnder(u, folder weburl.URL) bool {
-	return folder != "" && u.Host() == folder.Host() && strings.HasPrefix(u.Path(), folder.Path())
+	return folder != "" && u.Host() == folder.Host() && strings.HasPrefix(pathOf(u), folder.Path())
 }
