@@ -2,9 +2,12 @@ package main
 
 import (
 	"bytes"
+	"cmp"
+	"io/fs"
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -23,15 +26,54 @@ func readManual(t *testing.T, name string) string {
 	return string(text)
 }
 
-func codeBlocks(t *testing.T, language string) (blocks []string) {
+func writeFile(t *testing.T, name, text string) {
 	t.Helper()
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(readManual(t, "README.md"), -1) {
+	if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func codeBlocks(t *testing.T, text, language string) (blocks []string) {
+	t.Helper()
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(text, -1) {
 		blocks = append(blocks, match[1])
 	}
 	if blocks == nil {
-		t.Fatalf("the README has no block of %s", language)
+		t.Fatalf("the text has no block of %s", language)
 	}
 	return blocks
+}
+
+type typedCommand struct {
+	words          []string
+	stdout, stderr string
+	status         exitStatus
+}
+
+// typeCommands runs the mannerbot commands of a manual's text in a folder, on a site in place of example.com and without the delay.
+func typeCommands(t *testing.T, text, site, folder string) (typed []typedCommand) {
+	t.Helper()
+	spelling := strings.NewReplacer("go run ./cmd/", "", "@example.com", "@example.com", "https://example.com", site, "example.com", site)
+	for line := range strings.Lines(strings.Join(codeBlocks(t, text, "sh"), "")) {
+		line, _, _ = strings.Cut(line, "#")
+		words := strings.Fields(spelling.Replace(line))
+		if len(words) < 2 || words[0] != "mannerbot" {
+			continue
+		}
+		if words[1] == "crawl" || words[1] == "audit" {
+			words = append(words, "--delay", "0s")
+		}
+		var stdout, stderr bytes.Buffer
+		cmd := exec.CommandContext(t.Context(), words[0], words[1:]...)
+		cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = folder, append(os.Environ(), "TMPDIR="+folder), &stdout, &stderr
+		err := cmd.Run()
+		status := exitStatus(cmd.ProcessState.ExitCode())
+		if status != 0 && status != exitFindings {
+			t.Errorf("%s: %v\n%s", line, err, &stderr)
+		}
+		typed = append(typed, typedCommand{words, stdout.String(), stderr.String(), status})
+	}
+	return typed
 }
 
 func TestEveryFlagAndKeyIsDocumented(t *testing.T) {
@@ -50,50 +92,46 @@ func TestEveryFlagAndKeyIsDocumented(t *testing.T) {
 	}
 }
 
-// TestTheReadmesCommands runs them on the demo's blog, in place of example.com and without the delay.
 func TestTheReadmesCommands(t *testing.T) {
 	t.Parallel()
-	site := httptest.NewServer(demosite.Handler())
+	site, folder := httptest.NewServer(demosite.Handler()), t.TempDir()
 	defer site.Close()
-	folder, ran := t.TempDir(), 0
-	if err := os.WriteFile(filepath.Join(folder, "robots.txt"), []byte(demosite.Robots(site.URL)), 0o600); err != nil {
-		t.Fatal(err)
+	writeFile(t, filepath.Join(folder, "robots.txt"), demosite.Robots(site.URL))
+	typed := typeCommands(t, readManual(t, "README.md"), site.URL, folder)
+	for _, command := range typed {
+		hasOutput := command.stdout != ""
+		if out := slices.Index(command.words, "--out"); out >= 0 {
+			file, err := os.Stat(filepath.Join(folder, command.words[out+1]))
+			hasOutput = err == nil && file.Size() > 0
+		}
+		if !hasOutput {
+			t.Errorf("%s wrote nothing\n%s", command.words, command.stderr)
+		}
 	}
-	spelling := strings.NewReplacer("go run ./cmd/", "", "@example.com", "@example.com", "https://example.com", site.URL, "example.com", site.URL)
-	for line := range strings.Lines(strings.Join(codeBlocks(t, "sh"), "")) {
-		line, _, _ = strings.Cut(line, "#")
-		words := strings.Fields(spelling.Replace(line))
-		if len(words) < 2 || words[0] != "mannerbot" {
-			continue
-		}
-		if words[1] == "crawl" || words[1] == "audit" {
-			words = append(words, "--delay", "0s")
-		}
-		var stdout, stderr bytes.Buffer
-		cmd := exec.CommandContext(t.Context(), words[0], words[1:]...)
-		cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = folder, append(os.Environ(), "TMPDIR="+folder), &stdout, &stderr
-		err := cmd.Run()
-		if out := slices.Index(words, "--out"); out >= 0 {
-			text, _ := os.ReadFile(filepath.Join(folder, words[out+1]))
-			stdout.Write(text)
-		}
-		if status := exitStatus(cmd.ProcessState.ExitCode()); status != 0 && status != exitFindings || stdout.Len() == 0 {
-			t.Errorf("%s: %v, with %d bytes of output\n%s", line, err, stdout.Len(), &stderr)
-		}
-		ran++
+	if len(typed) < 3 {
+		t.Errorf("found only %d commands", len(typed))
 	}
-	if ran < 3 {
-		t.Errorf("found only %d commands", ran)
+}
+
+func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	pages, _ := fs.Glob(os.DirFS("../.."), "docs/*.md")
+	code, link := regexp.MustCompile("(?s)```.*?```|`[^`\n]*`"), regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	for _, page := range append(pages, "README.md", "CONTRIBUTING.md") {
+		for _, match := range link.FindAllStringSubmatch(code.ReplaceAllString(readManual(t, page), ""), -1) {
+			target := readManual(t, path.Join(path.Dir(page), cmp.Or(match[1], path.Base(page))))
+			heading := `(?im)^#+ \W*` + strings.ReplaceAll(match[2], "-", `\W+`) + `\W*$`
+			if match[2] != "" && !regexp.MustCompile(heading).MatchString(strings.ReplaceAll(target, ".", "")) {
+				t.Errorf("%s links to %s#%s, which is no heading", page, match[1], match[2])
+			}
+		}
 	}
 }
 
 func TestTheReadmesGoCompiles(t *testing.T) {
 	t.Parallel()
-	for _, program := range codeBlocks(t, "go") {
+	for _, program := range codeBlocks(t, readManual(t, "README.md"), "go") {
 		file := filepath.Join(t.TempDir(), "main.go")
-		if err := os.WriteFile(file, []byte(program), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		writeFile(t, file, program)
 		if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", os.DevNull, file).CombinedOutput(); err != nil {
 			t.Errorf("%v\n%s", err, out)
 		}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/mannerbot/mannerbot/internal/demosite"
+)
+
+// recipeSite is the demo's blog with docs, a price that changes, an account, a dead link and a firewall.
+func recipeSite() http.Handler {
+	site := http.NewServeMux()
+	page := func(path, body string) {
+		site.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html>"+body) })
+	}
+	site.Handle("/", demosite.Handler())
+	page("/docs/{$}", `<nav><a href=/>Home</a></nav><main><h1>Docs</h1><a href=tools>Tools</a></main>`)
+	page("/docs/tools", `<main><h1>Tools</h1><p>Oil the <b>shears</b>.</p></main>`)
+	page("/account/orders", `<title>Orders</title>`)
+	var visits atomic.Int64
+	site.HandleFunc("/posts/compost", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `<!doctype html><main><p>A bag costs %d.</p><a href=/sold-out>More</a></main>`, visits.Add(1))
+	})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		isAccount := strings.HasPrefix(r.URL.Path, "/account/")
+		switch {
+		case strings.Contains(r.UserAgent(), "ClaudeBot") && r.URL.Path != "/robots.txt":
+			w.WriteHeader(http.StatusForbidden)
+		case isAccount && r.Header.Get("Cookie") != "session=1":
+			w.WriteHeader(http.StatusUnauthorized)
+		case r.URL.Path == "/account/logout":
+			http.SetCookie(w, &http.Cookie{Name: "session", Value: "0", Path: "/"})
+		case r.URL.Path == "/account/":
+			_, _ = io.WriteString(w, `<!doctype html><a href=logout>Log out</a><a href=orders>Orders</a>`)
+		default:
+			site.ServeHTTP(w, r)
+		}
+	})
+}
+
+// recipeResults has, for each recipe, its last exit status and what its output or a file must hold.
+var recipeResults = map[string]struct {
+	status     exitStatus
+	file, want string
+}{
+	"A site's docs as Markdown files":         {0, "docs/*/docs/tools.md", `Oil the \*\*shears\*\*`},
+	"Watch a site for changes":                {0, "", `(?s)^changed .*/posts/compost.*\+A bag costs 2`},
+	"A JavaScript site":                       {0, "pages.jsonl", `"rendered":true.*March: onions`},
+	"Behind a login":                          {0, "pages.jsonl", `"title":"Orders"`},
+	"An archive":                              {0, "site/*/planner.js", `onions`},
+	"Broken links in CI":                      {exitFindings, "links.csv", `/sold-out,404,.*/posts/compost`},
+	"Why AdSense or Google cannot see a page": {exitFindings, "", `Disallow: /2026/`},
+	"Which AI bots can read me":               {exitFindings, "", `ClaudeBot .* refused \d+ of \d+ \(403\)`},
+}
+
+func TestRecipes(t *testing.T) {
+	t.Parallel()
+	recipes := strings.Split(readManual(t, "docs/recipes.md"), "\n## ")[1:]
+	if len(recipes) != len(recipeResults) {
+		t.Errorf("the page has %d recipes, and the test %d", len(recipes), len(recipeResults))
+	}
+	for _, recipe := range recipes {
+		title, _, _ := strings.Cut(recipe, "\n")
+		t.Run(title, func(t *testing.T) {
+			t.Parallel()
+			if strings.Contains(recipe, "--render") {
+				needBrowser(t)
+			}
+			site, folder := httptest.NewServer(recipeSite()), t.TempDir()
+			defer site.Close()
+			writeFile(t, filepath.Join(folder, "cookies.txt"), "127.0.0.1\tFALSE\t/\tFALSE\t0\tsession\t1\n")
+
+			var last typedCommand
+			var output string
+			for _, last = range typeCommands(t, recipe, site.URL, folder) {
+				output += last.stdout
+			}
+			result := recipeResults[title]
+			if files, _ := filepath.Glob(filepath.Join(folder, result.file)); result.file != "" && files != nil {
+				text, _ := os.ReadFile(files[0])
+				output = string(text)
+			}
+			if result.want == "" || last.status != result.status || !regexp.MustCompile(result.want).MatchString(output) {
+				t.Errorf("status %d, and no %s in:\n%s\n%s", last.status, result.want, output, last.stderr)
+			}
+		})
+	}
+}
+
+func needBrowser(t *testing.T) {
+	t.Helper()
+	err := tryBrowser(t.Context())
+	if err != nil && os.Getenv("MANNERBOT_TEST_NO_SKIP") != "" {
+		t.Fatal(err)
+	}
+	if err != nil {
+		t.Skip(err)
+	}
+}
