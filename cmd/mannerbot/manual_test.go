@@ -69,7 +69,7 @@ func typeCommands(t *testing.T, text, site, folder string) (typed []typedCommand
 		err := cmd.Run()
 		status := exitStatus(cmd.ProcessState.ExitCode())
 		if status != 0 && status != exitFindings {
-			t.Errorf("%s: %v\n%s", line, err, &stderr)
+			t.Errorf("%s: %v\n%s%s", words, err, &stdout, &stderr)
 		}
 		typed = append(typed, typedCommand{words, stdout.String(), stderr.String(), status})
 	}
@@ -120,7 +120,7 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 		for _, match := range link.FindAllStringSubmatch(code.ReplaceAllString(readManual(t, page), ""), -1) {
 			target := readManual(t, path.Join(path.Dir(page), cmp.Or(match[1], path.Base(page))))
 			heading := `(?im)^#+ \W*` + strings.ReplaceAll(match[2], "-", `\W+`) + `\W*$`
-			if match[2] != "" && !regexp.MustCompile(heading).MatchString(strings.ReplaceAll(target, ".", "")) {
+			if match[2] != "" && !regexp.MustCompile(heading).MatchString(strings.NewReplacer(".", "", "'", "").Replace(target)) {
 				t.Errorf("%s links to %s#%s, which is no heading", page, match[1], match[2])
 			}
 		}
