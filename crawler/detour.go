@@ -68,18 +68,21 @@ func (t *detourTable) leave(chain []string, key string) (others []frontier.Entry
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	isTarget := func(entry frontier.Entry) bool { return entry.Key == key }
-	leadsBack := false
-	for _, passed := range chain {
+	// way is the part of the chain that comes after the page to which it leads back.
+	var way []string
+	for i, passed := range chain {
 		d := t.at(passed)
 		d.setsCookie = true
-		leadsBack = leadsBack || slices.ContainsFunc(d.waiting, isTarget)
-		if leadsBack {
-			others = append(others, d.waiting...)
-			d.waiting, d.isSpent = nil, false
+		if way == nil && (i > 0 && chain[i-1] == key || slices.ContainsFunc(d.waiting, isTarget)) {
+			way = chain[i:]
 		}
-		leadsBack = leadsBack || passed == key
 	}
-	return slices.DeleteFunc(others, func(entry frontier.Entry) bool { return isTarget(entry) || slices.Contains(chain, entry.Key) })
+	for _, passed := range way {
+		d := t.at(passed)
+		others = append(others, d.waiting...)
+		d.waiting, d.isSpent = nil, false
+	}
+	return slices.DeleteFunc(others, func(entry frontier.Entry) bool { return isTarget(entry) || slices.Contains(way, entry.Key) })
 }
 
 // onceMore returns the entry with a task that is requested whatever its record says.

@@ -98,14 +98,6 @@ func TestFaults(t *testing.T) {
 }
 
 func TestRedirects(t *testing.T) {
-	door := func(then route) route {
-		return func(r *http.Request) answer {
-			if r.Header.Get("Cookie") == "in=1" {
-				return links()(r)
-			}
-			return then(r)
-		}
-	}
 	virtual(t, "come back once with a cookie", func(t *testing.T) {
 		w := newWeb(map[string]route{"/": door(status(302, "Location", "/gate")), "/gate": status(302, "Location", "/", "Set-Cookie", "in=1")})
 		r := w.crawl(t, crawler.Crawler{})

@@ -1,12 +1,10 @@
 package crawler
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/stored"
@@ -29,6 +27,9 @@ func (w *hostWorker) followRedirect(ctx context.Context, v *visit) error {
 	hasMoved := w.noteMove(v, target)
 
 	key := pageKey(entry)
+	if next.Cookie {
+		v.result.again = append(v.result.again, w.detours.leave(next.Chain, key)...)
+	}
 	returns := count(next.Chain, key)
 	// A redirect that only adds a session id or respells an escape leads to the same key, but is no loop.
 	isRespelt := key == v.entry.Key && target != v.url
@@ -47,17 +48,27 @@ func (w *hostWorker) followRedirect(ctx context.Context, v *visit) error {
 	case returns == 1:
 		v.returnTo(entry, next)
 	default:
-		w.enqueue(v.result, entry, next)
-		// The chain may yet come back here with a cookie, and then this record gives way.
-		v.open = !v.isPermanent() || next.Cookie
-		v.end(Redirect, "")
-		return w.retryDetour(ctx, v, entry, next)
+		return w.queueTarget(ctx, v, entry, next)
 	}
 	return nil
 }
 
-func (v *visit) isPermanent() bool {
-	return v.record.Status == http.StatusMovedPermanently || v.record.Status == http.StatusPermanentRedirect
+// queueTarget queues a URL that is new to its chain.
+func (w *hostWorker) queueTarget(ctx context.Context, v *visit, entry frontier.Entry, next stored.Task) error {
+	// The chain may yet come back here with a cookie, and then this record gives way.
+	v.open = !isPermanent(v.record.Status) || next.Cookie
+	v.end(Redirect, "")
+	if !v.open || !isPlainGet(next.Request) {
+		w.enqueue(v.result, entry, next)
+		return nil
+	}
+	isShared, mayHelp := w.detours.enter(pageKey(entry), v)
+	if isShared {
+		// Its cookie may spare the pages behind it the same way.
+		entry.Priority = min(entry.Priority+1, maxPriority)
+	}
+	w.enqueue(v.result, entry, next)
+	return w.retryKnown(ctx, v, entry, next, mayHelp)
 }
 
 func (w *hostWorker) taskAfterRedirect(v *visit, target weburl.URL) stored.Task {
@@ -68,6 +79,9 @@ func (w *hostWorker) taskAfterRedirect(v *visit, target weburl.URL) stored.Task 
 	if next.Kind == stored.Guess && w.scope.hasHost(target.Host()) {
 		// Sites send unknown paths to an ordinary page as often as to their real sitemap. The content will tell.
 		next.Kind = stored.Page
+	}
+	if v.isSitemapSeed() && !w.scope.hasHost(target.Host()) {
+		next.Kind = stored.Sitemap
 	}
 	if next.Request == nil {
 		return next
@@ -93,7 +107,7 @@ func isSameOrSecured(from, to weburl.URL) bool {
 // noteMove reports whether a seed has moved to another host, which then comes into scope with the commit.
 func (w *hostWorker) noteMove(v *visit, target weburl.URL) bool {
 	isSameDomain := weburl.Domain(target.Host()) == weburl.Domain(v.url.Host())
-	if !v.task.Seed || w.scope.hasHost(target.Host()) || !v.isPermanent() && !isSameDomain || !w.botAllows(target) {
+	if !v.task.Seed || w.scope.hasHost(target.Host()) || !isPermanent(v.record.Status) && !isSameDomain || !w.botAllows(target) {
 		return false
 	}
 	v.result.job = append(v.result.job, stored.Encode(stored.Job{Moved: []string{target.Host()}}))
@@ -104,7 +118,7 @@ func (r *run) mayRedirectTo(v *visit, target weburl.URL) bool {
 	switch {
 	case !v.kind.scoped:
 		return true
-	case v.isExempt():
+	case v.isExempt() || v.isSitemapSeed():
 		return r.botAllows(target)
 	case v.task.Seed:
 		return r.scope.hasHost(target.Host()) && r.botAllows(target)
@@ -121,35 +135,6 @@ func (v *visit) returnTo(entry frontier.Entry, next stored.Task) {
 	entry.Key, entry.Data = pageKey(entry), stored.Encode(next)
 	v.result.again = append(v.result.again, entry)
 	v.end(Redirect, "")
-}
-
-// retryDetour lets a chain go on through a URL that the crawl has met on another way, if that was a redirect too
-// and may answer differently now: this chain has set a cookie, or its own cookie was lost with an earlier run.
-func (w *hostWorker) retryDetour(ctx context.Context, v *visit, entry frontier.Entry, next stored.Task) error {
-	if w.entries == nil || !v.open || !isPlainGet(next.Request) {
-		return nil
-	}
-	known, err := w.entries.Entry(ctx, entry.Host, pageKey(entry))
-	if err != nil || known == nil || hasFinalRecord(known) {
-		return err
-	}
-	var last Record
-	var task stored.Task
-	if known.Previous != nil {
-		err = stored.Decode(known.Previous.Data, &last)
-	}
-	if err := cmp.Or(err, stored.Decode(known.Data, &task)); err != nil {
-		return err
-	}
-	// One without a record may have been visited a moment ago, and not be committed yet.
-	mayBeRedirect := known.Previous == nil || last.Outcome == Redirect
-	isFromEarlierRun := last.Outcome == Redirect && last.Time.Before(w.started.Truncate(time.Millisecond))
-	if next.Cookie && mayBeRedirect || isFromEarlierRun {
-		task.Chain, task.Cookie = next.Chain, next.Cookie
-		known.Data, known.Previous = stored.Encode(task), nil
-		v.result.again = append(v.result.again, *known)
-	}
-	return nil
 }
 
 func count(keys []string, key string) (n int) {
