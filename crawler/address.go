@@ -45,57 +45,57 @@ func (r *run) addressClaimer(host *hostLease, isSideRequest bool) gate.ClaimFunc
 		return nil
 	}
 	return func(ip netip.Addr, isUrgent bool) (func(bool), error) {
-		if isUrgent || isSideRequest {
-			return r.claimAddress(ip, new(pace.FrontSlot(r.addressGap)))
+		isAtFront := isUrgent || isSideRequest
+		if slot := host.slot(); !isAtFront && slot.Gap == r.addressGap && time.Now().Before(slot.At) {
+			return nil, &gate.Crowded{IP: ip, Retry: slot.At}
 		}
-		old := host.slot()
-		if old.Gap == r.addressGap && time.Now().Before(old.At) {
-			return nil, &gate.Crowded{IP: ip, Retry: old.At}
+		address, leave := r.borrowAddress(ip)
+		if address == nil {
+			// Another process has it.
+			return nil, &gate.Crowded{IP: ip, Retry: time.Now().Add(r.addressGap/2 + rand.N(r.addressGap))}
 		}
-		slot := old
-		release, err := r.claimAddress(ip, &slot)
-		host.setSlot(slot)
-		if old.Gap == 0 && slot.Gap != 0 {
-			r.addressWaits.Add(1)
+		retry, ok := r.claimFor(host, address, isAtFront)
+		if !ok {
+			leave()
+			return nil, &gate.Crowded{IP: ip, Retry: retry}
 		}
-		return release, err
+		return func(sent bool) {
+			address.Release(sent)
+			leave()
+		}, nil
 	}
 }
 
-func (r *run) claimAddress(ip netip.Addr, slot *stored.Slot) (release func(sent bool), err error) {
+// borrowAddress returns an address's pace, or nil, and the function to call when that is no longer needed.
+func (r *run) borrowAddress(ip netip.Addr) (address *pace.Address, leave func()) {
 	if r.borrower == nil {
 		// With such a store the pace of an address holds within this run.
-		address, retry := r.addresses.Claim(ip, slot)
-		if address == nil {
-			return nil, &gate.Crowded{IP: ip, Retry: retry}
-		}
-		return address.Release, nil
+		return r.addresses.Use(ip)
 	}
 	l := r.leases.borrow(stored.AddressPrefix + ip.String())
 	if l == nil {
-		// Another process has it.
-		return nil, &gate.Crowded{IP: ip, Retry: time.Now().Add(r.addressGap/2 + rand.N(r.addressGap))}
+		return nil, nil
 	}
-	address := l.subject.(*addressLease).pace
-	retry, ok := address.Claim(slot)
-	if !ok {
-		r.leases.leave(l)
-		return nil, &gate.Crowded{IP: ip, Retry: retry}
+	return l.subject.(*addressLease).pace, func() { r.leases.leave(l) }
+}
+
+// claimFor claims an address from the host's place in its line. A host has one place, however many of its requests overlap.
+func (r *run) claimFor(host *hostLease, address *pace.Address, isAtFront bool) (retry time.Time, ok bool) {
+	if isAtFront {
+		return address.Claim(new(pace.FrontSlot(r.addressGap)))
 	}
-	return func(sent bool) {
-		address.Release(sent)
-		r.leases.leave(l)
-	}, nil
+	host.stateMu.Lock()
+	defer host.stateMu.Unlock()
+	wasInLine := host.saved.Slot.Gap != 0
+	retry, ok = address.Claim(&host.saved.Slot)
+	if !ok && !wasInLine {
+		r.addressWaits.Add(1)
+	}
+	return retry, ok
 }
 
 func (h *hostLease) slot() stored.Slot {
 	h.stateMu.Lock()
 	defer h.stateMu.Unlock()
 	return h.saved.Slot
-}
-
-func (h *hostLease) setSlot(slot stored.Slot) {
-	h.stateMu.Lock()
-	defer h.stateMu.Unlock()
-	h.saved.Slot = slot
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"path/filepath"
 	"strconv"
@@ -22,8 +23,9 @@ import (
 )
 
 const (
-	simulatedHosts, simulatedPages = 8, 12
-	simulatedDelay                 = 200 * time.Millisecond
+	simulatedHosts, simulatedPages            = 8, 12
+	simulatedDelay                            = 200 * time.Millisecond
+	simulatedAddresses, simulatedAddressDelay = 3, 400 * time.Millisecond
 )
 
 // A world is a random web, and what a faultless crawl of it would find.
@@ -34,10 +36,13 @@ type world struct {
 	// rules has for each host the URL that finally serves its robots.txt.
 	rules map[string]string
 	leads map[string][]string
+	// addresses are fewer than the hosts.
+	addresses map[string]netip.Addr
 }
 
 func newWorld(random *rand.Rand) *world {
 	w := &world{web: newWeb(nil), delays: map[string]time.Duration{}, rules: map[string]string{}, leads: map[string][]string{}}
+	w.addresses = map[string]netip.Addr{}
 	host := func(i int) string { return fmt.Sprintf("h%d.test", i) }
 	anyPage := func() string {
 		folder := []string{"/", "/", "/", "/shed/"}[random.IntN(4)]
@@ -61,6 +66,7 @@ func newWorld(random *rand.Rand) *world {
 	}
 	for i := range simulatedHosts {
 		origin := "http://" + host(i)
+		w.addresses[host(i)+":80"] = netip.AddrFrom4([4]byte{192, 0, 2, byte(random.IntN(simulatedAddresses))})
 		w.seeds, w.delays[host(i)] = append(w.seeds, origin+"/0"), time.Duration(random.IntN(4))*time.Second
 		if w.rules[host(i)] = origin + "/robots.txt"; random.IntN(3) == 0 {
 			w.rules[host(i)] = fmt.Sprint("http://", host(random.IntN(simulatedHosts)), "/rules-of-", i)
@@ -120,6 +126,7 @@ func keptPace(t *testing.T, w *web, gapAfter func(host string, previous *hit) ti
 }
 
 func (w *world) checkManners(t *testing.T) {
+	keptAddressPace(t, w.web, w.addresses, simulatedAddressDelay)
 	// learnt is when each host's rules first reached the crawler.
 	learnt := map[string]time.Time{}
 	for _, h := range w.hits {
@@ -148,6 +155,8 @@ func (w *world) checkManners(t *testing.T) {
 // A mortalStore stops saving at the moment that its process is killed.
 type mortalStore struct {
 	frontier.Store
+	frontier.Borrower
+	frontier.EntryReader
 	dead atomic.Bool
 }
 
@@ -164,13 +173,16 @@ func (s *mortalStore) Commit(ctx context.Context, updates []frontier.Update) (fr
 func (w *world) live(t *testing.T, store frontier.Store, lifetime time.Duration) result {
 	ctx, kill := context.WithCancel(t.Context())
 	defer kill()
-	mortal := &mortalStore{Store: store}
+	mortal := &mortalStore{Store: store, Borrower: store.(frontier.Borrower), EntryReader: store.(frontier.EntryReader)}
 	// Replies come at whole milliseconds, so a kill never falls between one and its commit.
 	defer time.AfterFunc(lifetime+time.Millisecond/3, func() {
 		mortal.dead.Store(true)
 		kill()
 	}).Stop()
-	r := w.crawlUntil(ctx, t, crawler.Crawler{Store: mortal, Delay: simulatedDelay, Workers: 4, PerHost: 2, Lease: 3 * time.Second}, w.seeds...)
+	r := w.crawlUntil(ctx, t, crawler.Crawler{
+		Store: mortal, Delay: simulatedDelay, AddressDelay: simulatedAddressDelay, Resolve: w.addresses,
+		Workers: 4, PerHost: 2, Lease: 3 * time.Second,
+	}, w.seeds...)
 	if r.err != nil && !mortal.dead.Load() && !errors.Is(r.err, crawler.ErrNothingFetched) {
 		t.Error(r.err)
 	}

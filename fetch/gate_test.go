@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/netip"
 	"strings"
 	"testing"
 	"time"
@@ -193,4 +194,54 @@ func TestSiteCannotLeadToPrivateAddress(t *testing.T) {
 	}
 	// An address that the caller names opens its range.
 	mustGet(t, gate, "http://10.0.0.2/", "http://a.test/")
+}
+
+func TestAnAnswerThatIsNotTheWholeFileOpensNothing(t *testing.T) {
+	for name, answer := range map[string]http.HandlerFunc{
+		"206": reply(206, "User-"), "304": reply(304, ""), "407": reply(407, ""), "408": reply(408, ""),
+		"an unknown encoding": ok("\x00\x01", "Content-Encoding", "x-scrambled"),
+	} {
+		inBubble(t, name, func(t *testing.T) {
+			wantError(t, &Gate{Transport: newWeb(pages{"http://a.test/robots.txt": answer})}, "http://a.test/", ErrNoRules)
+		})
+	}
+}
+
+func TestOurOwnCancelCostsTheHostNothing(t *testing.T) {
+	cancelOne := func(t *testing.T, gate *Gate, url string) {
+		ctx, cancel := context.WithTimeout(t.Context(), 1100*time.Millisecond)
+		defer cancel()
+		if _, err := gate.Get(ctx, url, nil); !errors.Is(err, context.DeadlineExceeded) { //nolint:bodyclose // There is none.
+			t.Error(err)
+		}
+	}
+	for name, gate := range map[string]*Gate{"under way": {}, "waiting for the rate": {Rate: 0.1}} {
+		inBubble(t, name, func(t *testing.T) {
+			gate.Transport = newWeb(pages{"http://a.test/stuck": slow(time.Hour)})
+			mustGet(t, gate, "http://a.test/")
+			for range 8 {
+				cancelOne(t, gate, "http://a.test/stuck")
+			}
+			began := time.Now()
+			mustGet(t, gate, "http://a.test/")
+			if waited := time.Since(began); waited > 2*time.Second {
+				t.Errorf("the next request waited %s", waited)
+			}
+		})
+	}
+}
+
+func TestAddressPace(t *testing.T) {
+	shared := netip.MustParseAddr("192.0.2.1")
+	resolve := map[string]netip.Addr{"a.test:80": shared, "b.test:80": shared, "c.test:80": shared.Next()}
+	inBubble(t, "spans the names of one address, and no others", func(t *testing.T) {
+		w := newWeb(nil)
+		mustGet(t, &Gate{Transport: w, Resolve: resolve}, "http://a.test/", "http://b.test/", "http://c.test/")
+		w.want(t, "0s a.test/robots.txt", "1s a.test/", "1.1s b.test/robots.txt", "2.1s b.test/", "2.1s c.test/robots.txt", "3.1s c.test/")
+	})
+	inBubble(t, "can be turned off", func(t *testing.T) {
+		w := newWeb(nil)
+		mustGet(t, &Gate{Transport: w, Resolve: resolve, AddressDelay: -1}, "http://a.test/", "http://b.test/")
+		w.want(t, "0s a.test/robots.txt", "1s a.test/", "1s b.test/robots.txt", "2s b.test/")
+	})
 }

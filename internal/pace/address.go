@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/netip"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mannerbot/mannerbot/internal/stored"
@@ -26,6 +27,8 @@ func (p Policy) AddressGap(setting time.Duration) time.Duration {
 // A host that finds it busy gets a slot at the end of a line, so hosts take turns and none polls. It is safe for concurrent use.
 type Address struct {
 	gap time.Duration
+	// users keeps it in its table.
+	users atomic.Int32
 
 	mu    sync.Mutex
 	state stored.Address
@@ -93,7 +96,7 @@ func (a *Address) Release(sent bool) {
 func (a *Address) isIdle() bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.claimed.IsZero() && time.Now().After(later(a.state.NotBefore, a.state.Next.At))
+	return a.users.Load() == 0 && a.claimed.IsZero() && time.Now().After(later(a.state.NotBefore, a.state.Next.At))
 }
 
 func later(a, b time.Time) time.Time {
@@ -112,8 +115,8 @@ type Addresses struct {
 	sweepAt int
 }
 
-// Claim is [Address.Claim] for an address of the table. It returns the address only if it has claimed it.
-func (t *Addresses) Claim(ip netip.Addr, slot *stored.Slot) (claimed *Address, retry time.Time) {
+// Use returns an address's pace, and the function to call when that is no longer needed.
+func (t *Addresses) Use(ip netip.Addr) (address *Address, done func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.known == nil {
@@ -126,9 +129,18 @@ func (t *Addresses) Claim(ip netip.Addr, slot *stored.Slot) (claimed *Address, r
 	if t.known[ip] == nil {
 		t.known[ip] = NewAddress(t.Gap, stored.Address{})
 	}
-	retry, ok := t.known[ip].Claim(slot)
+	address = t.known[ip]
+	address.users.Add(1)
+	return address, func() { address.users.Add(-1) }
+}
+
+// Claim is [Address.Claim] for an address of the table. It returns the address only if it has claimed it.
+func (t *Addresses) Claim(ip netip.Addr, slot *stored.Slot) (claimed *Address, retry time.Time) {
+	address, done := t.Use(ip)
+	defer done()
+	retry, ok := address.Claim(slot)
 	if !ok {
 		return nil, retry
 	}
-	return t.known[ip], retry
+	return address, retry
 }
