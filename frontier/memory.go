@@ -54,14 +54,16 @@ func (m *Memory) change(h *memoryHost, edit func()) {
 		}
 		return &m.waiting
 	}
-	if m.queued -= len(h.queue); len(h.queue) > 0 {
+	m.queued -= len(h.queue)
+	if len(h.queue) > 0 {
 		list().remove(h)
 	}
 	edit()
 	if h.Wake.Before(h.NotBefore) {
 		h.Wake = h.NotBefore
 	}
-	if m.queued += len(h.queue); len(h.queue) > 0 {
+	m.queued += len(h.queue)
+	if len(h.queue) > 0 {
 		list().add(h)
 	}
 }
@@ -152,7 +154,8 @@ func (m *Memory) Commit(_ context.Context, updates []Update) (Receipt, error) {
 	}
 	receipt := Receipt{Stale: make([]bool, len(updates)), Queued: -m.queued}
 	for i, u := range updates {
-		if receipt.Stale[i] = u.Token != 0 && !m.updateHost(u); receipt.Stale[i] {
+		receipt.Stale[i] = u.Token != 0 && !m.updateHost(u)
+		if receipt.Stale[i] {
 			continue
 		}
 		for _, f := range u.Done {
@@ -178,7 +181,8 @@ func (m *Memory) updateHost(u Update) (current bool) {
 		return false
 	}
 	m.change(h, func() {
-		if h.Host = u.Host; u.Return {
+		h.Host = u.Host
+		if u.Return {
 			h.token, h.expires = 0, time.Time{}
 		} else {
 			h.lendFor(u.TTL)

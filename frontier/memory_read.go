@@ -77,7 +77,8 @@ func (m *Memory) Queues(context.Context) iter.Seq2[Queue, error] {
 		m.mu.Lock()
 		for _, h := range slices.Concat(m.waiting, m.parked) {
 			queue := Queue{Host: h.Host, Entries: len(h.queue)}
-			if queue.Host.State = nil; time.Now().Before(h.expires) {
+			queue.Host.State = nil
+			if time.Now().Before(h.expires) {
 				queue.Holder = h.holder
 			}
 			queues = append(queues, queue)

@@ -62,7 +62,8 @@ func loadConfig(cmd *cobra.Command) error {
 		default:
 			err = setFlag(cmd.Flags(), key, pair[1])
 		}
-		if seen[key] = true; err != nil {
+		seen[key] = true
+		if err != nil {
 			return fmt.Errorf("%s:%d: %w", name, pair[0].Line, err)
 		}
 	}

@@ -28,7 +28,8 @@ func (c choice) String() string { return *c.value }
 func (c choice) Type() string   { return strings.Join(c.options, "|") }
 
 func (c choice) Set(word string) error {
-	if word = strings.ToLower(word); !slices.Contains(c.options, word) {
+	word = strings.ToLower(word)
+	if !slices.Contains(c.options, word) {
 		return errors.New("choose one of " + strings.Join(c.options, ", "))
 	}
 	*c.value = word

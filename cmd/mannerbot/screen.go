@@ -52,7 +52,8 @@ func newScreen(stderr io.Writer, json, quiet, verbose bool) *screen {
 	case json && !quiet:
 		options.Level = slog.LevelInfo
 	}
-	if s.logger = slog.New(slog.NewTextHandler(s.above(stderr), options)); json {
+	s.logger = slog.New(slog.NewTextHandler(s.above(stderr), options))
+	if json {
 		s.logger = slog.New(slog.NewJSONHandler(stderr, options))
 	}
 	return s

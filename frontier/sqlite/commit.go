@@ -24,7 +24,8 @@ func (s *Store) Commit(_ context.Context, updates []frontier.Update) (frontier.R
 			receipt.Stale[i] = !c.apply(&updates[i])
 		}
 		for id, change := range c.queued {
-			if receipt.Queued += change; change != 0 {
+			receipt.Queued += change
+			if change != 0 {
 				t.exec("UPDATE hosts SET queued = queued + ? WHERE id = ?", change, id)
 			}
 		}

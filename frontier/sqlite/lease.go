@@ -22,7 +22,8 @@ func (s *Store) Lease(_ context.Context, ask frontier.Ask) (offer frontier.Offer
 			t.exec("INSERT OR REPLACE INTO holders VALUES (?, ?)", ask.Holder, nanoseconds(s.aliveUntil))
 		}
 		t.one("SELECT coalesce(max(id), 0) FROM job", nil, &offer.JobLength)
-		if offer.Next = t.nextHost(); offer.Next == nil {
+		offer.Next = t.nextHost()
+		if offer.Next == nil {
 			return
 		}
 		for _, parked := range []bool{false, true} {

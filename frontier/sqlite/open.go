@@ -165,10 +165,12 @@ func (s *Store) connect(options string) (empty bool, err error) {
 	}
 	path = "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
 	source := url.URL{Scheme: "file", Path: path, RawQuery: "_pragma=busy_timeout(10000)&" + options}
-	if s.db, err = sql.Open("sqlite", source.String()); err != nil {
+	s.db, err = sql.Open("sqlite", source.String())
+	if err != nil {
 		return false, err
 	}
-	if s.conn, err = s.db.Conn(context.Background()); err != nil {
+	s.conn, err = s.db.Conn(context.Background())
+	if err != nil {
 		return false, err
 	}
 	s.statements = map[string]*sql.Stmt{}
@@ -222,7 +224,8 @@ func (s *Store) Close() (err error) {
 	if s.lock != nil {
 		// Unix can remove the file while it is locked, which leaves no gap; Windows can only afterwards.
 		removeErr := os.Remove(s.lock.Path())
-		if err = errors.Join(err, s.lock.Close()); removeErr != nil {
+		err = errors.Join(err, s.lock.Close())
+		if removeErr != nil {
 			_ = os.Remove(s.lock.Path())
 		}
 		s.lock = nil

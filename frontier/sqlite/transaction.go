@@ -22,10 +22,12 @@ func (s *Store) transact(begin string, work func(*transaction)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t := &transaction{store: s}
-	if t.exec(begin); t.err == nil {
+	t.exec(begin)
+	if t.err == nil {
 		work(t)
 	}
-	if t.exec("COMMIT"); t.err != nil {
+	t.exec("COMMIT")
+	if t.err != nil {
 		_ = s.script("ROLLBACK") // SQLite may have done so already.
 		return fmt.Errorf("the state %s: %w", s.path, explainDamage(t.err))
 	}
@@ -35,7 +37,8 @@ func (s *Store) transact(begin string, work func(*transaction)) error {
 func (t *transaction) prepare(query string) *sql.Stmt {
 	statement := t.store.statements[query]
 	if t.err == nil && statement == nil {
-		if statement, t.err = t.store.conn.PrepareContext(context.Background(), query); t.err == nil {
+		statement, t.err = t.store.conn.PrepareContext(context.Background(), query)
+		if t.err == nil {
 			t.store.statements[query] = statement
 		}
 	}
@@ -49,7 +52,8 @@ func (t *transaction) exec(query string, args ...any) bool {
 		return false
 	}
 	result, err := statement.Exec(args...)
-	if t.err = err; err != nil {
+	t.err = err
+	if err != nil {
 		return false
 	}
 	changed, _ := result.RowsAffected() // The driver always knows.
@@ -63,12 +67,14 @@ func (t *transaction) each(query string, args, into []any, more func() bool) {
 		return
 	}
 	rows, err := statement.Query(args...)
-	if t.err = err; err != nil {
+	t.err = err
+	if err != nil {
 		return
 	}
 	defer rows.Close()
 	for rows.Next() {
-		if t.err = rows.Scan(into...); t.err != nil || !more() {
+		t.err = rows.Scan(into...)
+		if t.err != nil || !more() {
 			return
 		}
 	}

@@ -68,7 +68,8 @@ var readChecks = map[string]func(*trial){
 			t.must(err)
 			t.equal("record", string(record.Data), all[i].Key)
 			t.equal("its body is whole", bytes.Equal(record.Body, done[i].Record.Body), true)
-			if i++; i%500 == 1 {
+			i++
+			if i%500 == 1 {
 				t.apply(frontier.Update{Notes: map[string][]byte{"n": record.Data}})
 				t.equal("note", t.note("n"), record.Data)
 			}

@@ -60,7 +60,8 @@ func undeclared(body []byte) (enc encoding.Encoding, name string) {
 	}
 	if found := xmlDeclaration.FindSubmatch(body); found != nil {
 		// A declaration that could be read as ASCII is wrong to claim UTF-16.
-		if enc, name = charset.Lookup(string(found[1])); enc != nil && !strings.HasPrefix(name, "utf-16") {
+		enc, name = charset.Lookup(string(found[1]))
+		if enc != nil && !strings.HasPrefix(name, "utf-16") {
 			return enc, name
 		}
 	}

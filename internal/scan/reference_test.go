@@ -94,7 +94,8 @@ func referenceRead(page []byte, wantResources bool) Document {
 				}
 			}
 		case "title":
-			if inTitle = svgDepth == 0; inTitle {
+			inTitle = svgDepth == 0
+			if inTitle {
 				titles = append(titles, "")
 			}
 		case "svg":

@@ -112,7 +112,8 @@ func refreshTarget(content []byte) []byte {
 	if len(rest) == len(content) || len(rest) == 0 || rest[0] != ';' && !is(rest[0], space|comma) {
 		return nil
 	}
-	if rest = trimLeft(rest); len(rest) > 0 && (rest[0] == ';' || rest[0] == ',') {
+	rest = trimLeft(rest)
+	if len(rest) > 0 && (rest[0] == ';' || rest[0] == ',') {
 		rest = trimLeft(rest[1:])
 	}
 	if n := len("url"); len(rest) > n && equalFold(rest[:n], "url") {

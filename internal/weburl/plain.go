@@ -63,7 +63,8 @@ func (u URL) climb(ref []byte, root int) (folder string, rest []byte) {
 		case bytes.HasPrefix(ref, []byte("./")):
 			ref = ref[2:]
 		case bytes.HasPrefix(ref, []byte("../")):
-			if ref = ref[3:]; len(folder) > root+1 {
+			ref = ref[3:]
+			if len(folder) > root+1 {
 				folder = folder[:strings.LastIndexByte(folder[:len(folder)-1], '/')+1]
 			}
 		default:
