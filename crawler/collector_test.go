@@ -351,6 +351,16 @@ func TestACollectorLosesNothing(t *testing.T) {
 	})
 }
 
+func TestARefreshGivesACollectorEveryPageWhole(t *testing.T) {
+	b := newCollyTest(&frontier.Memory{}, map[string]route{"/": html("<a href=/old>", "Etag", `"1"`), "/old": moved("/new")})
+	b.headers = []string{"If-None-Match"}
+	for _, b.Refresh = range []bool{false, true} {
+		b.mustRun(t, site)
+		b.sent.has(t, "GET /", "GET /old", "GET /new")
+		b.pages.has(t, "/", "/new")
+	}
+}
+
 func TestACollectorsLimitsHold(t *testing.T) {
 	virtual(t, "timeout", func(t *testing.T) {
 		b := newCollyTest(nil, map[string]route{"/": answer{takes: time.Minute}.route()})

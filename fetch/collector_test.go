@@ -280,7 +280,8 @@ func TestAbortSkipsTheRequestOrItsCallbacks(t *testing.T) {
 		"OnRequest":        {func(c *colly.Collector) { c.OnRequest((*colly.Request).Abort) }, 0, nil},
 		"OnRequestHeaders": {func(c *colly.Collector) { c.OnRequestHeaders((*colly.Request).Abort) }, 0, colly.ErrAbortedBeforeRequest},
 		"OnResponseHeaders": {
-			func(c *colly.Collector) { c.OnResponseHeaders(func(r *colly.Response) { r.Request.Abort() }) }, 2, colly.ErrAbortedAfterHeaders,
+			func(c *colly.Collector) { c.OnResponseHeaders(func(r *colly.Response) { r.Request.Abort() }) },
+			2, colly.ErrAbortedAfterHeaders,
 		},
 	} {
 		w := newWeb(pages{"http://a.test/": ok("text")})
