@@ -5,12 +5,14 @@ import (
 	"net/http"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/mannerbot/mannerbot/internal/scan"
 )
 
 // changeDetector says how a URL differs from the crawl that a refresh revisits.
 type changeDetector struct{ *run }
 
-func (c changeDetector) process(_ context.Context, v *visit) error {
+func (c changeDetector) process(ctx context.Context, v *visit) error {
 	last, now := v.earlier, &v.record
 	if v.retry && last != nil {
 		v.keepLastContent()
@@ -18,16 +20,17 @@ func (c changeDetector) process(_ context.Context, v *visit) error {
 	if c.job.Refreshed.IsZero() || now.Change != "" {
 		return nil
 	}
-	now.Change = c.change(v)
-	if now.Change == Changed && c.hasComparableText(v) {
-		now.Diff = udiff.Unified("before", "after", last.Text+"\n", now.Text+"\n")
+	texts := c.texts(ctx, v)
+	now.Change = c.change(v, texts)
+	if now.Change == Changed && texts != nil {
+		now.Diff = udiff.Unified("before", "after", texts.before+"\n", texts.after+"\n")
 	}
-	return nil
+	return ctx.Err()
 }
 
 func (changeDetector) needsBody(*earlier) bool { return false }
 
-func (c changeDetector) change(v *visit) Change {
+func (c changeDetector) change(v *visit, texts *textPair) Change {
 	last, now := v.earlier, &v.record
 	isGone := func(r *Record) bool { return r.Status == http.StatusNotFound || r.Status == http.StatusGone }
 	switch {
@@ -37,13 +40,13 @@ func (c changeDetector) change(v *visit) Change {
 		return Unknown
 	case isGone(now) && !isGone(&last.Record):
 		return Gone
-	case c.isSame(v):
+	case c.isSame(v, texts):
 		return Unchanged
 	}
 	return Changed
 }
 
-func (c changeDetector) isSame(v *visit) bool {
+func (c changeDetector) isSame(v *visit, texts *textPair) bool {
 	last, now := v.earlier, &v.record
 	byContent := Comparison(c.job.Compare) == CompareContent
 	switch {
@@ -53,17 +56,34 @@ func (c changeDetector) isSame(v *visit) bool {
 		return false
 	case byContent && now.Withheld:
 		return true
-	case (byContent || now.Rendered) && c.hasComparableText(v) && (now.Hash != last.Hash || now.Title != last.Title):
+	case (byContent || now.Rendered) && texts != nil && (texts.before != texts.after || now.Title != last.Title):
 		return false
-	case byContent && c.hasComparableText(v):
+	case byContent && texts != nil:
 		return true
 	}
 	return v.facts.Digest == last.facts.Digest
 }
 
-// hasComparableText reports whether both visits have text, made in the same way.
-func (c changeDetector) hasComparableText(v *visit) bool {
-	return v.record.Hash != "" && v.earlier.Hash != "" && !v.earlier.captured().Before(c.job.ReadingSince)
+// A textPair is a page's text at two visits, made in the same way.
+type textPair struct{ before, after string }
+
+// texts returns nil if a visit has no text. If the earlier one's was made under other settings, its kept body must serve.
+func (c changeDetector) texts(ctx context.Context, v *visit) *textPair {
+	last, now := v.earlier, &v.record
+	switch {
+	case last == nil || now.Hash == "" || v.retry:
+		return nil
+	case last.Hash != "" && !last.captured().Before(c.job.ReadingSince):
+		return &textPair{last.Text, now.Text}
+	case last.Header == nil || !scan.IsHTML(last.ContentType):
+		return nil
+	}
+	page, _ := (&Page{Record: last.Record}).text()
+	document, err := c.extract(ctx, v, page)
+	if err != nil {
+		return nil
+	}
+	return &textPair{document.Text, now.Text}
 }
 
 // keepLastContent lets a passing fault erase nothing, and keeps the page from looking new when it is back.

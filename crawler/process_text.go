@@ -14,15 +14,10 @@ func (t textMaker) process(ctx context.Context, v *visit) error {
 	if !v.hasUsableContent() || v.html == nil {
 		return nil
 	}
-	loan, err := t.trees.Take(ctx, budget.TreeSize(v.html.text))
-	if err != nil {
-		return err
-	}
-	defer loan.Release()
-	document, err := content.ExtractPage(v.html.text, string(v.url), content.Format(t.job.Text), t.selectors)
+	document, err := t.extract(ctx, v, v.html.text)
 	if err != nil {
 		v.record.TextError = err.Error()
-		return nil
+		return ctx.Err()
 	}
 	r := &v.record
 	r.Text, r.Hash = document.Text, content.Hash(document.Text)
@@ -32,3 +27,13 @@ func (t textMaker) process(ctx context.Context, v *visit) error {
 }
 
 func (textMaker) needsBody(*earlier) bool { return false }
+
+// extract makes a document of a version of the visit's page, once the budget has room for its tree.
+func (r *run) extract(ctx context.Context, v *visit, page []byte) (content.Document, error) {
+	loan, err := r.trees.Take(ctx, budget.TreeSize(page))
+	if err != nil {
+		return content.Document{}, err
+	}
+	defer loan.Release()
+	return content.ExtractPage(page, string(v.url), content.Format(r.job.Text), r.selectors)
+}

@@ -87,6 +87,9 @@ func (w *hostWorker) keepUnmodified(ctx context.Context, v *visit) error {
 	v.record.Change, v.record.Diff, v.record.Captured = Unchanged, "", v.earlier.captured()
 	v.takeNewHeaders(tags)
 	w.obey(v, &v.record, tags)
+	if v.record.Withheld != v.earlier.Withheld {
+		v.record.Change = Changed
+	}
 	v.ending = recorded
 	return w.followStored(ctx, v)
 }

@@ -143,6 +143,9 @@ func (c *crawlCommand) connectText(bot *crawler.Crawler, before *stored.Settings
 		text.format = cmp.Or(text.format, string(crawler.Markdown))
 	}
 	bot.Text, bot.Content, bot.Drop = crawler.TextFormat(text.format), text.content, text.drop
+	if c.records.changes && text.format == "" {
+		records.options.Warn("This crawl makes no text, so its changes have no diff: add --text markdown.")
+	}
 	since := before.ReadingSince
 	if !text.equal(kept) {
 		since = records.opened

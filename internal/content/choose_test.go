@@ -53,6 +53,7 @@ func TestMainContent(t *testing.T) {
 		{"ids from headings", `<main>` + text + `<section id="cookies"><h2>KEEP</h2></section><h2 id="comments">KEEP</h2></main>`},
 		{"names in a sentence", `<main>` + text + `<p>Press <span class="menu">KEEP</span> or <button>KEEP</button>` +
 			`<i class="sr-only">DROP</i></p></main>`},
+		{"names among paragraphs", `<main>` + text + `<h2 class="share">KEEP</h2><p class="menu">KEEP</p></main>`},
 		{"names in a table", `<main>` + text + `<table><tr><th>Note<tr><td class="comment">KEEP</table></main>`},
 		{"overlays and widgets", `<main>` + text + `<div id="cookieBar">DROP</div><div class="share">DROP</div><form>DROP<select>` +
 			`<option>DROP</form></main>`},

@@ -93,8 +93,10 @@ func renderOwn(ctx converter.Context, w converter.Writer, node *html.Node) bool 
 	switch node.DataAtom {
 	case 0:
 		write(w, node.Data)
-	case atom.P, atom.Li:
-		renderBetween("\n\n", "\n\n")
+	case atom.P:
+		renderChildren(ctx, w, node)
+	case atom.Li:
+		write(w, renderBlocks(ctx, node))
 	case atom.Blockquote:
 		// The converter would let the lines of a code block out of the quote, and so out of their fence.
 		write(w, "\n\n> ", quoteMarks.Replace(renderBlocks(ctx, node)), "\n\n")
@@ -121,12 +123,26 @@ func write(w converter.Writer, parts ...string) {
 }
 
 func renderBlocks(ctx converter.Context, container *html.Node) string {
+	var all strings.Builder
 	var text bytes.Buffer
-	return joinChildren(container, "\n\n", func(block *html.Node) string {
+	for block := range container.ChildNodes() {
 		text.Reset()
 		render(ctx, &text, block)
-		return string(bytes.TrimSpace(text.Bytes()))
-	})
+		if all.Len() > 0 {
+			all.WriteString(gapBefore(block))
+		}
+		all.Write(bytes.TrimSpace(text.Bytes()))
+	}
+	return all.String()
+}
+
+// gapBefore keeps a nested list close to its item's text, where Markdown allows that.
+func gapBefore(block *html.Node) string {
+	mayInterrupt := block.DataAtom == atom.Ul || block.DataAtom == atom.Ol && attr(block, "start") == "1"
+	if mayInterrupt && block.Parent.DataAtom == atom.Li && block.PrevSibling.DataAtom == atom.P {
+		return "\n"
+	}
+	return "\n\n"
 }
 
 // renderTable pads only the header, since Markdown lets the other rows end early.

@@ -25,7 +25,7 @@ func TestMarkdown(t *testing.T) {
 			`<mn>3</mn></math>`,
 			"`x^2` `y 3`"},
 		{"definitions", `<dl><dt>Leek</dt><dd>Tall</dd><dt>Onion</dt><dd>Round</dd></dl>`, "**Leek**\n\nTall\n\n**Onion**\n\nRound"},
-		{"lists", `<ol start=3><li>a</li><ul><li>b</ul><li></li><li>c</ol>`, "3. a\n   \n   - b\n4. c"},
+		{"lists", `<ol start=3><li>a</li><ul><li>b</ul><li></li><li>c<ol start=2><li>d</ol></ol>`, "3. a\n   - b\n4. c\n   \n   2. d"},
 		{"code in a quote", "<blockquote><p>a</p><pre>b\n&lt;c></pre></blockquote>", "> a\n> \n> ```\n> b\n> <c>\n> ```"},
 		{"a fence in code", "<pre>```\n\n\n  x</pre>", "````\n```\n\n\n  x\n````"},
 		{"a language", `<pre><code class="hljs language-C++">a</code></pre><pre data-lang="a b">b</pre>`, "```c++\na\n```\n\n```\nb\n```"},

@@ -23,9 +23,12 @@ var attributesInUse = func() map[string]bool {
 // parsePage makes do with an outline where it can. A selector may ask for anything, so it needs the whole tree.
 func parsePage(page []byte, selectors *Selectors) (*html.Node, error) {
 	if selectors == nil || len(selectors.content)+len(selectors.drop) == 0 {
+		if bytes.Count(page, []byte("<")) > 2*maxBoxes {
+			return nil, errTooLarge
+		}
 		if outline := scan.Outline(page, attributesInUse); outline != nil {
 			return outline, nil
 		}
 	}
-	return html.Parse(bytes.NewReader(page))
+	return scan.Parse(page)
 }

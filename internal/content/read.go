@@ -7,12 +7,14 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/mannerbot/mannerbot/internal/scan"
 )
 
 // maxBoxes bounds the memory that one page can take.
-const maxBoxes = 500_000
+const maxBoxes = 1_000_000
 
-var errTooLarge = errors.New("the page has more than 500,000 elements and runs of text: leave some out with --drop")
+var errTooLarge = errors.New("the page has more than a million elements and runs of text: leave some out with --drop")
 
 // A reader makes boxes of nodes.
 type reader struct {
@@ -137,7 +139,7 @@ func (r *reader) readFallback(fallback *box, shown int) {
 		if len(raw.Data) <= shown {
 			return
 		}
-		parsed, err := html.ParseWithOptions(strings.NewReader(raw.Data), html.ParseOptionEnableScripting(false))
+		parsed, err := scan.Parse([]byte(raw.Data), html.ParseOptionEnableScripting(false))
 		if err != nil {
 			return
 		}

@@ -1,5 +1,7 @@
 package content
 
+import "golang.org/x/net/html/atom"
+
 // A rule knows one kind of furniture: the parts of a page that belong to the site and not to the author.
 type rule struct {
 	// words, if any, must name the element.
@@ -58,7 +60,15 @@ func (r *rule) matches(b *box) bool {
 	if r.words != nil && r.words.find(b) == "" || b.place&inCode != 0 || b.place&inText != 0 && !r.entersText {
 		return false
 	}
+	if r.words != nil && !r.entersText && isAuthorsLine(b) {
+		return false
+	}
 	return r.test == nil || r.test(b)
+}
+
+// isAuthorsLine reports whether a heading or a paragraph stands in the author's text, whatever its class says.
+func isAuthorsLine(b *box) bool {
+	return (isHeading(b) || b.tag == atom.P) && b.place&amongParagraphs != 0 && b.links == 0
 }
 
 // isEssential reports whether an element holds the main part or the title.
