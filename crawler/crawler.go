@@ -91,7 +91,8 @@ type Crawler struct {
 	Header http.Header
 	// Signature, if not nil, signs every request. A known bot's name cannot be signed.
 	Signature *fetch.Signature
-	// Jar holds the cookies, which are never stored or logged. Nil means an empty jar for each agent.
+	// Jar holds the cookies. Nil means an empty jar for each agent. It is never stored or logged,
+	// but KeepBodies stores each page's headers, Set-Cookie among them.
 	Jar http.CookieJar
 	// Login is called in each run before the first page. Its client obeys robots.txt and the pace, and shares the crawl's
 	// cookies. What it sends is never stored or logged. An error ends the run.

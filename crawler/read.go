@@ -90,7 +90,8 @@ func (w *hostWorker) scanHTML(v *visit) {
 	known := len(v.facts.Tags)
 	for _, meta := range document.Metas {
 		tag := robots.Tag{Name: meta.Name, Content: meta.Content}
-		if w.tagNames[meta.Name] && !(v.record.Rendered && slices.Contains(v.facts.Tags[:known], tag)) {
+		isFromRawPage := v.record.Rendered && slices.Contains(v.facts.Tags[:known], tag)
+		if w.tagNames[meta.Name] && !isFromRawPage {
 			v.facts.Tags = append(v.facts.Tags, tag)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
@@ -138,6 +139,9 @@ func (r resolveFlag) Set(text string) error {
 	}
 	ip, err := netip.ParseAddr(parts[2])
 	if err != nil {
+		return wrong
+	}
+	if _, err := gate.NewSender(gate.Settings{Resolve: map[string]netip.Addr{parts[1]: ip}}); err != nil {
 		return wrong
 	}
 	if *r.addresses == nil {
