@@ -54,7 +54,8 @@ var cases = map[string]struct {
 		[]string{all + "Disallow: /é # caf\xe9\n"},
 	},
 	"over-size-limit": {
-		[]firing{{padded(robots.MaxSize+3) + "Allow: /b\nSitemap: x\n", Error, 3, "2 rules"}, {padded(robots.MaxSize + 2)[:robots.MaxSize+1], Error, 3, "every rule"}},
+		[]firing{{padded(robots.MaxSize+3) + "Allow: /b\nSitemap: x\n", Error, 3, "2 rules"},
+			{padded(robots.MaxSize + 2)[:robots.MaxSize+1], Error, 3, "every rule"}},
 		[]string{padded(robots.MaxSize)},
 	},
 	"invisible-character": {
@@ -94,7 +95,8 @@ var cases = map[string]struct {
 	},
 	"unknown-directive": {
 		[]firing{{all + "Colour: red", Note, 2, "#"}, {"Allow me to explain", Note, 1, "#"}, {all + "Noallow: /a", Note, 2, "#"}},
-		[]string{all + "Host: a\nClean-param: a /b\nRequest-rate: 1/5\nVisit-time: 0100-0200\nContent-Signal: search=yes\nContent-Usage: train-ai=n\nLicense: https://example.com/l"},
+		[]string{all + "Host: a\nClean-param: a /b\nRequest-rate: 1/5\nVisit-time: 0100-0200\n" +
+			"Content-Signal: search=yes\nContent-Usage: train-ai=n\nLicense: https://example.com/l"},
 	},
 	"rule-before-agent": {
 		[]firing{{"Disallow: /a\n" + all, Error, 1, "User-agent: *"}},
@@ -107,8 +109,8 @@ var cases = map[string]struct {
 			{"User-agent: Google*", Warning, 1, `only "Google"`},
 			{"User-agent: Mozilla/5.0 (compatible; Googlebot/2.1)", Warning, 1, "header"},
 			{"User-agent: 'bot'", Warning, 1, "no crawler"},
-			{"User-agent: Googlebot/2.1", Note, 1, `only "Googlebot"`},
-			{"User-agent: Web Copier", Note, 1, `only "Web"`},
+			{"User-agent: Googlebot/2.1", Note, 1, "only what stands before"},
+			{"User-agent: Web Copier", Note, 1, "only what stands before"},
 		},
 		[]string{"User-agent: MJ12bot\nUser-agent: archive.org_bot\nDisallow: /"},
 	},
@@ -125,7 +127,8 @@ var cases = map[string]struct {
 		[]string{all + "Disallow: *.pdf\nDisallow:"},
 	},
 	"several-paths-in-rule": {
-		[]firing{{"User-agent: a\nDisallow: /a, /b", Warning, 2, "Disallow: /a\nDisallow: /b"}, {"User-agent: a\nDisallow: /a /", Warning, 2, "remove the space"}},
+		[]firing{{"User-agent: a\nDisallow: /a, /b", Warning, 2, "Disallow: /a\nDisallow: /b"},
+			{"User-agent: a\nDisallow: /a /", Warning, 2, "remove the space"}},
 		[]string{"User-agent: a\nDisallow: /my files/a,/b"},
 	},
 	"fragment-in-rule": {
@@ -151,7 +154,8 @@ var cases = map[string]struct {
 		[]string{all + "Crawl-delay: 30\nCrawl-delay: 0.5", "User-agent: Googlebot\nUser-agent: Bingbot\nCrawl-delay: 0"},
 	},
 	"relative-sitemap": {
-		[]firing{{"Sitemap: /s.xml", Error, 1, "https://example.com/s.xml"}, {"Sitemap: //a.example/s", Error, 1, "https://a.example/s"}, {"Sitemap:", Note, 1, "no sitemap"}},
+		[]firing{{"Sitemap: /s.xml", Error, 1, "https://example.com/s.xml"}, {"Sitemap: //a.example/s", Error, 1, "https://a.example/s"},
+			{"Sitemap:", Note, 1, "no sitemap"}},
 		[]string{"Sitemap: HTTP://example.com/s.xml"},
 	},
 	"groups-run-together": {
@@ -180,7 +184,8 @@ var cases = map[string]struct {
 	},
 	"group-drops-wildcard-rules": {
 		[]firing{
-			{all + "Disallow: /a/\nAllow: /a/b\nAllow: /c\nDisallow: /d\nUser-agent: Googlebot\nUser-agent: b\nDisallow: /d", Warning, 6, "group:\nDisallow: /a/\nAllow: /a/b"},
+			{all + "Disallow: /a/\nAllow: /a/b\nAllow: /c\nDisallow: /d\nUser-agent: Googlebot\nUser-agent: b\nDisallow: /d", Warning, 6,
+				"group:\nDisallow: /a/\nAllow: /a/b"},
 			{all + "Disallow: /a\nUser-agent: b\nCrawl-delay: 1", Warning, 3, "/a is closed to other bots but open to b"},
 			{all + "Disallow: /a\nUser-agent: b\nDisallow:", Note, 3, "Disallow: /a"},
 			{all + "Disallow: /a\nUser-agent: b\nAllow: /", Note, 3, "Disallow: /a"},
@@ -233,7 +238,8 @@ func TestEachFinding(t *testing.T) {
 			}
 			for _, want := range c.fires {
 				got := Check("robots.txt", []byte(want.body))
-				if len(got) != 1 || got[0].ID != id || got[0].Level != want.level || got[0].Line != want.line || !strings.Contains(got[0].Message+got[0].Fix, want.says) {
+				if len(got) != 1 || got[0].ID != id || got[0].Level != want.level || got[0].Line != want.line ||
+					!strings.Contains(got[0].Message+got[0].Fix, want.says) {
 					t.Errorf("%.200q: got %+v, want one %s on line %d that says %q", want.body, got, want.level, want.line, want.says)
 				}
 			}
@@ -256,7 +262,8 @@ func TestIDsAreThoseInTheCode(t *testing.T) {
 
 func TestNotesThatDifferOnlyInTheirLineAreOne(t *testing.T) {
 	var got []string
-	for _, f := range Check("", []byte(all+"Hello there you\nNoindex: /a\nColour: red\nSize: 9\nNoindex: /b\nCrawl-delay: 60\nCrawl-delay: 90\n")) {
+	body := all + "Hello there you\nNoindex: /a\nColour: red\nSize: 9\nNoindex: /b\nCrawl-delay: 60\nCrawl-delay: 90\n"
+	for _, f := range Check("", []byte(body)) {
 		got = append(got, fmt.Sprint(f.Line, f.Lines, strings.HasSuffix(f.Message, "for lines 4-5.")))
 	}
 	if want := []string{"2 [2 4 5] true", "3 [] false", "6 [] false", "7 [] false", "8 [] false"}; !slices.Equal(got, want) {
@@ -265,6 +272,10 @@ func TestNotesThatDifferOnlyInTheirLineAreOne(t *testing.T) {
 	many := Check("", []byte(strings.Repeat("Colour: red\n\n", 30)))
 	if len(many) != 1 || len(many[0].Lines) != 30 || !strings.HasSuffix(many[0].Message, "19, 21 and 19 more.") {
 		t.Errorf("got %+v", many)
+	}
+	names := Check("", []byte("User-agent: Grabber/1.0\nUser-agent: Site Sucker\nDisallow: /\n"))
+	if len(names) != 1 || !slices.Equal(names[0].Lines, []int{1, 2}) {
+		t.Errorf("got %+v", names)
 	}
 }
 
@@ -308,7 +319,8 @@ func TestFindingsQuoteTheirLinesInOrder(t *testing.T) {
 }
 
 func TestLevels(t *testing.T) {
-	if level, err := ParseLevel("Warning"); err != nil || level.Compare(Note) <= 0 || level.Compare(Warning) != 0 || level.Compare(Error) >= 0 {
+	if level, err := ParseLevel("Warning"); err != nil || level.Compare(Note) <= 0 || level.Compare(Warning) != 0 ||
+		level.Compare(Error) >= 0 {
 		t.Errorf("got %q, %v", level, err)
 	}
 	if _, err := ParseLevel("fatal"); err == nil {
@@ -323,7 +335,8 @@ func TestExpect(t *testing.T) {
 		{Agent: "Mediapartners-Google", Blocked: []string{"/a"}},
 		{Agent: "*", Allowed: []string{"/b"}, Blocked: []string{"/a"}},
 	})
-	if err != nil || len(got) != 2 || got[0].ID != "expectation-failed" || got[0].Text != "Disallow: /a" || !strings.Contains(got[1].Fix, "Add a group") {
+	if err != nil || len(got) != 2 || got[0].ID != "expectation-failed" || got[0].Text != "Disallow: /a" ||
+		!strings.Contains(got[1].Fix, "Add a group") {
 		t.Errorf("got %+v, %v", got, err)
 	}
 	for _, bad := range []Expectation{{Allowed: []string{"/"}}, {Agent: "a"}, {Agent: "a", Blocked: []string{"a.html"}}} {

@@ -199,7 +199,8 @@ func badAgentName(l line) *Finding {
 	case token == "":
 		return found(id, Warning, "A name is made of letters, hyphens and underscores. "+effect, oneToken)
 	}
-	return found(id, Note, "A name ends at a space, a version or a sign. "+effect, oneToken)
+	// Lists of bad bots have dozens of these. A message without the name lets them become one note.
+	return found(id, Note, "A name ends at a space, a version or a sign. Google and most others read only what stands before.", oneToken)
 }
 
 // wellKnown returns the names that the known bots answer to.
