@@ -48,7 +48,8 @@ func (a auditor) needsBody(last *earlier) bool {
 
 func (a auditor) inspect(v *visit) {
 	page := inspect.Page{
-		URL: v.url, Base: v.base, Header: v.reply.Header, InScope: a.scope.has, IsRobotsTag: func(name string) bool { return a.tagNames[name] },
+		URL: v.url, Base: v.base, Header: v.reply.Header, InScope: a.scope.has,
+		IsRobotsTag: func(name string) bool { return a.tagNames[name] },
 	}
 	if html := v.html; html != nil {
 		page.Text, page.Raw, page.Requested, page.Charset, page.Document = html.text, html.raw, html.requested, html.charset, html.document

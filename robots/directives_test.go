@@ -60,7 +60,8 @@ func TestUsage(t *testing.T) {
 		{tdmrep: reserved, path: "/free", want: ""},
 		{tdmrep: reserved, path: "/x", want: "ai-input=no ai-training=no"},
 		{tdmrep: reserved, path: "/x", tags: robots.HeaderTags(http.Header{"Tdm-Reservation": {"0"}}), want: ""},
-		{path: "/", tags: []robots.Tag{{Name: "tdm-reservation", Content: "1"}, {Name: "tdm-reservation", Content: "0", Header: true}}, want: "ai-input=no ai-training=no"},
+		{path: "/", tags: []robots.Tag{{Name: "tdm-reservation", Content: "1"}, {Name: "tdm-reservation", Content: "0", Header: true}},
+			want: "ai-input=no ai-training=no"},
 		{path: "/", tags: robots.HeaderTags(http.Header{"Content-Usage": {"search=n"}}), want: "search=no"},
 		{path: "/", tags: []robots.Tag{{Name: "robots", Content: "noai"}}, want: "ai-input=no ai-training=no"},
 	} {

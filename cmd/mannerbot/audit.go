@@ -46,7 +46,8 @@ Exit status: 0 clean; 1 a finding reaches --fail-on, or the URL led to no page;
 	c.findings.register(cmd)
 	c.flags.register(cmd,
 		"`name` to fetch as, for a site of yours; repeatable, and a URL goes to the first that may fetch it (default mannerbot)")
-	flags.BoolVar(&c.flags.crawler.CheckExternal, "external", false, "also request each link to another site once, and report the broken ones")
+	flags.BoolVar(&c.flags.crawler.CheckExternal, "external", false,
+		"also request each link to another site once, and report the broken ones")
 	flags.Lookup("sitemaps").Hidden = true // An audit always reads them.
 	return cmd
 }
@@ -117,7 +118,7 @@ func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
 // sayWhatNeedsRequests names the flags that do nothing to a state which is only read.
 func sayWhatNeedsRequests(job *crawlJob) {
 	if c := job.crawler; c.Assets || c.CheckExternal || c.Render != "" && c.Render != crawler.RenderNever {
-		job.screen.notice("The state is only read, so --assets, --external and --render request nothing. Add --refresh to make those checks now.")
+		job.screen.notice("The state is only read, so --assets, --external and --render request nothing: add --refresh.")
 	}
 }
 

@@ -78,7 +78,8 @@ func (a *auditor) checkAdsFile() {
 			}
 			a.reportAt(g.rule, lint.Finding{
 				ID: "ads-txt-blocked", Level: lint.Error, URLs: []string{o.name + stored.AdsPath}, Agents: g.agents, Fix: fix,
-				Message: upperFirst(fmt.Sprintf("%s closes %s to %s, so ad buyers cannot confirm who may sell this site's ads.", g.rule, stored.AdsPath, g.bots())),
+				Message: upperFirst(fmt.Sprintf("%s closes %s to %s, so ad buyers cannot confirm who may sell this site's ads.", g.rule,
+					stored.AdsPath, g.bots())),
 			})
 		}
 	}

@@ -70,7 +70,8 @@ func (a *auditor) answerForAdSense() {
 	case p.hidden != nil:
 		command := a.commandToRead(p.hidden)
 		reason := fmt.Sprintf("%s %s to %s, and the audit could not read whether %s ads.",
-			a.rulesThat(who, p.hidden, "closes", "close"), a.some(p.hidden, "page"), adSenseBot, agree(p.hidden, "it carries", "they carry"))
+			a.rulesThat(who, p.hidden, "closes", "close"), a.some(p.hidden, "page"), adSenseBot,
+			agree(p.hidden, "it carries", "they carry"))
 		if command == "" {
 			reason += " " + lookYourself
 		}
@@ -92,7 +93,8 @@ func (a *auditor) answerForAdSense() {
 			fmt.Sprintf("%s, and %s may close pages to %s that it did not reach.", shortfall, disallow, adSenseBot))
 		a.result.AdSense.Evidence.File, a.result.AdSense.Evidence.Line = disallow.file.index, disallow.line
 	case p.ads == 0:
-		a.result.AdSense = AdSense{Answer: "no ads", Reason: "There is no AdSense code on the " + counted(p.read, "page") + " read." + a.caveat(p)}
+		reason := "There is no AdSense code on the " + counted(p.read, "page") + " read."
+		a.result.AdSense = AdSense{Answer: "no ads", Reason: reason + a.caveat(p)}
 	default:
 		a.result.AdSense = AdSense{Answer: "yes", Reason: adSenseBot + " may fetch " + withAds + "." + a.caveat(p)}
 	}
@@ -100,7 +102,8 @@ func (a *auditor) answerForAdSense() {
 
 func (a *auditor) caveat(p adPages) (text string) {
 	if p.unread > 0 {
-		text += fmt.Sprintf(" The audit could not read %s, which robots.txt leaves open to %s.", counted(p.unread, "other page"), adSenseBot)
+		text += fmt.Sprintf(" The audit could not read %s, which robots.txt leaves open to %s.",
+			counted(p.unread, "other page"), adSenseBot)
 	}
 	if shortfall := a.shortfall(); shortfall != "" {
 		text += " " + shortfall + ", so there may be more."

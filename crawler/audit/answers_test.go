@@ -50,7 +50,8 @@ func TestAdSense(t *testing.T) {
 		{"closed and unread", "unknown", 4, site{r: text(private + noAds), "/": page(adCode, "/private/a")}, nil},
 		{"closed and unread, with no ads seen", "unknown", 4, site{r: text(private + noAds), "/": page("/private/a")}, nil},
 		{"closed and behind a login", "unknown", 2, site{r: text(noAds), "/": page(adCode, "/private/a"), "/private/a": status(401)}, nil},
-		{"closed and drawn by scripts", "unknown", 2, site{r: text(noAds), "/": page(adCode, "/private/a"), "/private/a": page(shell)}, nil},
+		{"closed and drawn by scripts", "unknown", 2,
+			site{r: text(noAds), "/": page(adCode, "/private/a"), "/private/a": page(shell)}, nil},
 		{"cut short, with rules", "unknown", 0, site{r: text(noAds), "/": page(adCode, "/a")}, onePage},
 		{"closed and excluded", "unknown", 0, site{r: text(noAds), "/": page(adCode, "/private/a")}, excluding("/private/")},
 		{"excluded, with no rules", "yes", 0, site{"/": page(adCode, "/private/a")}, excluding("/private/")},
@@ -85,7 +86,8 @@ func TestOfferedCommandTellsAboutAds(t *testing.T) {
 func TestOfferedCommandQuotesTheSitesURL(t *testing.T) {
 	t.Parallel()
 	s := site{r: text(noAds), "/": page(`<a rel="nofollow" href="/private/a';b&c">`)}
-	if got := judge(t, crawl(t, s, nil), audit.Options{}).AdSense.Evidence.Command; !strings.Contains(got, ` '`+origin+`/private/a'\'';b&c' `) {
+	if got := judge(t, crawl(t, s, nil), audit.Options{}).AdSense.Evidence.Command; !strings.Contains(got,
+		` '`+origin+`/private/a'\'';b&c' `) {
 		t.Errorf("the command is %s", got)
 	}
 }
@@ -122,7 +124,8 @@ func TestAIBots(t *testing.T) {
 		}
 	}
 	for _, view := range result.Views {
-		if isGPTBot := view.Agents[0].Name == "GPTBot"; view.TurnedAway != isGPTBot || view.Access[0].Refused != isGPTBot || isGPTBot && len(view.Agents) > 1 {
+		if isGPTBot := view.Agents[0].Name == "GPTBot"; view.TurnedAway != isGPTBot || view.Access[0].Refused != isGPTBot ||
+			isGPTBot && len(view.Agents) > 1 {
 			t.Errorf("the view of %s and %d others is %v, %+v", view.Agents[0].Name, len(view.Agents)-1, view.TurnedAway, view.Access)
 		}
 	}
@@ -154,7 +157,8 @@ func TestALinkInATemplateIsOneFindingWithAllItsPages(t *testing.T) {
 	s := section("/p", pages, `<a href="/gone">`, site{"/a": page("/lost", "/moved"), "/moved": redirect("/lost")})
 	result := judge(t, crawl(t, s, nil), audit.Options{})
 	footer, single := result.Findings[0], result.Findings[1]
-	if footer.Pages != pages || len(footer.URLs) != pages+1 || len(footer.Links) != 1 || !slices.Equal(footer.Links[0].Pages, footer.URLs[1:]) {
+	if footer.Pages != pages || len(footer.URLs) != pages+1 || len(footer.Links) != 1 ||
+		!slices.Equal(footer.Links[0].Pages, footer.URLs[1:]) {
 		t.Errorf("the first finding is %q, with %d URLs and %d links", footer.Message, len(footer.URLs), len(footer.Links))
 	}
 	var got []string

@@ -73,7 +73,9 @@ func Run(ctx context.Context, store frontier.Store, options Options) (*Result, e
 func (a *auditor) listURLs() {
 	a.result.URLs = make([]URL, len(a.nodes))
 	for i, n := range a.nodes {
-		a.result.URLs[i] = URL{URL: string(n.url), Kind: n.kind(), Status: n.status, Title: n.title, Ads: n.ads, NotInspected: a.whyUninspected(n)}
+		a.result.URLs[i] = URL{
+			URL: string(n.url), Kind: n.kind(), Status: n.status, Title: n.title, Ads: n.ads, NotInspected: a.whyUninspected(n),
+		}
 		if n.kind() == Failure {
 			a.result.URLs[i].Reason = n.reason
 		}

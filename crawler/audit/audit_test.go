@@ -18,13 +18,15 @@ import (
 // Bots are judged by class, so each one's verdicts are held to the matcher's own.
 func TestEveryBotGetsItsOwnVerdicts(t *testing.T) {
 	t.Parallel()
-	file := "User-agent: *\nDisallow: /a\nDisallow: /%7Eb\n\nUser-agent: Googlebot\nDisallow: /c\n\nUser-agent: Googlebot-Image\nUser-agent: msnbot\nDisallow: /d\n"
+	file := "User-agent: *\nDisallow: /a\nDisallow: /%7Eb\n\nUser-agent: Googlebot\nDisallow: /c\n\n" +
+		"User-agent: Googlebot-Image\nUser-agent: msnbot\nDisallow: /d\n"
 	tags := []robots.Tag{{Name: "bingbot", Content: "noindex"}}
 	result := judge(t, crawl(t, site{r: text(file), "/": page("/a", "/~b", "/c", "/d", meta("bingbot", "noindex"))}, nil), audit.Options{})
 	for _, bot := range append(robots.Agents(), robots.Agent{Name: "mannerbot"}, robots.Agent{Name: "*"}) {
 		for _, path := range []string{"/", "/a", "/~b", "/c", "/d"} {
 			verdict := robots.Parse([]byte(file)).For(bot).Check(path)
-			want := audit.Access{Allowed: verdict.Allowed, Blocked: !verdict.Allowed, Line: int32(verdict.Line), NoIndex: path == "/" && bot.Directives(tags).NoIndex}
+			want := audit.Access{Allowed: verdict.Allowed, Blocked: !verdict.Allowed, Line: int32(verdict.Line),
+				NoIndex: path == "/" && bot.Directives(tags).NoIndex}
 			if got := access(t, result, bot.Name, path); got != want {
 				t.Errorf("%s at %s: got %+v, want %+v", bot.Name, path, got, want)
 			}
@@ -37,10 +39,12 @@ func TestEveryBotGetsItsOwnVerdicts(t *testing.T) {
 
 func TestDraft(t *testing.T) {
 	t.Parallel()
-	store := crawl(t, site{r: text(private + mapped), "/": page("/a", "/private/b"), "/a": page(adCode), "/c": page(), "/map.xml": sitemap("/c")}, nil)
+	store := crawl(t, site{r: text(private + mapped), "/": page("/a", "/private/b"), "/a": page(adCode), "/c": page(),
+		"/map.xml": sitemap("/c")}, nil)
 	result := judge(t, store, audit.Options{Draft: []byte("User-agent: Mediapartners-Google\nDisallow: /a\n")})
 	for id, want := range map[string]string{
-		"ads-page-blocked": "error:2 /a", "draft-closes": "note /a", "draft-opens": "note /private/b", "draft-cannot-judge": "note /private/b",
+		"ads-page-blocked": "error:2 /a", "draft-closes": "note /a", "draft-opens": "note /private/b",
+		"draft-cannot-judge": "note /private/b",
 	} {
 		if got := outline(result, id); got != want {
 			t.Errorf("%s: got %q, want %q", id, got, want)
@@ -76,7 +80,8 @@ func TestPartialCrawlMakesNoClaimAboutTheWhole(t *testing.T) {
 		"plain":     func(c *crawler.Crawler) { c.Inspect, c.Sitemaps = false, false },
 	} {
 		result := judge(t, crawl(t, s, adjust), audit.Options{})
-		if got := outline(result, "allowed-but-unreachable"); got != "" || !strings.Contains(strings.Join(result.LeftOut, ""), "allowed-but-unreachable") {
+		if got := outline(result, "allowed-but-unreachable"); got != "" ||
+			!strings.Contains(strings.Join(result.LeftOut, ""), "allowed-but-unreachable") {
 			t.Errorf("%s: claims %q, and left out %v", name, got, result.LeftOut)
 		}
 		if got := outline(result, "broken-link"); got != "error /gone /" {
@@ -110,7 +115,8 @@ func TestOfferedAllowFreesTheResource(t *testing.T) {
 func TestFileOfTheOriginThatTheSeedMovedTo(t *testing.T) {
 	t.Parallel()
 	const www = "https://www.site.example"
-	store := crawl(t, site{r: redirect(www + r), "/": redirect(www + "/"), www + r: text(private + "Disallow: x\n"), www + "/": story("home")}, nil)
+	store := crawl(t, site{r: redirect(www + r), "/": redirect(www + "/"), www + r: text(private + "Disallow: x\n"),
+		www + "/": story("home")}, nil)
 	result := judge(t, store, audit.Options{Expect: []lint.Expectation{{Agent: "googlebot", Allowed: []string{"/", "/private/a"}}}})
 	if len(result.Files) != 1 || result.Files[0].URL != www+r || len(result.Findings) != 2 {
 		t.Errorf("the files are %v, and the findings %v", result.Files, result.Findings)

@@ -59,7 +59,8 @@ func (a *auditor) checkDeclarations() {
 	}
 	for _, g := range notWeb.all() {
 		first := a.nodes[g.targets[0]]
-		report(g, fmt.Sprintf("is no http or https URL, so search engines ignore it: %s names %s", a.short(first), first.details.BadCanonical),
+		report(g, fmt.Sprintf("is no http or https URL, so search engines ignore it: %s names %s", a.short(first),
+			first.details.BadCanonical),
 			"Write each page's public URL in full.")
 	}
 	for _, g := range hidden.all() {
@@ -75,8 +76,9 @@ func (a *auditor) checkDeclarations() {
 }
 
 var (
-	stagingLabel = regexp.MustCompile(`(^|[.-])(staging|stage|stg|dev|develop|development|test|testing|uat|qa|preview|preprod|sandbox|local)\d*[.-]`)
-	localSuffix  = regexp.MustCompile(`\.(localhost|local|localdomain|internal|lan|test|invalid|home\.arpa|ddev\.site|lndo\.site)$`)
+	stagingLabel = regexp.MustCompile(
+		`(^|[.-])(staging|stage|stg|dev|develop|development|test|testing|uat|qa|preview|preprod|sandbox|local)\d*[.-]`)
+	localSuffix = regexp.MustCompile(`\.(localhost|local|localdomain|internal|lan|test|invalid|home\.arpa|ddev\.site|lndo\.site)$`)
 )
 
 // isUnpublished reports whether a page's canonical URL is on a local or staging host other than the page's own.
@@ -113,7 +115,8 @@ func (a *auditor) checkHomeAsCanonical() {
 	naming := a.gather()
 	for _, n := range a.nodes {
 		canonical := n.canonicalURL()
-		if !n.inspected() || homes[n.url] || !homes[canonical] && canonical.Path() != "/" || n.saysNoindex() || isUnpublished(canonical, n.url) {
+		namesHome := homes[canonical] || canonical.Path() == "/"
+		if !n.inspected() || homes[n.url] || !namesHome || n.saysNoindex() || isUnpublished(canonical, n.url) {
 			continue
 		}
 		if home := n.canonical; home == nil || !home.end().inspected() || home.end().details.Content != n.details.Content {

@@ -80,7 +80,8 @@ func (a *auditor) checkShells() {
 	report := func(g *group, level lint.Level, state string) {
 		loss := ""
 		if sent, shown, _ := a.measure(g.targets); shown > sent {
-			loss = fmt.Sprintf(" They miss %d of the %s that a browser showed (%d%%).", shown-sent, counted(shown, "word"), percent(shown-sent, shown))
+			loss = fmt.Sprintf(" They miss %d of the %s that a browser showed (%d%%).", shown-sent, counted(shown, "word"),
+				percent(shown-sent, shown))
 		}
 		a.report(g, "empty-without-scripts", level, fmt.Sprintf("%s %s %s until scripts run. Bots that run none, AI crawlers among them, "+
 			"see no more than that: %s.%s", a.some(g.targets, "page"), agree(g.targets, "has", "have"), state, g.bots(), loss),
@@ -98,7 +99,8 @@ func (a *auditor) checkShells() {
 func (a *auditor) indexable() (pages []*node) {
 	who := a.everyone(named("Googlebot"))[0]
 	for _, n := range a.nodes {
-		if access := who.access[n.id]; n.inspected() && access.Allowed && !access.NoIndex && !n.hollow() && !n.saysNotFound() && !a.isErrorPage(n) {
+		hasContent := n.inspected() && !n.hollow() && !n.saysNotFound() && !a.isErrorPage(n)
+		if access := who.access[n.id]; hasContent && access.Allowed && !access.NoIndex {
 			pages = append(pages, n)
 		}
 	}
@@ -129,7 +131,8 @@ func (a *auditor) checkDuplicates() {
 	for _, alike := range partition(pages, func(n *node) uint64 { return n.details.Content }) {
 		if slices.ContainsFunc(alike[1:], func(n *node) bool { return n.identity() != alike[0].identity() }) {
 			g := groupOf(alike)
-			a.report(g, "duplicate-content", lint.Note, a.some(g.targets, "page")+" have the same main content, and no canonical URL joins them.",
+			a.report(g, "duplicate-content", lint.Note,
+				a.some(g.targets, "page")+" have the same main content, and no canonical URL joins them.",
 				"Name one of them as canonical on all, or redirect the others to it.")
 		}
 	}
@@ -140,10 +143,12 @@ func (a *auditor) checkTitles() {
 	for _, alike := range partition(pages, func(n *node) string { return n.title }) {
 		switch g := groupOf(alike); {
 		case alike[0].title == "":
-			a.report(g, "missing-title", lint.Note, fmt.Sprintf("%s %s no title.", a.some(g.targets, "page"), agree(g.targets, "has", "have")),
+			a.report(g, "missing-title", lint.Note,
+				fmt.Sprintf("%s %s no title.", a.some(g.targets, "page"), agree(g.targets, "has", "have")),
 				"Give each page a <title> that says what is on it.")
 		case len(alike) > 1:
-			a.report(g, "duplicate-title", lint.Note, fmt.Sprintf(`%s have the same title, "%s".`, a.some(g.targets, "page"), alike[0].title),
+			a.report(g, "duplicate-title", lint.Note,
+				fmt.Sprintf(`%s have the same title, "%s".`, a.some(g.targets, "page"), alike[0].title),
 				"Give each page a title of its own, or name one of them as canonical if they are one page.")
 		}
 	}

@@ -40,7 +40,8 @@ func (a *auditor) compareDraft() {
 	}
 	for _, g := range unseen.all() {
 		a.report(g, "draft-cannot-judge", lint.Note,
-			fmt.Sprintf("The crawl never read %s, which the draft opens to %s, so the tags, ads and further links there are unknown.", a.some(g.targets, "page"), g.bots()),
+			fmt.Sprintf("The crawl never read %s, which the draft opens to %s, so the tags, ads and further links there are unknown.",
+				a.some(g.targets, "page"), g.bots()),
 			"Audit the site again once the draft is live.")
 	}
 }

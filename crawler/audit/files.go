@@ -72,7 +72,8 @@ func (r rule) String() string {
 // live returns the file that an agent was served, or else the one that it most likely would be.
 // A refusal gives way to another agent's file, because a server that refuses a borrowed name may serve the real bot.
 func (s *site) live(o *origin, agent string) *file {
-	if i := slices.IndexFunc(s.settings.Agents, func(name string) bool { return strings.EqualFold(name, agent) }); i >= 0 && !o.notes[i].Answered.IsZero() {
+	i := slices.IndexFunc(s.settings.Agents, func(name string) bool { return strings.EqualFold(name, agent) })
+	if i >= 0 && !o.notes[i].Answered.IsZero() {
 		if f := o.served[i]; f == nil || !isRefusal(f.Status) {
 			return f
 		}

@@ -22,8 +22,9 @@ func (a *auditor) sayWhatIsLeftOut() {
 			"and the other checks cover only what was read.", counted(a.queued, "URL"))
 	}
 	if a.plain > 0 || !a.settings.Inspect {
-		a.leaveOut("A plain crawl keeps no links or markup, so for its %s these were left out: ads-page-blocked, ads-txt-blocked, blocked-resource, "+
-			"canonical-to-blocked, allowed-but-unreachable, %s and most of malformed-meta. An audit with --refresh reads the pages again.",
+		a.leaveOut("A plain crawl keeps no links or markup, so for its %s these were left out: ads-page-blocked, ads-txt-blocked, "+
+			"blocked-resource, canonical-to-blocked, allowed-but-unreachable, %s and most of malformed-meta. "+
+			"An audit with --refresh reads the pages again.",
 			counted(a.plain, "page"), needDetails)
 	}
 	if a.dated > 0 {
@@ -56,11 +57,13 @@ func (a *auditor) sayWhatScriptsHide() {
 		}
 	}
 	if unrendered != nil {
-		a.leaveOut("The scripts of %s were not run, so the text, links and ads that they add are unknown. An audit with --render auto runs them.",
+		a.leaveOut("The scripts of %s were not run, so the text, links and ads that they add are unknown. "+
+			"An audit with --render auto runs them.",
 			a.some(unrendered, "page"))
 	}
 	if partial != nil {
-		a.leaveOut("%s may not have been rendered whole: a request was closed to the audit or failed, or time ran out.", a.some(partial, "page"))
+		a.leaveOut("%s may not have been rendered whole: a request was closed to the audit or failed, or time ran out.",
+			a.some(partial, "page"))
 	}
 }
 

@@ -193,6 +193,7 @@ func (a *auditor) noteUnchecked(references []reference, noun string) {
 		reasons = append(reasons, "and more for other reasons")
 	}
 	a.reportLinks(references, "not-checked", lint.Note,
-		fmt.Sprintf("The audit could not check %s, which may well be sound: %s.", counted(len(references), noun), strings.Join(reasons, "; ")),
+		fmt.Sprintf("The audit could not check %s, which may well be sound: %s.", counted(len(references), noun),
+			strings.Join(reasons, "; ")),
 		"Try those that matter in a browser.")
 }

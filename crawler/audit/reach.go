@@ -155,6 +155,7 @@ func (a *auditor) reportUnreachable(g *group, level lint.Level, aside string) {
 		why = fmt.Sprintf("the way there breaks at %s, which %s closes", a.some(g.sources, "page"), g.rule)
 	}
 	a.report(g, "allowed-but-unreachable", level,
-		fmt.Sprintf("%s %s open to %s, but in no sitemap, and %s.%s", a.some(g.targets, "page"), agree(g.targets, "is", "are"), g.bots(), why, aside),
+		fmt.Sprintf("%s %s open to %s, but in no sitemap, and %s.%s", a.some(g.targets, "page"), agree(g.targets, "is", "are"),
+			g.bots(), why, aside),
 		"If the pages should be found, list them in a sitemap or link to them from an open page.")
 }

@@ -82,7 +82,8 @@ func (a *auditor) checkRedirectTargets() {
 	}
 	for _, g := range blocked.all() {
 		a.report(g, "redirect-to-blocked", lint.Warning,
-			fmt.Sprintf("%s %s to %s, which %s closes to %s.", a.some(g.sources, "URL"), agree(g.sources, "redirects", "redirect"), a.some(g.targets, "URL"), g.rule, g.bots()),
+			fmt.Sprintf("%s %s to %s, which %s closes to %s.", a.some(g.sources, "URL"), agree(g.sources, "redirects", "redirect"),
+				a.some(g.targets, "URL"), g.rule, g.bots()),
 			"Allow the target, redirect elsewhere, or block the source too.")
 	}
 }

@@ -23,7 +23,8 @@ func (a *auditor) listReplies() {
 			if f := o.served[i]; f != nil {
 				reply.Status, reply.File = f.Status, f.index
 			}
-			known := slices.IndexFunc(a.result.Replies[first:], func(r Reply) bool { return r.Account == reply.Account && r.File == reply.File })
+			known := slices.IndexFunc(a.result.Replies[first:],
+				func(r Reply) bool { return r.Account == reply.Account && r.File == reply.File })
 			if known < 0 {
 				known, a.result.Replies = len(a.result.Replies)-first, append(a.result.Replies, reply)
 			}

@@ -53,7 +53,8 @@ func stylesheet(body string) http.HandlerFunc { return serve(200, body, "Content
 
 // requestCases are those that cost requests beyond the pages.
 var requestCases = []testCase{
-	{"broken-resource", "on two pages", "error /a.png / /a", site{"/": page("/a", picture("/a.png")), "/a": page(picture("/a.png"))}, withAssets},
+	{"broken-resource", "on two pages", "error /a.png / /a",
+		site{"/": page("/a", picture("/a.png")), "/a": page(picture("/a.png"))}, withAssets},
 	{"broken-resource", "in a srcset elsewhere", "error " + other + "/a.png / /a", site{
 		"/": page("/a", `<img srcset="`+other+`/a.png 2x">`), "/a": page(picture(other + "/a.png"))}, withAssets},
 	{"broken-resource", "after a redirect", "error /a.png " + other + "/a.png /", site{
@@ -61,15 +62,20 @@ var requestCases = []testCase{
 	{"broken-resource", "in a stylesheet", "error /a.png /a.css", site{
 		"/": page(`<link rel="stylesheet" href="/a.css">`), "/a.css": stylesheet("p { background: url(a.png) }")}, withAssets},
 	{"broken-resource", "in a stylesheet elsewhere", "error " + other + "/a.png /", site{
-		"/": page(`<link rel="stylesheet" href="` + other + `/a.css">`), other + "/a.css": stylesheet("p { background: url(a.png) }")}, withAssets},
+		"/":              page(`<link rel="stylesheet" href="` + other + `/a.css">`),
+		other + "/a.css": stylesheet("p { background: url(a.png) }")}, withAssets},
 	{"broken-resource", "sound, closed or refused", "", site{
 		r: text(private), "/": page(picture("/a"), picture("/b"), picture("/private/c")), "/a": text("a"), "/b": status(403)}, withAssets},
+	{"broken-resource", "on a page that says noindex", "error /a.png /", site{
+		"/": page(meta("robots", "noindex"), picture("/a.png"))}, withAssets},
 	{"broken-resource", "not asked for", "", site{"/": page(picture("/a.png"))}, nil},
 	{"not-checked", "resources", "note /b /private/c /", site{
 		r: text(private), "/": page(picture("/a"), picture("/b"), picture("/private/c")), "/a": text("a"), "/b": status(403)}, withAssets},
-	{"robots-refused", "on the host of an asset", "", site{"/": page(picture(other + "/a")), other + r: status(403), other + "/a": text("a")}, withAssets},
+	{"robots-refused", "on the host of an asset", "",
+		site{"/": page(picture(other + "/a")), other + r: status(403), other + "/a": text("a")}, withAssets},
 
-	{"broken-external-link", "gone", "warning " + other + "/a / /b", site{"/": page("/b", other+"/a#x"), "/b": page(other + "/a")}, withExternal},
+	{"broken-external-link", "gone", "warning " + other + "/a / /b",
+		site{"/": page("/b", other+"/a#x"), "/b": page(other + "/a")}, withExternal},
 	{"broken-external-link", "no such host", "warning https://" + unknownHost + "/a https://" + unknownHost + "/b /", site{
 		"/": page("https://"+unknownHost+"/a", "https://"+unknownHost+"/b")}, withExternal},
 	{"broken-external-link", "after redirects", "warning " + other + "/a " + other + "/b " + other + "/c /", site{
@@ -80,18 +86,25 @@ var requestCases = []testCase{
 	{"broken-external-link", "not asked for", "", site{"/": page(other + "/a")}, nil},
 	{"not-checked", "links", "note " + other + "/301 " + other + "/private/b " + other + "/403 " + other + "/500 " + other + "/loop " +
 		other + "/private/a /", unsureLinks, withExternal},
-	{"not-checked", "all answered", "", site{"/": page(other+"/a", other+"/gone"), other + "/a": redirect("/b"), other + "/b": page()}, withExternal},
+	{"not-checked", "all answered", "", site{"/": page(other+"/a", other+"/gone"), other + "/a": redirect("/b"),
+		other + "/b": page()}, withExternal},
 
-	{"soft-404", "like the 404 page", "note /a /", site{"/": page("/a"), "/a": page("<p>Nothing grows here"), "/ads.txt": missing("<p>Nothing grows here")}, nil},
+	{"soft-404", "like the 404 page", "note /a /",
+		site{"/": page("/a"), "/a": page("<p>Nothing grows here"), "/ads.txt": missing("<p>Nothing grows here")}, nil},
 	{"soft-404", "the 404 page is the home page", "", site{"/": page("/"), "/ads.txt": missing(`<a href="/">link</a>`)}, nil},
 
-	{"blocked-resource", "a script's request", "warning:2 /api /", site{r: text(googlebot("/api")), "/": page(app(origin + "/api"))}, withBrowser},
-	{"blocked-resource", "closed to the audit too", "warning:2 /private/a /", site{r: text(private), "/": page(app(origin + "/private/a"))}, withBrowser},
-	{"blocked-resource", "on another host", "warning " + other + "/api /", site{other + r: text(googlebot("/")), "/": page(app(other + "/api"))}, withBrowser},
-	{"blocked-resource", "a widget", "note " + other + "/api /", site{other + r: text(googlebot("/")), "/": story("x", app(other+"/api"))}, withBrowser},
+	{"blocked-resource", "a script's request", "warning:2 /api /",
+		site{r: text(googlebot("/api")), "/": page(app(origin + "/api"))}, withBrowser},
+	{"blocked-resource", "closed to the audit too", "warning:2 /private/a /",
+		site{r: text(private), "/": page(app(origin + "/private/a"))}, withBrowser},
+	{"blocked-resource", "on another host", "warning " + other + "/api /",
+		site{other + r: text(googlebot("/")), "/": page(app(other + "/api"))}, withBrowser},
+	{"blocked-resource", "a widget", "note " + other + "/api /",
+		site{other + r: text(googlebot("/")), "/": story("x", app(other+"/api"))}, withBrowser},
 	{"empty-without-scripts", "rendered", "warning /", site{"/": page(app(origin + "/api")), "/api": text(words(50))}, withBrowser},
 	{"empty-without-scripts", "half", "note /", site{"/": page(words(50), app(origin+"/api")), "/api": text(words(50))}, withBrowser},
-	{"empty-without-scripts", "scripts add little", "", site{"/": page(words(50), app(origin+"/api")), "/api": text(words(9))}, withBrowser},
+	{"empty-without-scripts", "scripts add little", "",
+		site{"/": page(words(50), app(origin+"/api")), "/api": text(words(9))}, withBrowser},
 	{"broken-anchor", "made by a script", "", site{"/": page("#x", app(origin+"/api")), "/api": text(`<p id="x">`)}, withBrowser},
 
 	{"broken-anchor", "behind an ignored parameter", "note /a#x /", site{"/": page("/a?utm_source=b#x"), "/a": page()},
@@ -108,7 +121,8 @@ func TestTextLostIsOnlyWhatWasMeasured(t *testing.T) {
 	t.Parallel()
 	s := site{"/": page(words(10), app(origin+"/private/a")), "/private/a": text(words(90))}
 	result := judge(t, crawl(t, s, withBrowser), audit.Options{Draft: []byte(googlebot("/private/"))})
-	if got := first(t, result, "blocked-resource").Message; !strings.Contains(got, "90 of the 100 words") || !strings.Contains(got, "up to 90%") {
+	if got := first(t, result, "blocked-resource").Message; !strings.Contains(got, "90 of the 100 words") ||
+		!strings.Contains(got, "up to 90%") {
 		t.Errorf("the draft's finding says %q", got)
 	}
 	s[r] = text(private)
@@ -119,7 +133,8 @@ func TestTextLostIsOnlyWhatWasMeasured(t *testing.T) {
 
 func TestOtherSitesAreNoPartOfTheSite(t *testing.T) {
 	t.Parallel()
-	s := site{"/": story("home", other+"/a", picture(other+"/b")), other + r: text("Disallow: x"), other + "/a": page(), other + "/b": text("b")}
+	s := site{"/": story("home", other+"/a", picture(other+"/b")), other + r: text("Disallow: x"), other + "/a": page(),
+		other + "/b": text("b")}
 	result := judge(t, crawl(t, s, func(c *crawler.Crawler) { c.Assets, c.CheckExternal = true, true }), audit.Options{})
 	if len(result.URLs) != 1 || len(result.Files) != 1 || result.Findings != nil || result.LeftOut != nil || result.NotAsked != nil {
 		t.Errorf("got %+v", result)

@@ -108,7 +108,8 @@ func (a *auditor) reportClosed(g *group, resources []closedResource) {
 	}
 	names := firstOf(len(urls), g.detail, func(i int) string { return a.shorten(urls[i]) })
 	f := a.report(g, "blocked-resource", level, fmt.Sprintf("%s closes %s to %s, so %s %s rendered without those %s.%s",
-		g.rule, names, g.bots(), counted(len(g.sources), "open page"), agree(g.sources, "is", "are"), effect, a.textLost(g, resources)), fix)
+		g.rule, names, g.bots(), counted(len(g.sources), "open page"), agree(g.sources, "is", "are"), effect,
+		a.textLost(g, resources)), fix)
 	f.URLs, f.Targets = append(urls, f.URLs...), len(urls)
 }
 

@@ -25,7 +25,8 @@ func (a *auditor) checkNeighbours() {
 	}
 	for _, g := range blocked.all() {
 		folder := g.rule.value()
-		if last, _ := utf8.DecodeLastRuneInString(folder); strings.ContainsAny(folder, "*$?") || !unicode.IsLetter(last) && !unicode.IsDigit(last) {
+		last, _ := utf8.DecodeLastRuneInString(folder)
+		if strings.ContainsAny(folder, "*$?") || !unicode.IsLetter(last) && !unicode.IsDigit(last) {
 			continue
 		}
 		prefix, isFolder := canonicalPath(folder), false
@@ -83,7 +84,8 @@ func (a *auditor) checkCase() {
 			fix = "Spell it as the site's URLs do:\nDisallow: " + path[:len(value)]
 		}
 		a.report(g, "rule-case-mismatch", lint.Warning,
-			fmt.Sprintf("%s matches no URL that was found, because letter case counts. It leaves %s open.", g.rule, a.some(g.targets, "URL")), fix)
+			fmt.Sprintf("%s matches no URL that was found, because letter case counts. It leaves %s open.", g.rule,
+				a.some(g.targets, "URL")), fix)
 	}
 }
 

@@ -12,7 +12,8 @@ import (
 
 // usuallyHidden matches the folders that owners keep out of search on purpose. A year stands for an archive by date.
 var usuallyHidden = regexp.MustCompile(`(?i)/(tags?|tagged|[a-z]+[-_]tags?|labels?|search|search[-_][a-z]+|suche|log[-_]?in|log[-_]?out|` +
-	`sign[-_]?(in|up)|register|auth|(my[-_]?)?accounts?|admin|wp-admin|cart|basket|checkout|archives?|authors?|date|page|(19|20)\d\d(-\d\d)*)/`)
+	`sign[-_]?(in|up)|register|auth|(my[-_]?)?accounts?|admin|wp-admin|cart|basket|checkout|` +
+	`archives?|authors?|date|page|(19|20)\d\d(-\d\d)*)/`)
 
 // folders yields the folders that hold a URL, outermost first, as URLs.
 func (n *node) folders() iter.Seq[string] {
@@ -45,7 +46,8 @@ func (a *auditor) checkSections() {
 			level, fix = lint.Warning, "If they should be found, remove noindex from their template or from the X-Robots-Tag header."
 		}
 		a.report(g, "noindex-section", level,
-			fmt.Sprintf("All %s that were read in %s tell %s not to index them.", counted(len(g.targets), "page"), a.shorten(g.detail), g.bots()), fix)
+			fmt.Sprintf("All %s that were read in %s tell %s not to index them.", counted(len(g.targets), "page"), a.shorten(g.detail),
+				g.bots()), fix)
 	}
 }
 

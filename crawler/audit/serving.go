@@ -77,8 +77,10 @@ func (a *auditor) checkVariants(o *origin) {
 		} else if len(difference.Changes) > 0 {
 			change := difference.Changes[0]
 			a.reportAt(rule{}, lint.Finding{
-				ID: "robots-varies-by-agent", Level: lint.Warning, Agents: []string{one, other}, URLs: []string{o.name + "/robots.txt", o.name + change.Path},
-				Message: fmt.Sprintf("%s and %s are served different files as %s/robots.txt: for %s, %s is %s in the first and %s in the second.",
+				ID: "robots-varies-by-agent", Level: lint.Warning, Agents: []string{one, other},
+				URLs: []string{o.name + "/robots.txt", o.name + change.Path},
+				Message: fmt.Sprintf("%s and %s are served different files as %s/robots.txt: "+
+					"for %s, %s is %s in the first and %s in the second.",
 					one, other, o.name, change.Agent, change.Path, change.Old, change.New),
 				Fix: "Serve one file with a group for each bot, and check that no CDN rewrites it.",
 			})

@@ -79,7 +79,8 @@ func (a *auditor) checkListed() {
 	}
 	for _, g := range blocked.all() {
 		a.report(g, "blocked-in-sitemap", lint.Error,
-			fmt.Sprintf("%s closes %s to %s, although a sitemap lists %s.", g.rule, a.some(g.targets, "URL"), g.bots(), agree(g.targets, "it", "them")),
+			fmt.Sprintf("%s closes %s to %s, although a sitemap lists %s.", g.rule, a.some(g.targets, "URL"), g.bots(),
+				agree(g.targets, "it", "them")),
 			"Take the URLs out of the sitemap, or relax the rule.")
 	}
 	for _, g := range noindex.all() {
@@ -87,7 +88,8 @@ func (a *auditor) checkListed() {
 			"Take the URLs out of the sitemap, or drop the noindex.")
 	}
 	for _, g := range dead.all() {
-		a.report(g, "dead-in-sitemap", lint.Warning, fmt.Sprintf("%s, which %s in %s.", lists(g), agree(g.targets, "ends", "end"), g.detail),
+		a.report(g, "dead-in-sitemap", lint.Warning,
+			fmt.Sprintf("%s, which %s in %s.", lists(g), agree(g.targets, "ends", "end"), g.detail),
 			"Take the URLs out of the sitemap, or bring the pages back.")
 	}
 	for _, g := range moved.all() {

@@ -86,15 +86,18 @@ func malformed(set *tagSet) (faults []tagFault) {
 		case !isRobotsTag(tag):
 		case meta.NoContent:
 			tag.Content = "noindex"
-			add(lint.Warning, fmt.Sprintf("the meta tag for %s has no content attribute, so it says nothing", meta.Name), "Remove it, or give it one, such as:\n"+written(tag))
+			add(lint.Warning, fmt.Sprintf("the meta tag for %s has no content attribute, so it says nothing", meta.Name),
+				"Remove it, or give it one, such as:\n"+written(tag))
 		case meta.Unclosed:
-			add(lint.Warning, fmt.Sprintf("the tag %s lacks its closing >, so it runs into the next tag", strings.TrimSuffix(written(tag), ">")), "Write:\n"+written(respelt(tag)))
+			add(lint.Warning, fmt.Sprintf("the tag %s lacks its closing >, so it runs into the next tag",
+				strings.TrimSuffix(written(tag), ">")), "Write:\n"+written(respelt(tag)))
 		default:
 			add(lint.Note, written(tag)+" stands outside <head>, where Google reads it but other crawlers may not", "Move it into <head>.")
 		}
 	}
 	for _, tag := range set.tags {
-		unclosed := slices.ContainsFunc(set.faulty, func(m stored.Meta) bool { return m.Unclosed && m.Name == tag.Name && m.Content == tag.Content })
+		unclosed := slices.ContainsFunc(set.faulty,
+			func(m stored.Meta) bool { return m.Unclosed && m.Name == tag.Name && m.Content == tag.Content })
 		if right := respelt(tag); isRobotsTag(tag) && right != tag && !unclosed {
 			add(lint.Warning, written(tag)+" has a misspelt value, which crawlers ignore", "Write:\n"+written(right))
 		}

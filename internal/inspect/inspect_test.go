@@ -124,7 +124,8 @@ func TestLinkHeader(t *testing.T) {
 }
 
 func TestReferences(t *testing.T) {
-	page := pageOf(`<a href="#here" id="here"><a href="#lost"><a href="b#x"><a href="b#x"><a href="//other.example/#x"><a href="mailto:a@b">` +
+	page := pageOf(`<a href="#here" id="here"><a href="#lost"><a href="b#x"><a href="b#x">` +
+		`<a href="//other.example/#x"><a href="mailto:a@b">` +
 		`<img src=""><img src="a.png" srcset="a.png 1x, //cdn.example/b.png 2x"><style>@import "c.css";</style>`)
 	page.Raw, page.Requested = []byte(`<div id="app"></div><script>x()</script>`), []string{"https://site.example/api"}
 	facts := factsOf(page)
@@ -155,7 +156,8 @@ func FuzzRead(f *testing.F) {
 }
 
 func BenchmarkNeedsScripts(b *testing.B) {
-	page := []byte("<head>" + strings.Repeat(`<link rel="stylesheet" href="/a.css"><script src="/a.js"></script>`, 10) + strings.Repeat(article, 50))
+	page := []byte("<head>" + strings.Repeat(`<link rel="stylesheet" href="/a.css"><script src="/a.js"></script>`, 10) +
+		strings.Repeat(article, 50))
 	for b.Loop() {
 		NeedsScripts(page)
 	}

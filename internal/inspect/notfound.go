@@ -22,12 +22,15 @@ var (
 		`((the|this|that) )?(requested )?((web ?)?(page|file|url|document|article|post|product|item|content|resource) )?` +
 			`((you('re| are| were) looking for|you requested) )?` +
 			`((was |is )?not found|(could not|couldn't|cannot|can't|can not) be found)`,
-		`((the|this|that) )?(requested )?(page|file|url|document|article|post|product|item) ((you('re| are| were) looking for|you requested) )?` +
+		`((the|this|that) )?(requested )?(page|file|url|document|article|post|product|item) ` +
+			`((you('re| are| were) looking for|you requested) )?` +
 			`((does not|doesn't) exist|no longer exists|(is )?missing)`,
 		`(we )?(can't|cannot|couldn't|could not) find (that|this|the) page( you('re| are| were) looking for)?`,
 		`no such page|nothing found|(http )?error 404|404 error|410 gone`,
-		`((die )?seite )?(wurde )?nicht gefunden|page (introuvable|non trouvée)|p[áa]gina (no encontrada|não encontrada|non trovata|niet gevonden)`,
-		`nie znaleziono strony|sidan (hittades inte|kunde inte hittas)|страница не найдена|(お探しの)?ページ[がは]見つかりません(でした)?|页面不存在|页面未找到|找不到(页面|網頁)`,
+		`((die )?seite )?(wurde )?nicht gefunden|page (introuvable|non trouvée)`,
+		`p[áa]gina (no encontrada|não encontrada|non trovata|niet gevonden)`,
+		`nie znaleziono strony|sidan (hittades inte|kunde inte hittas)|страница не найдена`,
+		`(お探しの)?ページ[がは]見つかりません(でした)?|页面不存在|页面未找到|找不到(页面|網頁)`,
 	}, "|") + `)( \(?404\)?)?$`)
 )
 

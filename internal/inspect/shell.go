@@ -16,12 +16,14 @@ const (
 
 var (
 	// Scripts that count visitors or show ads add no content.
-	tracker = regexp.MustCompile(`(?i)analytics|googletag|gtag\(|gtag/js|dataLayer|adsbygoogle|googlesyndication|google_ad_client|doubleclick|` +
+	tracker = regexp.MustCompile(`(?i)analytics|googletag|gtag\(|gtag/js|dataLayer|` +
+		`adsbygoogle|googlesyndication|google_ad_client|doubleclick|` +
 		`plausible|matomo|piwik|_paq|fbq\(|fbevents|hotjar|clarity\.ms|cloudflareinsights|/cdn-cgi/|/_vercel/|usefathom|umami|` +
 		`goatcounter|gc\.zgo\.at|statcounter|mc\.yandex|hm\.baidu|stats\.wp\.com`)
 	executable = regexp.MustCompile(`(?i)^\s*(module|.*(java|ecma)script.*)?\s*$`)
 	// The ids of the elements that frameworks fill.
-	mountID = regexp.MustCompile(`(?i)^(_*(next|nuxt|gatsby)|(.*[-_])?(root|app|application|mount|react|svelte|vue)([-_].*)?|main|content)$`)
+	mountID = regexp.MustCompile(
+		`(?i)^(_*(next|nuxt|gatsby)|(.*[-_])?(root|app|application|mount|react|svelte|vue)([-_].*)?|main|content)$`)
 	// What a shell shows while it waits.
 	waiting = regexp.MustCompile(`(?i)loading|please wait|javascript`)
 	spinner = regexp.MustCompile(`(?i)\b(spin(ner)?|(pre)?load(er|ing))\b`)

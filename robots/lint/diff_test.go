@@ -18,7 +18,8 @@ func confirm(t *testing.T, from, to *robots.File, c Change) {
 	t.Helper()
 	a, b := from.For(knownAgent(c.Agent)).Check(c.Path), to.For(knownAgent(c.Agent)).Check(c.Path)
 	words := map[bool]string{true: "allowed", false: "blocked"}
-	if want := (Change{c.Agent, c.Path, words[a.Allowed], words[b.Allowed], a.Line, a.Rule(), b.Line, b.Rule()}); c != want || c.Old == c.New {
+	if want := (Change{c.Agent, c.Path, words[a.Allowed], words[b.Allowed], a.Line, a.Rule(), b.Line, b.Rule()}); c != want ||
+		c.Old == c.New {
 		t.Errorf("got %+v, but the matcher says %+v", c, want)
 	}
 }
@@ -38,7 +39,8 @@ func TestDiff(t *testing.T) {
 		{"escape by the RFC", all + "Disallow: /%7E", all + "Disallow: /~", "*", ""},
 		{"escape by Google", all + "Disallow: /%7E", all + "Disallow: /~", "Googlebot", "/%7E allowed, /~ blocked"},
 		{"index page", all + "Disallow: /$", all + "Disallow: /$\nAllow: /index.html", "Googlebot", "/ allowed"},
-		{"no plain filler will do", all + "Disallow: /a$\nDisallow: /*x\nDisallow: /*z\nDisallow: /*0", all + "Disallow: /*x\nDisallow: /*z\nDisallow: /*0\nDisallow: /a", "*", "/a* blocked"},
+		{"no plain filler will do", all + "Disallow: /a$\nDisallow: /*x\nDisallow: /*z\nDisallow: /*0",
+			all + "Disallow: /*x\nDisallow: /*z\nDisallow: /*0\nDisallow: /a", "*", "/a* blocked"},
 	} {
 		diff, err := Diff([]byte(c.before), []byte(c.after))
 		var got []string
@@ -54,8 +56,10 @@ func TestDiff(t *testing.T) {
 }
 
 func TestDiffOfDelaysAndSitemaps(t *testing.T) {
-	got, err := Diff([]byte("Sitemap: a\nSitemap: b\nUser-agent: own\nCrawl-delay: 2"), []byte("Sitemap: b\nSitemap: c\nUser-agent: OWN\nCrawl-delay: 3"))
-	want := Difference{Delays: []DelayChange{{"own", 2 * time.Second, 3 * time.Second}}, AddedSitemaps: []string{"c"}, RemovedSitemaps: []string{"a"}}
+	got, err := Diff([]byte("Sitemap: a\nSitemap: b\nUser-agent: own\nCrawl-delay: 2"),
+		[]byte("Sitemap: b\nSitemap: c\nUser-agent: OWN\nCrawl-delay: 3"))
+	want := Difference{Delays: []DelayChange{{"own", 2 * time.Second, 3 * time.Second}}, AddedSitemaps: []string{"c"},
+		RemovedSitemaps: []string{"a"}}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
 	}

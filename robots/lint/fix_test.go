@@ -33,7 +33,8 @@ func TestFix(t *testing.T) {
 }
 
 func TestFixLeavesTheRestAlone(t *testing.T) {
-	bodies := []string{"<html>\nDisallow: a", "{\\rtf1\nDisallow: a\\\n}", all + "Disallow: /my files /\nNoindex: a\nPlease do not allow: this\n\n\r"}
+	bodies := []string{"<html>\nDisallow: a", "{\\rtf1\nDisallow: a\\\n}",
+		all + "Disallow: /my files /\nNoindex: a\nPlease do not allow: this\n\n\r"}
 	for _, c := range cases {
 		bodies = append(bodies, c.silent...)
 	}
@@ -44,7 +45,8 @@ func TestFixLeavesTheRestAlone(t *testing.T) {
 	}
 }
 
-var mendable = []string{"invisible-character", "directives-on-one-line", "misspelt-directive", "missing-colon", "full-url-in-rule", "no-leading-slash"}
+var mendable = []string{"invisible-character", "directives-on-one-line", "misspelt-directive", "missing-colon", "full-url-in-rule",
+	"no-leading-slash"}
 
 func FuzzCheckAndFix(f *testing.F) {
 	for _, c := range cases {

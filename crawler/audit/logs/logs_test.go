@@ -19,7 +19,8 @@ import (
 const googlebot = "Mozilla/5.0 (compatible; Googlebot/2.1; +http://www.google.com/bot.html)"
 
 func hit(client string, second int, path, userAgent string) string {
-	return fmt.Sprintf("%s - - [03/Mar/2026:08:%02d:%02d +0100] \"GET %s HTTP/1.1\" 200 99 \"-\" \"%s\"\n", client, second/60, second%60, path, userAgent)
+	return fmt.Sprintf("%s - - [03/Mar/2026:08:%02d:%02d +0100] \"GET %s HTTP/1.1\" 200 99 \"-\" \"%s\"\n", client, second/60, second%60,
+		path, userAgent)
 }
 
 func visit(path, userAgent string) string { return hit("203.0.113.1", 0, path, userAgent) }
@@ -61,7 +62,8 @@ func TestCounts(t *testing.T) {
 
 func TestACutArchiveKeepsWhatWasRead(t *testing.T) {
 	log, tally := zipped(visit("/", googlebot)), New(nil, nil)
-	if _, err := tally.Read(t.Context(), strings.NewReader(log[:len(log)-4])); !errors.Is(err, io.ErrUnexpectedEOF) || len(tally.Bots()) != 1 {
+	if _, err := tally.Read(t.Context(), strings.NewReader(log[:len(log)-4])); !errors.Is(err, io.ErrUnexpectedEOF) ||
+		len(tally.Bots()) != 1 {
 		t.Errorf("got %v and %+v", err, tally.Bots())
 	}
 }

@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	when       = `[03/Mar/2026:08:00:01 +0100]`
-	iis        = "#Software: Microsoft Internet Information Services 10.0\n#Fields: date time s-ip cs-uri-stem cs-uri-query c-ip cs(User-Agent) sc-status\n"
+	when = `[03/Mar/2026:08:00:01 +0100]`
+	iis  = "#Software: Microsoft Internet Information Services 10.0\n" +
+		"#Fields: date time s-ip cs-uri-stem cs-uri-query c-ip cs(User-Agent) sc-status\n"
 	cloudFront = "#Version: 1.0\n#Fields: date time x-edge-location c-ip cs-uri-stem sc-status cs(User-Agent) cs-uri-query\n"
 	balanced   = `2026-03-03T07:00:01.000000Z app/lb/5d 203.0.113.9:2817 10.0.0.1:80 0.000 0.001 0.000 404 200 34 366 ` +
 		`"GET /a?b=1 HTTP/1.1" "A Bot" - - arn:aws "Root=1" "-" "-"`
@@ -18,19 +19,20 @@ const (
 
 // samples all tell of one request.
 var samples = map[string]string{
-	"combined":       `203.0.113.9 - - ` + when + ` "GET /a?b=1 HTTP/1.1" 404 5 "-" "A Bot"`,
-	"virtual host":   `[2001:db8::1]:443 203.0.113.9 - jo ` + when + ` "GET /a?b=1 HTTP/2.0" 404 5 "-" "A Bot" "10.0.0.1" 0.003`,
-	"escapes":        `203.0.113.9 - - ` + when + ` "GET /\x61?b=1 HTTP/1.1" 404 5 "http://a/\" \"Other" "A Bot"`,
-	"fields between": `203.0.113.9 - - ` + when + ` 200 "example.com" "GET /a?b=1 HTTP/1.1" 404 500 "example.com" "https://a/" "A Bot" [up] 200`,
-	"no referrer":    `203.0.113.9 - - ` + when + ` "GET /a?b=1 HTTP/1.1" 404 - "A Bot"`,
-	"proxies":        `203.0.113.9, 10.0.0.1 - - ` + when + ` "GET /a?b=1 HTTP/1.1" 404 5 "-" "A Bot"`,
-	"syslog":         `Mar  3 08:00:01 web nginx[7]: 203.0.113.9 - - ` + when + ` "GET /a?b=1 HTTP/1.1" 404 5 "-" "A Bot"`,
-	"IIS":            iis + "2026-03-03 07:00:01 10.0.0.1 /a b=1 203.0.113.9 A+Bot 404",
-	"W3C in quotes":  iis + `2026-03-03 07:00:01 10.0.0.1 /a b=1 203.0.113.9 "A Bot" 404`,
-	"CloudFront":     iis + cloudFront + "2026-03-03\t07:00:01\tAMS1\t203.0.113.9\t/%61\t404\tA%2520Bot\tb=1",
-	"after W3C":      iis + `203.0.113.9 - - ` + when + ` "GET /a?b=1 HTTP/1.1" 404 5 "A Bot"`,
-	"ALB":            "h2 " + balanced,
-	"Classic ELB":    balanced,
+	"combined":     `203.0.113.9 - - ` + when + ` "GET /a?b=1 HTTP/1.1" 404 5 "-" "A Bot"`,
+	"virtual host": `[2001:db8::1]:443 203.0.113.9 - jo ` + when + ` "GET /a?b=1 HTTP/2.0" 404 5 "-" "A Bot" "10.0.0.1" 0.003`,
+	"escapes":      `203.0.113.9 - - ` + when + ` "GET /\x61?b=1 HTTP/1.1" 404 5 "http://a/\" \"Other" "A Bot"`,
+	"fields between": `203.0.113.9 - - ` + when +
+		` 200 "example.com" "GET /a?b=1 HTTP/1.1" 404 500 "example.com" "https://a/" "A Bot" [up] 200`,
+	"no referrer":   `203.0.113.9 - - ` + when + ` "GET /a?b=1 HTTP/1.1" 404 - "A Bot"`,
+	"proxies":       `203.0.113.9, 10.0.0.1 - - ` + when + ` "GET /a?b=1 HTTP/1.1" 404 5 "-" "A Bot"`,
+	"syslog":        `Mar  3 08:00:01 web nginx[7]: 203.0.113.9 - - ` + when + ` "GET /a?b=1 HTTP/1.1" 404 5 "-" "A Bot"`,
+	"IIS":           iis + "2026-03-03 07:00:01 10.0.0.1 /a b=1 203.0.113.9 A+Bot 404",
+	"W3C in quotes": iis + `2026-03-03 07:00:01 10.0.0.1 /a b=1 203.0.113.9 "A Bot" 404`,
+	"CloudFront":    iis + cloudFront + "2026-03-03\t07:00:01\tAMS1\t203.0.113.9\t/%61\t404\tA%2520Bot\tb=1",
+	"after W3C":     iis + `203.0.113.9 - - ` + when + ` "GET /a?b=1 HTTP/1.1" 404 5 "A Bot"`,
+	"ALB":           "h2 " + balanced,
+	"Classic ELB":   balanced,
 	"nginx": `{"remote_addr":"203.0.113.9","time_local":"03/Mar/2026:08:00:01 +0100","request":"GET /a?b=1 HTTP/1.1",` +
 		`"status":"404","http_user_agent":"A Bot"}`,
 	"nginx, by uri": `{"remote_addr":"203.0.113.9","time_iso8601":"2026-03-03T07:00:01+00:00","uri":"/a","args":"b=1",` +
@@ -58,7 +60,8 @@ func lastRequest(log string) (r request, ok bool) {
 }
 
 func TestFormats(t *testing.T) {
-	want := request{client: "203.0.113.9", time: time.Date(2026, 3, 3, 7, 0, 1, 0, time.UTC), target: "/a?b=1", status: "404", userAgent: "A Bot"}
+	want := request{client: "203.0.113.9", time: time.Date(2026, 3, 3, 7, 0, 1, 0, time.UTC), target: "/a?b=1", status: "404",
+		userAgent: "A Bot"}
 	for name, log := range samples {
 		if got, ok := lastRequest(log); !ok || got != want {
 			t.Errorf("%s: got %+v, %v", name, got, ok)
@@ -141,7 +144,8 @@ func BenchmarkRead(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			const count = 10_000
 			line := samples[name][strings.LastIndexByte(samples[name], '\n')+1:]
-			log, tally := fmt.Sprintln(samples[name])+strings.Repeat(line+"\n", count-1), New([]byte("User-agent: *\nDisallow: /*?b=\n"), nil)
+			log, tally := fmt.Sprintln(samples[name])+strings.Repeat(line+"\n", count-1),
+				New([]byte("User-agent: *\nDisallow: /*?b=\n"), nil)
 			for b.Loop() {
 				if lines, err := tally.Read(b.Context(), strings.NewReader(log)); err != nil || lines.Read != count {
 					b.Fatal(lines, err)

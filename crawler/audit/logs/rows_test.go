@@ -22,7 +22,8 @@ func TestStatusesAndTopPaths(t *testing.T) {
 	log := visit("/z?1", googlebot) + visit("/z?2", googlebot) + strings.Replace(visit("/gone", googlebot), " 200 ", " 404 ", 1) +
 		`{"uri":"http://example.com/z","agent":"Googlebot"}`
 	row := rowsOf(t, New(nil, nil), log)[0]
-	if got := fmt.Sprint(row.Statuses, row.TopPaths, row.TopPathsApproximate); got != "map[200:2 404:1 unknown:1] [{/z 3} {/gone 1}] false" {
+	if got := fmt.Sprint(row.Statuses, row.TopPaths,
+		row.TopPathsApproximate); got != "map[200:2 404:1 unknown:1] [{/z 3} {/gone 1}] false" {
 		t.Errorf("got %s", got)
 	}
 }

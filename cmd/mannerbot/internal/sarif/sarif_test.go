@@ -29,7 +29,8 @@ func TestACleanRunHasAnEmptyListOfResults(t *testing.T) {
 
 func TestResults(t *testing.T) {
 	got := written(t,
-		Result{lint.Finding{ID: "a", Level: lint.Note, Message: "See [this](x) {0}.", Fix: "Mend it.", Line: 2, Lines: []int{2, 7}}, "./my site/robots.txt"},
+		Result{lint.Finding{ID: "a", Level: lint.Note, Message: "See [this](x) {0}.", Fix: "Mend it.", Line: 2, Lines: []int{2, 7}},
+			"./my site/robots.txt"},
 		Result{lint.Finding{ID: "b", Level: lint.Error, URLs: []string{"http://[::1]:81/p?f[x]=1|2"}}, ""},
 		Result{lint.Finding{ID: "a", Level: lint.Warning}, "a:b.txt"},
 	)
