@@ -84,7 +84,7 @@ func (l *linter) run(cmd *cobra.Command, args []string) error {
 	if err := writeFindings(cmd.OutOrStdout(), l.format, source.name, findings); err != nil {
 		return err
 	}
-	if l.format == "text" {
+	if l.format != "jsonl" {
 		say(cmd.ErrOrStderr(), "%s: %s.", source.name, countFindings(findings))
 	}
 	return l.status(findings)
