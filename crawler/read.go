@@ -1,7 +1,6 @@
 package crawler
 
 import (
-	"bytes"
 	"context"
 	"slices"
 	"strings"
@@ -45,7 +44,7 @@ func (p *htmlPage) parse(ctx context.Context, trees *budget.Pool) (tree *html.No
 	if err != nil {
 		return nil, err
 	}
-	p.tree, err = html.Parse(bytes.NewReader(p.text))
+	p.tree, err = scan.Parse(p.text)
 	return p.tree, err
 }
 
