@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -19,4 +20,15 @@ func tuneGC() (undo func()) {
 		debug.SetGCPercent(before)
 		runtime.KeepAlive(ballast)
 	}
+}
+
+// limitHeap has garbage collected sooner once large pages make the heap large, unless the user has set a limit.
+// An export holds only a few pages at a time, so what is live stays under it.
+func limitHeap() (undo func()) {
+	const limit = 320 << 20
+	before := debug.SetMemoryLimit(-1)
+	if before == math.MaxInt64 {
+		debug.SetMemoryLimit(limit)
+	}
+	return func() { debug.SetMemoryLimit(before) }
 }
