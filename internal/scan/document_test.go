@@ -47,6 +47,8 @@ var cases = []struct{ name, page, want string }{
 	{"kinds of link", `<a href=1><AREA HREF='2'><frame src="3"><iframe src=4></iframe><a src=no><abbr href=no>`, "[1] [2] [3] [4]"},
 	{"untrimmed and empty", `<a href = " 1 "><a href><a href=""><a>`, "[ 1 ] [] []"},
 	{"first attribute wins", `<a href=1 href=2 rel=me rel=nofollow><a href href=3>`, "[1] []"},
+	{"tags in values", `<p title="x> <a href=no>"><p title = 'x> <a href=no>' id="y"><a href=1>`, "[1]"},
+	{"tags in tags", `<p <a href=no><b id="x>" <a href=no><p id="x="><a href=1>it's<a href=2>`, "[1] [2]"},
 	{"slashes", `<a/href=1/><a x/href="2"/>`, "[1/] [2]"},
 	{"markup in a value", `<p title="<a href=no>"><a title='>' href=1></p x="><a href=no>">`, "[1]"},
 	{"quote that opens no value", `<p a"b><a href=1><p a=b="c><a href=2><p ="><a href=3>`, "[1] [2] [3]"},
@@ -142,7 +144,7 @@ func compareWithReference(t *testing.T, page []byte) {
 
 func TestReadMatchesReference(t *testing.T) {
 	all := corpora(t)
-	all["soup"] = generate(10000, soup)
+	all["soup"], all["quoted"] = generate(10000, soup), generate(10000, quoted)
 	for name, pages := range all {
 		t.Run(name, func(t *testing.T) {
 			for _, page := range pages {

@@ -56,6 +56,8 @@ func elementOf(name []byte) element {
 	return tagOther
 }
 
+func (e element) hasEndThatMatters() bool { return e == tagHead || e == tagSVG || e == tagTemplate }
+
 // holdsText reports whether the element's content is text even where it looks like markup.
 func (e element) holdsText(inSVG bool) bool {
 	return e == tagIframe || e == tagScript || e == tagRawText || e == tagPlaintext || e == tagTitle && !inSVG

@@ -30,6 +30,15 @@ func soup(random *rand.Rand) []byte {
 	return page
 }
 
+// quoted is a short page in which tags that do not matter have quotes and brackets in any order.
+func quoted(random *rand.Rand) []byte {
+	var page []byte
+	for range random.IntN(30) {
+		page = append(page, pick(random, "<p ", "</p ", ">", ">", "x", "=", `="`, "= '", `"`, "'", " ", "<a href=1>", "<")...)
+	}
+	return page
+}
+
 // article is a plausible page of about 30 KB with 51 links, in mixed styles of markup.
 func article(random *rand.Rand) []byte {
 	page := []byte(`<!DOCTYPE html><html lang="en"><head><meta charset="utf-8"><title>Notes on tea</title>

@@ -46,6 +46,8 @@ func (a *attributes) set(name, value []byte) {
 type tokenizer struct {
 	page []byte
 	pos  int
+	// leapt is where the last leap ended, or would have. No stretch is tried twice.
+	leapt int
 
 	// The current tag.
 	element element
@@ -60,6 +62,7 @@ type tokenizer struct {
 func (t *tokenizer) next() bool {
 	page, i := t.page, t.pos
 	for {
+		i = t.leapFrom(i)
 		i = find(page, i, '<') + 1
 		if i+1 >= len(page) {
 			t.pos = len(page)
@@ -82,7 +85,7 @@ func (t *tokenizer) next() bool {
 		i = skipUntil(page, i+1, endsTagName)
 		name := page[start:i]
 		element := elementOf(name)
-		if element == tagOther || closing && element != tagHead && element != tagSVG && element != tagTemplate {
+		if element == tagOther || closing && !element.hasEndThatMatters() {
 			i = tagEnd(page, i, nil)
 			continue
 		}
@@ -90,6 +93,19 @@ func (t *tokenizer) next() bool {
 		t.pos = tagEnd(page, i, &t.attributes)
 		return t.pos <= len(page)
 	}
+}
+
+// leapFrom returns the position from which tags must be read one by one.
+func (t *tokenizer) leapFrom(i int) int {
+	if i < t.leapt {
+		return i
+	}
+	to, inText := leap(t.page, i)
+	t.leapt = to
+	if inText {
+		return to
+	}
+	return i
 }
 
 // tag returns the text of the current start tag.
