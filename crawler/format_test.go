@@ -18,7 +18,7 @@ import (
 	"github.com/mannerbot/mannerbot/internal/pgtest"
 )
 
-// sampleWeb is the site of the states in testdata. They are a crawl of it as "own" with MaxDepth 2, KeepBodies,
+// sampleWeb is the site of the samples of format 1. They are a crawl of it as "own" with MaxDepth 2, KeepBodies,
 // Inspect and Sitemaps, which was stopped at /stop. The first request for /flaky had failed.
 func sampleWeb() *web {
 	return newWeb(map[string]route{
@@ -40,41 +40,52 @@ func readSample(t *testing.T, name string) []byte {
 	return data
 }
 
-func TestFormat1InSQLite(t *testing.T) {
-	t.Parallel()
+// eachSample opens the samples of a format, in SQLite and in PostgreSQL. It checks their export, and then has them go on.
+func eachSample(t *testing.T, format string, goOn func(*testing.T, frontier.Store)) {
+	for name, open := range map[string]func(*testing.T, string) frontier.Store{"SQLite": openSampleFile, "PostgreSQL": openSampleDump} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			store := open(t, format)
+			if got, want := exportWithoutTimes(t, store), string(readSample(t, format+".jsonl")); got != want {
+				t.Errorf("the export is\n%swant\n%s", got, want)
+			}
+			goOn(t, store)
+		})
+	}
+}
+
+func openSampleFile(t *testing.T, format string) frontier.Store {
 	path := filepath.Join(t.TempDir(), "state.db")
-	if err := os.WriteFile(path, readSample(t, "format1.db"), 0o600); err != nil {
+	if err := os.WriteFile(path, readSample(t, format+".db"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	store, err := sqlite.Open(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer store.Close()
-	exportsAndResumes(t, store)
+	t.Cleanup(func() { _ = store.Close() })
+	return store
 }
 
-func TestFormat1InPostgreSQL(t *testing.T) {
-	t.Parallel()
+func openSampleDump(t *testing.T, format string) frontier.Store {
 	server := pgtest.Start(t)
 	conn, err := pgx.Connect(t.Context(), server.URL)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer conn.Close(t.Context()) //nolint:errcheck // The server is about to be removed.
-	if _, err := conn.Exec(t.Context(), string(readSample(t, "format1.sql"))); err != nil {
+	if _, err := conn.Exec(t.Context(), string(readSample(t, format+".sql"))); err != nil {
 		t.Fatal(err)
 	}
 	store, err := postgres.Open(t.Context(), server.URL, "default")
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer store.Close()
-	exportsAndResumes(t, store)
+	t.Cleanup(func() { _ = store.Close() })
+	return store
 }
 
-func exportsAndResumes(t *testing.T, store frontier.Store) {
-	var exported []string
+func exportWithoutTimes(t *testing.T, store frontier.Store) (lines string) {
 	for record, err := range crawler.Records(t.Context(), store, true) {
 		if err != nil {
 			t.Fatal(err)
@@ -84,15 +95,21 @@ func exportsAndResumes(t *testing.T, store frontier.Store) {
 		}
 		record.Time, record.Seconds = time.Time{}, 0
 		line, _ := json.Marshal(record)
-		exported = append(exported, string(line))
+		lines += string(line) + "\n"
 	}
-	if got, want := strings.Join(exported, "\n")+"\n", string(readSample(t, "format1.jsonl")); got != want {
-		t.Errorf("the export is\n%swant\n%s", got, want)
-	}
+	return lines
+}
 
+func TestFormat1(t *testing.T) {
+	t.Parallel()
+	eachSample(t, "format1", goOnFromFormat1)
+}
+
+func goOnFromFormat1(t *testing.T, store frontier.Store) {
 	w := sampleWeb()
 	r := w.crawl(t, crawler.Crawler{Store: store})
-	if r.is(t, "/flaky", crawler.Fetched, ""); r.Done() != 8 || r.Queued != 0 || !strings.HasPrefix(w.hits[0].header.Get("User-Agent"), "own ") {
+	r.is(t, "/flaky", crawler.Fetched, "")
+	if r.Done() != 8 || r.Queued != 0 || !strings.HasPrefix(w.hits[0].header.Get("User-Agent"), "own ") {
 		t.Errorf("%+v, as %s", r.Summary, w.hits[0].header.Get("User-Agent"))
 	}
 	// Whether robots.txt is read again depends on the sample's age.
