@@ -51,7 +51,8 @@ func TestABot(t *testing.T) {
 				return page.Add("2", 5)
 			},
 		})
-		if w.saw(t, "/robots.txt / /2 /1 /deep"); r.records["/"].Fields["heading"] != "café" {
+		w.saw(t, "/robots.txt / /2 /1 /deep")
+		if r.records["/"].Fields["heading"] != "café" {
 			t.Errorf("the record is %+v", r.records["/"])
 		}
 	})
@@ -84,7 +85,8 @@ func TestStopping(t *testing.T) {
 	slow := map[string]route{"/": links("/1", "/2"), "/1": answer{takes: 10 * time.Second}.route()}
 	virtual(t, "at MaxTime finishes the request under way", func(t *testing.T) {
 		r := newWeb(slow).crawl(t, crawler.Crawler{MaxTime: time.Second})
-		if r.is(t, "/1", crawler.Fetched, ""); r.Stopped != crawler.StoppedByMaxTime || r.Queued != 1 {
+		r.is(t, "/1", crawler.Fetched, "")
+		if r.Stopped != crawler.StoppedByMaxTime || r.Queued != 1 {
 			t.Errorf("%+v", r.Summary)
 		}
 	})
@@ -114,7 +116,8 @@ func TestDepth(t *testing.T) {
 			"http://b.test/": answer{takes: 9 * time.Second, body: `<html><a href="http://a.test/2">`}.route(),
 		})
 		r := w.crawl(t, crawler.Crawler{MaxDepth: 2}, site, "http://b.test")
-		if r.is(t, "/leaf", crawler.Fetched, ""); r.Fetched != 5 || len(w.hits) != 8 {
+		r.is(t, "/leaf", crawler.Fetched, "")
+		if r.Fetched != 5 || len(w.hits) != 8 {
 			t.Errorf("%+v after %d requests", r.Summary, len(w.hits))
 		}
 	})
@@ -180,7 +183,8 @@ func TestRefusals(t *testing.T) {
 func TestPaceByDomain(t *testing.T) {
 	virtual(t, "makes one host of all subdomains", func(t *testing.T) {
 		w := newWeb(nil)
-		if w.crawl(t, crawler.Crawler{Delay: time.Second, PaceByDomain: true}, "http://x.a.test", "http://y.a.test"); w.times() != "0 1 2 3" {
+		w.crawl(t, crawler.Crawler{Delay: time.Second, PaceByDomain: true}, "http://x.a.test", "http://y.a.test")
+		if w.times() != "0 1 2 3" {
 			t.Errorf("requests at %s", w.times())
 		}
 	})

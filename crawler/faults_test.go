@@ -34,7 +34,8 @@ func TestFaults(t *testing.T) {
 	virtual(t, "broken pages on a sound host do not park it", func(t *testing.T) {
 		w := newWeb(map[string]route{"/": links(numbered(7)...), "/1": status(503), "/3": status(503), "/5": answer{takes: time.Hour}.route()})
 		r := w.crawl(t, crawler.Crawler{})
-		if r.is(t, "/5", crawler.Failed, "within 30s"); r.Failed != 3 || r.Parked != nil {
+		r.is(t, "/5", crawler.Failed, "within 30s")
+		if r.Failed != 3 || r.Parked != nil {
 			t.Errorf("%+v", r.Summary)
 		}
 	})
@@ -55,7 +56,8 @@ func TestFaults(t *testing.T) {
 			t.Fatalf("requests at %s; %+v", w.times(), r.Summary)
 		}
 		down = false
-		if r = w.crawl(t, c); r.Fetched != 21 || r.Parked != nil {
+		r = w.crawl(t, c)
+		if r.Fetched != 21 || r.Parked != nil {
 			t.Errorf("%+v", r.Summary)
 		}
 	})
@@ -76,7 +78,8 @@ func TestFaults(t *testing.T) {
 			}
 		}
 		time.Sleep(55 * time.Minute)
-		if w.crawl(t, c); w.times() != "0 0 3.6e+03" {
+		w.crawl(t, c)
+		if w.times() != "0 0 3.6e+03" {
 			t.Errorf("requests at %s", w.times())
 		}
 	})
@@ -169,7 +172,8 @@ func TestSitemaps(t *testing.T) {
 			var pages pageList
 			r := w.crawl(t, crawler.Crawler{Sitemaps: true, Exclude: []*regexp.Regexp{regexp.MustCompile("/out")}, OnPage: pages.add})
 			r.is(t, "/blog", crawler.Fetched, "is a web page")
-			if slices.Sort(pages.urls); pages.String() != "/ /1 /blog /post" {
+			slices.Sort(pages.urls)
+			if pages.String() != "/ /1 /blog /post" {
 				t.Errorf("OnPage got %s", &pages)
 			}
 		})

@@ -51,7 +51,8 @@ func TestAssets(t *testing.T) {
 			"http://b.test/outer": html(`<a href=/no></a><img src=/no.png>`),
 		})
 		r := w.crawl(t, crawler.Crawler{Assets: true})
-		if r.is(t, "/next", crawler.Fetched, ""); len(r.records) != 4 || r.records["/inner"].Asset || !r.records["http://b.test/outer"].Asset {
+		r.is(t, "/next", crawler.Fetched, "")
+		if len(r.records) != 4 || r.records["/inner"].Asset || !r.records["http://b.test/outer"].Asset {
 			t.Errorf("the records are %v", r.records)
 		}
 	})

@@ -154,7 +154,8 @@ func TestRenderModes(t *testing.T) {
 	virtual(t, "auto renders only an empty page", func(t *testing.T) {
 		w, browser := newWeb(routes), &fakeBrowser{}
 		w.crawl(t, crawler.Crawler{Render: crawler.RenderAuto, Browser: browser, MaxDepth: -1})
-		if w.saw(t, "/robots.txt /"); browser.started.Load() {
+		w.saw(t, "/robots.txt /")
+		if browser.started.Load() {
 			t.Error("the browser was started for a page that has its text")
 		}
 		w.crawl(t, crawler.Crawler{Render: crawler.RenderAuto, Browser: browser})
@@ -179,7 +180,8 @@ func TestRenderModes(t *testing.T) {
 	virtual(t, "a route in a fragment is a page, and a heading is not", func(t *testing.T) {
 		w := newWeb(map[string]route{"/": app("/app.js"), "/app.js": text(`<a href="#/"><a href="#/a"><a href="#/a?id=top"><a href="#top">`)})
 		r := w.crawl(t, renderer())
-		if r.is(t, "/#/a", crawler.Fetched, ""); len(r.records) != 2 {
+		r.is(t, "/#/a", crawler.Fetched, "")
+		if len(r.records) != 2 {
 			t.Errorf("the records are %v", r.records)
 		}
 	})

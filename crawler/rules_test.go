@@ -53,7 +53,8 @@ func TestRobotsTxt(t *testing.T) {
 	virtual(t, "that is out of reach on one port holds up no other", func(t *testing.T) {
 		w := newWeb(map[string]route{"/": links("http://a.test:81/", "/1"), "/1": links("/2"), "http://a.test:81/robots.txt": status(500)})
 		r := w.crawl(t, crawler.Crawler{})
-		if r.is(t, "/2", crawler.Fetched, ""); !strings.HasPrefix(w.times(), "0 0 0 0 0 1 ") || r.Queued != 1 {
+		r.is(t, "/2", crawler.Fetched, "")
+		if !strings.HasPrefix(w.times(), "0 0 0 0 0 1 ") || r.Queued != 1 {
 			t.Errorf("requests at %s, and %d queued", w.times(), r.Queued)
 		}
 	})
@@ -97,7 +98,8 @@ func TestRobotsTxt(t *testing.T) {
 			w := newWeb(map[string]route{"/robots.txt": answer{err: err}.route()})
 			r := w.crawl(t, crawler.Crawler{}, site+"/1", site+"/2")
 			w.saw(t, "/robots.txt")
-			if r.is(t, "/2", crawler.Failed, words); !errors.Is(r.err, crawler.ErrNothingFetched) {
+			r.is(t, "/2", crawler.Failed, words)
+			if !errors.Is(r.err, crawler.ErrNothingFetched) {
 				t.Errorf("the error is %v", r.err)
 			}
 		})

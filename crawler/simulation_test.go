@@ -68,14 +68,16 @@ func newWorld(random *rand.Rand) *world {
 		origin := "http://" + host(i)
 		w.addresses[host(i)+":80"] = netip.AddrFrom4([4]byte{192, 0, 2, byte(random.IntN(simulatedAddresses))})
 		w.seeds, w.delays[host(i)] = append(w.seeds, origin+"/0"), time.Duration(random.IntN(4))*time.Second
-		if w.rules[host(i)] = origin + "/robots.txt"; random.IntN(3) == 0 {
+		w.rules[host(i)] = origin + "/robots.txt"
+		if random.IntN(3) == 0 {
 			w.rules[host(i)] = fmt.Sprint("http://", host(random.IntN(simulatedHosts)), "/rules-of-", i)
 			w.routes[origin+"/robots.txt"] = flaky(moved(w.rules[host(i)]))
 		}
 		w.routes[w.rules[host(i)]] = flaky(text(fmt.Sprintf("%sCrawl-delay: %g\n", shed, w.delays[host(i)].Seconds())))
 		for n := range simulatedPages {
 			page := fmt.Sprint(origin, "/", n)
-			if w.leads[page] = []string{anyPage()}; n > 0 && random.IntN(5) == 0 {
+			w.leads[page] = []string{anyPage()}
+			if n > 0 && random.IntN(5) == 0 {
 				w.routes[page] = flaky(status(301+random.IntN(2), "Location", w.leads[page][0]))
 				continue
 			}
@@ -139,7 +141,8 @@ func (w *world) checkManners(t *testing.T) {
 	// A delay binds from the host's first page, or from a reply of its own that holds the rules.
 	bound := map[string]bool{}
 	keptPace(t, w.web, func(host string, previous *hit) time.Duration {
-		if bound[host] = bound[host] || w.leads[previous.url] != nil || previous.url == w.rules[host] && previous.end.Equal(learnt[host]); bound[host] {
+		bound[host] = bound[host] || w.leads[previous.url] != nil || previous.url == w.rules[host] && previous.end.Equal(learnt[host])
+		if bound[host] {
 			return max(simulatedDelay, w.delays[host])
 		}
 		return simulatedDelay

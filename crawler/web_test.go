@@ -142,7 +142,8 @@ func (w *web) saw(t *testing.T, want string) {
 	for _, h := range w.hits {
 		urls = append(urls, strings.TrimPrefix(h.url, site))
 	}
-	if w.hits = nil; strings.Join(urls, " ") != want {
+	w.hits = nil
+	if strings.Join(urls, " ") != want {
 		t.Errorf("the servers saw\n%s\nwant\n%s", strings.Join(urls, " "), want)
 	}
 }
@@ -172,7 +173,8 @@ func (w *web) crawl(t *testing.T, c crawler.Crawler, seeds ...string) result {
 func (w *web) crawlUntil(ctx context.Context, t *testing.T, c crawler.Crawler, seeds ...string) result {
 	t.Helper()
 	r := result{records: map[string]crawler.Record{}}
-	if c.Transport = w; c.Delay == 0 {
+	c.Transport = w
+	if c.Delay == 0 {
 		c.Delay = -1
 	}
 	c.OnRecord = func(_ context.Context, record crawler.Record) error {

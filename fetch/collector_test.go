@@ -174,7 +174,8 @@ func TestCollectorIsStillColly(t *testing.T) {
 	c.OnResponse(func(r *colly.Response) {
 		got = r.Request.URL.Path + " " + string(r.Body) + " " + r.Request.Headers.Get("Cookie")
 	})
-	if mustVisit(t, c, "http://a.test/sloppy"); got != "/50%off 0123 k=v" {
+	mustVisit(t, c, "http://a.test/sloppy")
+	if got != "/50%off 0123 k=v" {
 		t.Errorf("the path, body and cookie are %q", got)
 	}
 	if _, ok := errors.AsType[*colly.AlreadyVisitedError](c.Visit("http://a.test/sloppy")); !ok {
@@ -241,7 +242,8 @@ func TestReducedPageIsDecodedOnce(t *testing.T) {
 	c := collectorOn(newWeb(pages{"http://a.test/": page}))
 	var text string
 	c.OnHTML("p", func(e *colly.HTMLElement) { text = e.Text })
-	if mustVisit(t, c, "http://a.test/"); text != "café" {
+	mustVisit(t, c, "http://a.test/")
+	if text != "café" {
 		t.Errorf("the text is %q", text)
 	}
 }

@@ -32,7 +32,8 @@ func TestAnUnknownCertificateClosesTheSite(t *testing.T) {
 func TestProxyGetsEveryRequest(t *testing.T) {
 	var asked []string
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if asked = append(asked, r.RequestURI); r.RequestURI == "http://a.test/" {
+		asked = append(asked, r.RequestURI)
+		if r.RequestURI == "http://a.test/" {
 			redirect("http://b.test/")(w, r)
 		}
 	}))
@@ -59,7 +60,8 @@ func TestSilentResendIsPaced(t *testing.T) {
 				if err != nil {
 					return
 				}
-				if heard <- time.Since(began).String() + " " + request.URL.Path; i == 0 {
+				heard <- time.Since(began).String() + " " + request.URL.Path
+				if i == 0 {
 					_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n")
 				}
 			}

@@ -75,7 +75,8 @@ func (m *Memory) edit(r *row, edit func()) {
 		if r.queued {
 			h.queue.remove(r)
 		}
-		if edit(); r.queued {
+		edit()
+		if r.queued {
 			h.queue.add(r)
 		}
 	})

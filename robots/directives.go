@@ -41,7 +41,8 @@ func HeaderTags(header http.Header) []Tag {
 		name := generalName
 		for _, item := range splitItems(line) {
 			before, after, found := strings.Cut(item, ":")
-			if before = strings.ToLower(strings.TrimSpace(before)); found && isBotName(before) {
+			before = strings.ToLower(strings.TrimSpace(before))
+			if found && isBotName(before) {
 				name, item = before, after
 			}
 			tags = append(tags, Tag{name, strings.TrimSpace(item), true})

@@ -21,7 +21,8 @@ func TestWhatEachStatusMeans(t *testing.T) {
 		206: "later", 304: "later", 407: "later", 408: "later", 429: "later", 500: "later",
 	} {
 		d, got := robots.Download{Origin: "http://x.test"}, "later"
-		if d.Answer(noon, status, "", closed); d.Copy != nil {
+		d.Answer(noon, status, "", closed)
+		if d.Copy != nil {
 			got, _, _ = strings.Cut(d.Copy.For(agent(t, "own")).Check("/").String(), " ")
 		}
 		if got != want {
@@ -34,7 +35,8 @@ func TestFiveTries(t *testing.T) {
 	d, now := robots.Download{Origin: "http://x.test"}, noon
 	var waits []time.Duration
 	for !d.GaveUp() {
-		if d.Fail(now, "down"); d.Due(now) {
+		d.Fail(now, "down")
+		if d.Due(now) {
 			t.Fatal("the next try is due at once")
 		}
 		waits, now = append(waits, d.Retry.Sub(now)/time.Second), d.Retry

@@ -136,11 +136,13 @@ func TestInterrupted(t *testing.T) {
 			if status != 130 || resume == "" {
 				t.Fatalf("status %d: %s", status, &p.stderr)
 			}
-			if p = startProcess(t, folder, strings.Fields(resume)...); p.status() != 0 {
+			p = startProcess(t, folder, strings.Fields(resume)...)
+			if p.status() != 0 {
 				t.Fatal(&p.stderr)
 			}
 			// Only an abandoned request is made again.
-			if holdsEachOnce(t, filepath.Join(folder, "o.jsonl"), 40); int(requests.Load()) != 39+len(signals) {
+			holdsEachOnce(t, filepath.Join(folder, "o.jsonl"), 40)
+			if int(requests.Load()) != 39+len(signals) {
 				t.Errorf("the site saw %d requests", requests.Load())
 			}
 		})

@@ -49,7 +49,8 @@ func newExtractor(flags []string) (e extractor, err error) {
 		if parts := attributeSuffix.FindStringSubmatch(selector); parts != nil {
 			selector, f.attribute = parts[1], parts[2]
 		}
-		if f.selector, err = cascadia.Compile(selector); err != nil {
+		f.selector, err = cascadia.Compile(selector)
+		if err != nil {
 			return nil, fmt.Errorf("--extract %s needs a CSS selector, such as h1 or a.next@href, and %q is none: %w",
 				f.name, parts[3], err)
 		}

@@ -187,7 +187,8 @@ func (w *fleetWeb) finish(job []string, dead int, troubleOver time.Time) {
 		}
 		got = append(got, string(record.Outcome)+" "+record.URL)
 	}
-	if slices.Sort(want); !slices.Equal(slices.Sorted(slices.Values(got)), want) {
+	slices.Sort(want)
+	if !slices.Equal(slices.Sorted(slices.Values(got)), want) {
 		w.t.Errorf("the export has %d records, want %d:\n%s", len(got), len(want), strings.Join(got, "\n"))
 	}
 }

@@ -125,10 +125,12 @@ func (w *fleetWeb) checkManners() time.Duration {
 	for _, hit := range w.seen() {
 		previous, again := last[hit.host]
 		gap := hit.start.Sub(previous.end)
-		if last[hit.host] = hit; !again && hit.path != "/robots.txt" || hit.path == "/private" {
+		last[hit.host] = hit
+		if !again && hit.path != "/robots.txt" || hit.path == "/private" {
 			w.t.Errorf("%s%s was requested without leave", hit.host, hit.path)
 		}
-		if shortest = min(shortest, gap); gap < w.site(hit.host).delay {
+		shortest = min(shortest, gap)
+		if gap < w.site(hit.host).delay {
 			w.t.Errorf("%s%s came from process %d only %v after %s from process %d", hit.host, hit.path, hit.member, gap, previous.path, previous.member)
 		}
 	}

@@ -55,7 +55,8 @@ func measure(c *crawler.Crawler) *prometheus.Registry {
 // before returns a callback that observes a value and then calls next, which may be nil.
 func before[T any](next func(context.Context, T) error, observe func(T)) func(context.Context, T) error {
 	return func(ctx context.Context, value T) error {
-		if observe(value); next == nil {
+		observe(value)
+		if next == nil {
 			return nil
 		}
 		return next(ctx, value)

@@ -61,7 +61,8 @@ func TestMetricsOfARunningCrawl(t *testing.T) {
 		}
 		body, err := io.ReadAll(reply.Body)
 		reply.Body.Close()
-		if text = string(body); err != nil || strings.Contains(text, "quick.test") {
+		text = string(body)
+		if err != nil || strings.Contains(text, "quick.test") {
 			t.Fatalf("%v, or a host is named:\n%s", err, text)
 		}
 		complete = !strings.Contains(text, "\nmannerbot_wait_seconds 0\n") && !strings.Contains(text, "\nmannerbot_waited_seconds_total 0\n")

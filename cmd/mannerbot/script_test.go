@@ -62,7 +62,8 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	status := 0
 	if err := ts.Exec("mannerbot", args[1:]...); err != nil {
 		var parseErr error
-		if status, parseErr = strconv.Atoi(strings.TrimPrefix(err.Error(), "exit status ")); parseErr != nil {
+		status, parseErr = strconv.Atoi(strings.TrimPrefix(err.Error(), "exit status "))
+		if parseErr != nil {
 			ts.Fatalf("%v", err)
 		}
 	}

@@ -91,7 +91,8 @@ type databaseOpener func(ctx context.Context, url, job string) (*postgres.Store,
 
 func (f *stateFlags) openDatabase(ctx context.Context, open databaseOpener) (*state, error) {
 	scheme, rest, isURL := strings.Cut(f.name, "://")
-	switch scheme = strings.ToLower(scheme); {
+	scheme = strings.ToLower(scheme)
+	switch {
 	case isURL && (scheme == "postgres" || scheme == "postgresql"):
 	case f.job != "":
 		return nil, errors.New("a state file holds one crawl: drop --job, or give --state a postgres:// URL")

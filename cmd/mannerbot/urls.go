@@ -21,7 +21,8 @@ const explainedLines = 100
 // Each has passed check, or the error names all that did not.
 func readURLs(cmd *cobra.Command, args []string, check func(string) error) (urls []string, err error) {
 	if node := configSection(cmd, "urls"); len(args) == 0 && node != nil {
-		if args, err = scalars(node); err != nil {
+		args, err = scalars(node)
+		if err != nil {
 			return nil, fmt.Errorf("line %d of the config: urls: %w", node.Line, err)
 		}
 	}

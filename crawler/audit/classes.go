@@ -60,7 +60,8 @@ func (a *auditor) classify(bot robots.Agent) (*class, string) {
 	for _, o := range a.origins {
 		c.files = append(c.files, a.inForce(o, bot.Name))
 		for _, f := range []*file{c.files[o.index], a.live(o, bot.Name)} {
-			if fmt.Fprintf(&key, "%p", f); f != nil {
+			fmt.Fprintf(&key, "%p", f)
+			if f != nil {
 				fmt.Fprintln(&key, f.rules(bot).Check("/").Group())
 			}
 		}

@@ -124,7 +124,8 @@ func (n *node) topSitemap() *node {
 func (n *node) chain() []*node {
 	chain := []*node{n}
 	for ; n.location != nil && len(chain) <= maxHops+1; n = n.location {
-		if chain = append(chain, n.location); slices.Index(chain, n.location) < len(chain)-1 {
+		chain = append(chain, n.location)
+		if slices.Index(chain, n.location) < len(chain)-1 {
 			break
 		}
 	}

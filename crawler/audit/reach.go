@@ -53,7 +53,8 @@ func (a *auditor) findUnreachable(c *class) {
 			lost = append(lost, n)
 		}
 	}
-	if c.unsure = blind && lost != nil; blind || lost == nil {
+	c.unsure = blind && lost != nil
+	if blind || lost == nil {
 		return
 	}
 	for _, n := range lost {

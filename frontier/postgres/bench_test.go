@@ -60,7 +60,8 @@ func (c *benchCrawl) turn(b *testing.B, hosts int) {
 		updates = append(updates, update)
 	}
 	receipt, err := c.store.Commit(b.Context(), updates)
-	if must(b, err); len(updates) != hosts || receipt.Queued != 0 || slices.Contains(receipt.Stale, true) {
+	must(b, err)
+	if len(updates) != hosts || receipt.Queued != 0 || slices.Contains(receipt.Stale, true) {
 		b.Fatalf("%d hosts were lent, and the receipt is %+v", len(updates), receipt)
 	}
 }

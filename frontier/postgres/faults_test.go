@@ -77,7 +77,8 @@ func (t trapped) Read(p []byte) (int, error) {
 func lease(t *testing.T, store frontier.Store) frontier.Lease {
 	t.Helper()
 	offer, err := store.Lease(t.Context(), frontier.Ask{Hosts: 1, TTL: time.Hour})
-	if must(t, err); len(offer.Leases) != 1 {
+	must(t, err)
+	if len(offer.Leases) != 1 {
 		t.Fatalf("the offer is %+v, want one lease", offer)
 	}
 	return offer.Leases[0]
@@ -107,7 +108,8 @@ func TestFaults(t *testing.T) {
 			// To the server the first store is frozen. This commit needs the same locks as its own.
 			ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
 			defer cancel()
-			if _, otherErr = other.Commit(ctx, append(found("a"), frontier.Update{Job: [][]byte{{2}}})); otherErr == nil {
+			_, otherErr = other.Commit(ctx, append(found("a"), frontier.Update{Job: [][]byte{{2}}}))
+			if otherErr == nil {
 				meanwhile, otherErr = other.Lease(ctx, frontier.Ask{Hosts: 9, TTL: time.Hour})
 			}
 		}))
@@ -118,14 +120,16 @@ func TestFaults(t *testing.T) {
 			t.Fatal("no answer was lost")
 		}
 		<-sprung
-		if must(t, otherErr); len(meanwhile.Leases) != 2 {
+		must(t, otherErr)
+		if len(meanwhile.Leases) != 2 {
 			t.Errorf("meanwhile another process was offered %+v, want both hosts", meanwhile)
 		}
 		if want := (frontier.Receipt{Stale: []bool{false, true}, Queued: 1}); !reflect.DeepEqual(receipt, want) {
 			t.Errorf("the receipt is %+v, want %+v", receipt, want)
 		}
 		job, err := store.Job(t.Context(), 0)
-		if must(t, err); !reflect.DeepEqual(job, [][]byte{{1}, {2}}) {
+		must(t, err)
+		if !reflect.DeepEqual(job, [][]byte{{1}, {2}}) {
 			t.Errorf("the job is %v", job)
 		}
 	})
@@ -173,7 +177,8 @@ func TestFaults(t *testing.T) {
 			done <- err
 		}()
 		server.Resume()
-		if must(t, <-done); receipt.Stale[0] {
+		must(t, <-done)
+		if receipt.Stale[0] {
 			t.Error("the lease did not outlast the restart")
 		}
 		if said := log.String(); !strings.Contains(said, "waiting for the database") || !strings.Contains(said, "is back") || strings.Contains(said, pgtest.Password) {

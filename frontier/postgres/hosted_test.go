@@ -48,7 +48,8 @@ func commitThrough(t *testing.T, store *postgres.Store, mend func()) {
 	case <-waiting:
 	}
 	mend()
-	if must(t, <-done); receipt.Queued != 1 {
+	must(t, <-done)
+	if receipt.Queued != 1 {
 		t.Errorf("the receipt is %+v", receipt)
 	}
 }

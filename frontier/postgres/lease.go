@@ -68,7 +68,8 @@ func (s *Store) readLeases(ctx context.Context, hosts []id, token int64, brief b
 			host.Wake = time.Time{}
 			leases = append(leases, frontier.Lease{Host: host, Token: token})
 		}
-		if entry.Host, entry.Previous = row.Name, nil; recorded {
+		entry.Host, entry.Previous = row.Name, nil
+		if recorded {
 			entry.Previous = new(record)
 		}
 		lease := &leases[len(leases)-1]

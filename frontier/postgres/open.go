@@ -107,7 +107,8 @@ func open(ctx context.Context, url, job string, writes bool) (*Store, error) {
 	if pooled {
 		config.ConnConfig = forPooler(target)
 	}
-	if s.pool, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config); err != nil {
+	s.pool, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
+	if err != nil {
 		return nil, fmt.Errorf("cannot open the state %s: %w", s.place, err)
 	}
 	return s, nil

@@ -88,7 +88,8 @@ func TestOpening(t *testing.T) {
 		}
 		must(t, group.Wait())
 		offer, err := open(t, url, "job").Lease(t.Context(), frontier.Ask{Hosts: 99, TTL: time.Hour})
-		if must(t, err); len(offer.Leases) != 8 {
+		must(t, err)
+		if len(offer.Leases) != 8 {
 			t.Errorf("the job has %d hosts, want 8", len(offer.Leases))
 		}
 	})
@@ -112,12 +113,14 @@ func TestOpening(t *testing.T) {
 		_, err = open(t, url, "job").Lease(t.Context(), frontier.Ask{TTL: time.Microsecond, Holder: "silent"})
 		must(t, err)
 		holders, err := reader.Holders(t.Context())
-		if must(t, err); !slices.Equal(holders, []string{"alive"}) {
+		must(t, err)
+		if !slices.Equal(holders, []string{"alive"}) {
 			t.Errorf("the holders are %q", holders)
 		}
 		must(t, crawl.Close())
 		holders, err = reader.Holders(t.Context())
-		if must(t, err); holders != nil {
+		must(t, err)
+		if holders != nil {
 			t.Errorf("after the crawl the holders are %q", holders)
 		}
 	})
@@ -127,7 +130,8 @@ func TestOpening(t *testing.T) {
 		done := frontier.Finish{Entry: updates[0].Found[0], Record: frontier.Record{Data: []byte(`{"title":"é"}`)}}
 		commit(t, open(t, server.URL, "queried"), updates[0], frontier.Update{Done: []frontier.Finish{done}})
 		var title string
-		if execute(t, server.URL, "SELECT json->>'title' FROM mannerbot.records WHERE job = 'queried'", &title); title != "é" {
+		execute(t, server.URL, "SELECT json->>'title' FROM mannerbot.records WHERE job = 'queried'", &title)
+		if title != "é" {
 			t.Errorf("the view has the title %q", title)
 		}
 	})

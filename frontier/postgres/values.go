@@ -21,7 +21,8 @@ func idOf(text string) id {
 func interval(durations ...time.Duration) pgtype.Interval {
 	sum := pgtype.Interval{Valid: true}
 	for _, d := range durations {
-		if sum.Microseconds += d.Microseconds(); d%time.Microsecond > 0 {
+		sum.Microseconds += d.Microseconds()
+		if d%time.Microsecond > 0 {
 			sum.Microseconds++
 		}
 	}
@@ -51,7 +52,8 @@ func (r *hostRow) fields() []any {
 // host returns the host with its times by this process's clock.
 func (r *hostRow) host() frontier.Host {
 	host, now := r.Host, time.Now()
-	if host.Wake = now.Add(r.due.Time.Sub(r.now.Time)); r.notBefore.Valid {
+	host.Wake = now.Add(r.due.Time.Sub(r.now.Time))
+	if r.notBefore.Valid {
 		host.NotBefore = now.Add(r.notBefore.Time.Sub(r.now.Time))
 	}
 	return host

@@ -104,7 +104,8 @@ func TestOpeningVoidsLeases(t *testing.T) {
 		t.Errorf("the host is due in %v and held by %q, want one delay and no one", wait, queue.Holder)
 	}
 	receipt, err := second.Commit(t.Context(), []frontier.Update{{Token: offer.Leases[0].Token, Host: offer.Leases[0].Host}})
-	if must(t, err); !receipt.Stale[0] {
+	must(t, err)
+	if !receipt.Stale[0] {
 		t.Error("the voided lease was taken")
 	}
 }
@@ -142,7 +143,8 @@ func TestRefusedFilesAreUntouched(t *testing.T) {
 					t.Errorf("got %v, want the path and %q", err, c.want)
 				}
 				after, err := os.ReadFile(path)
-				if must(t, err); !bytes.Equal(before, after) || len(filesBeside(t, path)) != 1 {
+				must(t, err)
+				if !bytes.Equal(before, after) || len(filesBeside(t, path)) != 1 {
 					t.Errorf("the file was changed, or others were left: %v", filesBeside(t, path))
 				}
 			}
@@ -164,7 +166,8 @@ func TestUnfinishedFilesAreNewStates(t *testing.T) {
 				t.Errorf("reading it gave %v", err)
 			}
 			store := open(t, sqlite.Open, path)
-			if add(t, store, "a"); len(queues(t, store)) != 1 {
+			add(t, store, "a")
+			if len(queues(t, store)) != 1 {
 				t.Error("the entry was lost")
 			}
 		})
@@ -190,12 +193,14 @@ func TestReadingDuringACrawl(t *testing.T) {
 		t.Error("the reader could write")
 	}
 	holders, err := reader.Holders(t.Context())
-	if must(t, err); !slices.Equal(holders, []string{"me"}) {
+	must(t, err)
+	if !slices.Equal(holders, []string{"me"}) {
 		t.Errorf("the holders are %q", holders)
 	}
 	must(t, crawl.Close())
 	holders, err = reader.Holders(t.Context())
-	if must(t, err); holders != nil {
+	must(t, err)
+	if holders != nil {
 		t.Errorf("after the crawl the holders are %q", holders)
 	}
 }

@@ -196,7 +196,8 @@ func (t *trial) job(from int) [][]byte {
 func (t *trial) count() map[string]int {
 	t.Helper()
 	counts, err := t.store.Count(t.Context())
-	if t.must(err); len(counts) == 0 {
+	t.must(err)
+	if len(counts) == 0 {
 		return nil
 	}
 	return counts

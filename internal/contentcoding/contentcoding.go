@@ -53,7 +53,8 @@ func Unlabelled(content io.Reader) (io.ReadCloser, error) {
 func parse(values []string) ([]*coding, error) {
 	var codings []*coding
 	for name := range strings.SplitSeq(strings.Join(values, ","), ",") {
-		switch name = strings.ToLower(strings.TrimSpace(name)); name {
+		name = strings.ToLower(strings.TrimSpace(name))
+		switch name {
 		case "", "identity", "none":
 		case "gzip", "x-gzip":
 			codings = append(codings, gzipCoding)

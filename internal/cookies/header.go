@@ -46,7 +46,8 @@ func pairsExcept(header string, others []*http.Cookie) (pairs []string) {
 	for pair := range strings.SplitSeq(header, ";") {
 		name, _ := cutPair(pair)
 		overruled := slices.ContainsFunc(others, func(other *http.Cookie) bool { return other.Name == name })
-		if pair = trim(pair); pair != "" && !overruled {
+		pair = trim(pair)
+		if pair != "" && !overruled {
 			pairs = append(pairs, pair)
 		}
 	}

@@ -38,7 +38,8 @@ func RangeOf(host string) Ranges {
 	if err != nil {
 		return 0
 	}
-	if address = address.Unmap().WithZone(""); nat64.Contains(address) {
+	address = address.Unmap().WithZone("")
+	if nat64.Contains(address) {
 		address = netip.AddrFrom4([4]byte(address.AsSlice()[12:]))
 	}
 	switch {

@@ -46,7 +46,8 @@ func Start(t testing.TB, settings ...string) *Server {
 		s.Crash()
 		s.must(os.RemoveAll(s.folder))
 	})
-	if s.user, err = ownerFor(s.folder); err != nil {
+	s.user, err = ownerFor(s.folder)
+	if err != nil {
 		skip(t, err.Error())
 	}
 	s.must(os.WriteFile(filepath.Join(s.folder, "password"), []byte(Password), 0o644))

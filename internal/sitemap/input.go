@@ -30,7 +30,8 @@ func (in *xmlInput) ReadByte() (byte, error) {
 // Read is there for NewDecoder's signature; the decoder calls only ReadByte.
 func (in *xmlInput) Read(p []byte) (n int, err error) {
 	for ; n < len(p); n++ {
-		if p[n], err = in.ReadByte(); err != nil {
+		p[n], err = in.ReadByte()
+		if err != nil {
 			break
 		}
 	}

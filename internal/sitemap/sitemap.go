@@ -89,7 +89,8 @@ func unpack(body []byte) (content []byte, cut error) {
 			return nil, fmt.Errorf("sitemap is gzipped more than %d times: compress it once", maxGzipLayers)
 		}
 		var err error
-		if body, err = gunzip(body, MaxBytes); err != nil && cut == nil {
+		body, err = gunzip(body, MaxBytes)
+		if err != nil && cut == nil {
 			cut = fmt.Errorf("sitemap's gzip data is broken (%w): compress it again", err)
 		}
 	}
@@ -139,7 +140,8 @@ func toUTF8(body []byte) []byte {
 
 // add appends a URL to list, which is one of s's own.
 func (s *Sitemap) add(list *[]string, address string) error {
-	if address = strings.TrimSpace(address); address == "" {
+	address = strings.TrimSpace(address)
+	if address == "" {
 		return nil
 	}
 	if len(s.Pages)+len(s.Sitemaps) == MaxURLs {

@@ -17,17 +17,20 @@ func (s *Sitemap) readText(body []byte) error {
 	}
 	var number, others, firstOther int
 	for line := range bytes.Lines(body) {
-		if number++; others > MaxURLs {
+		number++
+		if others > MaxURLs {
 			break
 		}
-		switch line = bytes.TrimSpace(line); {
+		line = bytes.TrimSpace(line)
+		switch {
 		case len(line) == 0 || line[0] == '#':
 		case absoluteURL.Match(line):
 			if err := s.add(&s.Pages, string(line)); err != nil {
 				return err
 			}
 		default:
-			if others++; others == 1 {
+			others++
+			if others == 1 {
 				firstOther = number
 			}
 		}

@@ -73,7 +73,8 @@ func brokenXML(line int, cause error) error {
 
 // declaredEncoding returns the encoding named by body's XML declaration, if any.
 func declaredEncoding(body []byte) (label string) {
-	if body = bytes.TrimSpace(body); !bytes.HasPrefix(body, []byte("<?xml")) {
+	body = bytes.TrimSpace(body)
+	if !bytes.HasPrefix(body, []byte("<?xml")) {
 		return ""
 	}
 	d := xml.NewDecoder(bytes.NewReader(body))

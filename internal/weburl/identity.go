@@ -47,7 +47,8 @@ func normalEscapes(s string) string {
 	var b strings.Builder
 	for {
 		before, _, found := strings.Cut(s, "%")
-		if b.WriteString(before); !found {
+		b.WriteString(before)
+		if !found {
 			return b.String()
 		}
 		s = s[len(before):]

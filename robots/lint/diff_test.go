@@ -45,7 +45,8 @@ func TestDiff(t *testing.T) {
 		diff, err := Diff([]byte(c.before), []byte(c.after))
 		var got []string
 		for _, change := range diff.Changes {
-			if confirm(t, robots.Parse([]byte(c.before)), robots.Parse([]byte(c.after)), change); change.Agent == c.agent {
+			confirm(t, robots.Parse([]byte(c.before)), robots.Parse([]byte(c.after)), change)
+			if change.Agent == c.agent {
 				got = append(got, change.Path+" "+change.New)
 			}
 		}
@@ -72,7 +73,8 @@ func TestDiffGivesUp(t *testing.T) {
 	from, to := fileOf([]byte(before)), fileOf([]byte(before+"Allow: "+stars+"*c$\n"))
 	s := newSearch(from, to)
 	s.left = 100_000
-	if s.changes(s.rulesFor(from, anyBot), s.rulesFor(to, anyBot)); !s.gaveUp() {
+	s.changes(s.rulesFor(from, anyBot), s.rulesFor(to, anyBot))
+	if !s.gaveUp() {
 		t.Error("the search did not notice the end of its budget")
 	}
 	if _, err := Diff(nil, []byte(cases["too-complex"].fires[0].body)); !errors.Is(err, ErrTooComplex) {
