@@ -41,7 +41,9 @@ func keptAddressPace(t *testing.T, w *web, resolve map[string]netip.Addr, gap ti
 type plainStore struct{ frontier.Store }
 
 func TestAddressPace(t *testing.T) {
-	for name, store := range map[string]frontier.Store{"a store that lends addresses": &frontier.Memory{}, "any store": plainStore{&frontier.Memory{}}} {
+	for name, store := range map[string]frontier.Store{
+		"a store that lends addresses": &frontier.Memory{}, "any store": plainStore{&frontier.Memory{}},
+	} {
 		virtual(t, "holds for every request, and is shared fairly, with "+name, func(t *testing.T) {
 			seeds, resolve := tenants(5)
 			w := newWeb(nil)

@@ -165,7 +165,8 @@ func (c *config) checkNeeds() error {
 	const lacks = "%s needs a store that lends hosts by name, and this one is no frontier.Borrower: use one of mannerbot's own"
 	switch {
 	case c.renders() && c.Browser == nil:
-		return fmt.Errorf("the crawl renders pages (%s) and has no browser: set Browser to a *render.Browser, or Render to never", c.job.Render)
+		return fmt.Errorf("the crawl renders pages (%s) and has no browser: set Browser to a *render.Browser, or Render to never",
+			c.job.Render)
 	case c.borrower != nil:
 	case c.renders():
 		return fmt.Errorf(lacks, "rendering")

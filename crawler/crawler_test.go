@@ -38,7 +38,10 @@ func TestABot(t *testing.T) {
 		}
 	})
 	virtual(t, "filters, adds and reads pages, breadth first", func(t *testing.T) {
-		w := newWeb(map[string]route{"/": html(`<meta charset=latin1><h1>caf` + "\xe9" + `</h1><a href=/1></a><a href=/no></a><a href=/x.zip></a><a href=/2>`), "/1": links("/deep")})
+		w := newWeb(map[string]route{
+			"/":  html(`<meta charset=latin1><h1>caf` + "\xe9" + `</h1><a href=/1></a><a href=/no></a><a href=/x.zip></a><a href=/2>`),
+			"/1": links("/deep"),
+		})
 		r := w.crawl(t, crawler.Crawler{
 			Exclude: []*regexp.Regexp{regexp.MustCompile(`\.zip$`)},
 			Follow:  func(_ context.Context, link crawler.Link) (bool, error) { return link.URL != site+"/no", nil },
@@ -94,7 +97,8 @@ func TestStopping(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		began := time.Now()
-		if r := newWeb(slow).crawlUntil(ctx, t, crawler.Crawler{}); !errors.Is(r.err, context.DeadlineExceeded) || r.Queued != 2 || time.Since(began) != time.Second {
+		r := newWeb(slow).crawlUntil(ctx, t, crawler.Crawler{})
+		if !errors.Is(r.err, context.DeadlineExceeded) || r.Queued != 2 || time.Since(began) != time.Second {
 			t.Errorf("%+v, %v, after %s", r.Summary, r.err, time.Since(began))
 		}
 	})
@@ -103,7 +107,8 @@ func TestStopping(t *testing.T) {
 		for i, path := range numbered(30) {
 			routes[path] = answer{takes: time.Second, status: []int{200, 404}[i%2]}.route()
 		}
-		if r := newWeb(routes).crawl(t, crawler.Crawler{MaxPages: 7, PerHost: 8}); r.Fetched != 7 || r.Stopped != crawler.StoppedByMaxPages {
+		r := newWeb(routes).crawl(t, crawler.Crawler{MaxPages: 7, PerHost: 8})
+		if r.Fetched != 7 || r.Stopped != crawler.StoppedByMaxPages {
 			t.Errorf("%+v", r.Summary)
 		}
 	})
@@ -150,7 +155,9 @@ func TestRefresh(t *testing.T) {
 			t.Errorf("the home page is %+v after a %d", r.records["/"], w.hits[1].answer.status)
 		}
 		w.saw(t, "/robots.txt / /same /edit /gone /new")
-		for url, want := range map[string]crawler.Change{"/": crawler.Unchanged, "/same": crawler.Unchanged, "/edit": crawler.Changed, "/gone": crawler.Gone, "/new": crawler.New} {
+		for url, want := range map[string]crawler.Change{
+			"/": crawler.Unchanged, "/same": crawler.Unchanged, "/edit": crawler.Changed, "/gone": crawler.Gone, "/new": crawler.New,
+		} {
 			if got := r.records[url].Change; got != want {
 				t.Errorf("%s is %s, want %s", url, got, want)
 			}
@@ -174,7 +181,8 @@ func TestRefusals(t *testing.T) {
 		"negative":               {Workers: -1},
 	} {
 		w := newWeb(nil)
-		if r := w.crawl(t, c); r.Summary != nil || !errors.Is(r.err, crawler.ErrSettings) || !strings.Contains(fmt.Sprint(r.err), words) || w.hits != nil {
+		r := w.crawl(t, c)
+		if r.Summary != nil || !errors.Is(r.err, crawler.ErrSettings) || !strings.Contains(fmt.Sprint(r.err), words) || w.hits != nil {
 			t.Errorf("want %q, got %v after %d requests", words, r.err, len(w.hits))
 		}
 	}

@@ -33,10 +33,13 @@ func TestDetours(t *testing.T) {
 			map[string]route{"/": links("/a", "/b"), "/gate": letIn("/a")}, "/ /a /b /gate /a /b",
 		},
 		"of two hops": {
-			map[string]route{"/": links("/a", "/b"), "/gate": status(302, "Location", "/set"), "/set": letIn("/b")}, "/ /a /b /gate /set /b /a",
+			map[string]route{"/": links("/a", "/b"), "/gate": status(302, "Location", "/set"), "/set": letIn("/b")},
+			"/ /a /b /gate /set /b /a",
 		},
 		"whose first cookie is gone": {
-			map[string]route{"/": links("/gate", "/out"), "/out": html("<a href=/a>", "Set-Cookie", "in=0"), "/gate": sequence(letIn("/"), letIn("/a"))},
+			map[string]route{
+				"/": links("/gate", "/out"), "/out": html("<a href=/a>", "Set-Cookie", "in=0"), "/gate": sequence(letIn("/"), letIn("/a")),
+			},
 			"/ /gate /out /a /gate /a",
 		},
 	} {

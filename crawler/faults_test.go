@@ -24,7 +24,9 @@ func numbered(n int) (paths []string) {
 
 func TestFaults(t *testing.T) {
 	virtual(t, "a page gets three tries behind the others, and more in the next run", func(t *testing.T) {
-		w := newWeb(map[string]route{"/": links("/bad", "/gone", "/ok"), "/gone": status(404), "/bad": sequence(status(500), status(502), status(500), links())})
+		w := newWeb(map[string]route{
+			"/": links("/bad", "/gone", "/ok"), "/gone": status(404), "/bad": sequence(status(500), status(502), status(500), links()),
+		})
 		c := crawler.Crawler{Store: &frontier.Memory{}}
 		w.crawl(t, c).is(t, "/bad", crawler.Failed, "tried 3 times")
 		w.saw(t, "/robots.txt / /bad /gone /ok /bad /bad")
@@ -32,7 +34,9 @@ func TestFaults(t *testing.T) {
 		w.saw(t, "/bad")
 	})
 	virtual(t, "broken pages on a sound host do not park it", func(t *testing.T) {
-		w := newWeb(map[string]route{"/": links(numbered(7)...), "/1": status(503), "/3": status(503), "/5": answer{takes: time.Hour}.route()})
+		w := newWeb(map[string]route{
+			"/": links(numbered(7)...), "/1": status(503), "/3": status(503), "/5": answer{takes: time.Hour}.route(),
+		})
 		r := w.crawl(t, crawler.Crawler{})
 		r.is(t, "/5", crawler.Failed, "within 30s")
 		if r.Failed != 3 || r.Parked != nil {
@@ -52,7 +56,8 @@ func TestFaults(t *testing.T) {
 		}
 		w, c := newWeb(routes), crawler.Crawler{Store: &frontier.Memory{}}
 		r := w.crawl(t, c)
-		if w.times() != "0 0 0 0 1 3 7 15" || r.Failed != 0 || r.Queued != 20 || len(r.Parked) != 1 || !strings.Contains(r.Parked[0].Why, "cut short") {
+		if w.times() != "0 0 0 0 1 3 7 15" || r.Failed != 0 || r.Queued != 20 ||
+			len(r.Parked) != 1 || !strings.Contains(r.Parked[0].Why, "cut short") {
 			t.Fatalf("requests at %s; %+v", w.times(), r.Summary)
 		}
 		down = false
@@ -102,7 +107,9 @@ func TestFaults(t *testing.T) {
 
 func TestRedirects(t *testing.T) {
 	virtual(t, "come back once with a cookie", func(t *testing.T) {
-		w := newWeb(map[string]route{"/": door(status(302, "Location", "/gate")), "/gate": status(302, "Location", "/", "Set-Cookie", "in=1")})
+		w := newWeb(map[string]route{
+			"/": door(status(302, "Location", "/gate")), "/gate": status(302, "Location", "/", "Set-Cookie", "in=1"),
+		})
 		r := w.crawl(t, crawler.Crawler{})
 		w.saw(t, "/robots.txt / /gate /")
 		r.is(t, "/", crawler.Fetched, "")
@@ -137,11 +144,13 @@ func TestRedirects(t *testing.T) {
 
 func TestSitemaps(t *testing.T) {
 	index := func(urls ...string) route {
-		return html("<sitemapindex><sitemap><loc>" + strings.Join(urls, "</loc></sitemap><sitemap><loc>") + "</loc></sitemap></sitemapindex>")
+		return html("<sitemapindex><sitemap><loc>" + strings.Join(urls, "</loc></sitemap><sitemap><loc>") +
+			"</loc></sitemap></sitemapindex>")
 	}
 	virtual(t, "nest five deep, may list themselves, and count as far as they can be read", func(t *testing.T) {
 		w := newWeb(map[string]route{
-			"/sitemap.xml": index("/sitemap.xml", "/2", "/torn"), "/2": index("/3"), "/3": index("/4"), "/4": index("/5"), "/5": index("/6"),
+			"/sitemap.xml": index("/sitemap.xml", "/2", "/torn"), "/2": index("/3"), "/3": index("/4"), "/4": index("/5"),
+			"/5":    index("/6"),
 			"/torn": text("<urlset><url><loc>kept</loc></url><url><loc>http://b.test/</loc></url><url><loc>/cu"),
 		})
 		r := w.crawl(t, crawler.Crawler{Sitemaps: true})
@@ -163,7 +172,9 @@ func TestSitemaps(t *testing.T) {
 		w := newWeb(map[string]route{"/sitemap.xml": moved("/about"), "/about": links("/1")})
 		w.crawl(t, crawler.Crawler{Sitemaps: true}).is(t, "/1", crawler.Fetched, "")
 	})
-	for way, named := range map[string]route{"directly": text("Sitemap: /blog"), "by a redirect": text("Sitemap: /old"), "by an index": text("Sitemap: /index")} {
+	for way, named := range map[string]route{
+		"directly": text("Sitemap: /blog"), "by a redirect": text("Sitemap: /old"), "by an index": text("Sitemap: /index"),
+	} {
 		virtual(t, "cost no page that is named as one "+way, func(t *testing.T) {
 			w := newWeb(map[string]route{
 				"/robots.txt": named, "/old": moved("/blog"), "/index": index("/blog", "http://a.test/out"),

@@ -23,11 +23,12 @@ import (
 func sampleWeb() *web {
 	return newWeb(map[string]route{
 		"/robots.txt": text(shed + "Content-Signal: ai-train=no\n"),
-		"/":           html(`<title>Home</title><a href=/shed></a><a href=/old></a><a href=/hidden></a><a href=/flaky></a><a href=/stop></a><a href=/later>`, "ETag", `"1"`),
-		"/old":        moved("/hidden"),
-		"/hidden":     html(`<title>Secret</title><meta name=robots content=noindex>`),
-		"/later":      links("/deep", "/"),
-		"/deep":       links("/too-deep"),
+		"/": html(`<title>Home</title><a href=/shed></a><a href=/old></a>`+
+			`<a href=/hidden></a><a href=/flaky></a><a href=/stop></a><a href=/later>`, "ETag", `"1"`),
+		"/old":    moved("/hidden"),
+		"/hidden": html(`<title>Secret</title><meta name=robots content=noindex>`),
+		"/later":  links("/deep", "/"),
+		"/deep":   links("/too-deep"),
 	})
 }
 

@@ -22,8 +22,9 @@ func (r *run) delegateHop(_ context.Context, q *rulesQuery, note *stored.Robots)
 		host := r.queueOf(hop)
 		result := savingNote(q.agent, note)
 		result.again = []frontier.Entry{{
-			Key: "hop " + host + " " + stored.RobotsKey(q.agent.Agent.Name, note.Origin), Host: host, URL: string(hop), Priority: hopPriority,
-			Data: stored.Encode(stored.Task{Kind: stored.Hop, From: note.Origin, Agent: slices.Index(r.identities, q.agent) + 1}),
+			Key: "hop " + host + " " + stored.RobotsKey(q.agent.Agent.Name, note.Origin), Host: host, URL: string(hop),
+			Priority: hopPriority,
+			Data:     stored.Encode(stored.Task{Kind: stored.Hop, From: note.Origin, Agent: slices.Index(r.identities, q.agent) + 1}),
 		}}
 		q.host.addResult(result)
 	}

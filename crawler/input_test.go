@@ -67,7 +67,8 @@ func TestForget(t *testing.T) {
 	virtual(t, "names the seeds if the URL is none", func(t *testing.T) {
 		w, store := newWeb(nil), &frontier.Memory{}
 		w.crawl(t, crawler.Crawler{Store: store})
-		if r := w.crawl(t, crawler.Crawler{Store: store, Forget: []string{"b.test"}}); r.err == nil || !strings.Contains(r.err.Error(), site) {
+		r := w.crawl(t, crawler.Crawler{Store: store, Forget: []string{"b.test"}})
+		if r.err == nil || !strings.Contains(r.err.Error(), site) {
 			t.Error(r.err)
 		}
 	})

@@ -44,7 +44,8 @@ func (r *run) enter(ctx context.Context) error {
 		return err
 	}
 	if !slices.EqualFunc(job.Settings.Agents, r.job.Agents, sameAgent) || job.Settings.PaceByDomain != r.job.PaceByDomain {
-		return refuse("another process has just begun a crawl in this state with another agent or pace: use the same settings, or a new state")
+		return refuse("another process has just begun a crawl in this state with another agent or pace: " +
+			"use the same settings, or a new state")
 	}
 	return nil
 }

@@ -25,9 +25,12 @@ func TestAssets(t *testing.T) {
 			"http://cdn.test/css/i.svg":   typed("image/svg+xml", `<svg><image href="/picture.png"/></svg>`),
 			"http://cdn.test/picture.png": picture,
 		})
-		r := w.crawl(t, crawler.Crawler{Assets: true, MaxDepth: -1, Delay: time.Second, Exclude: []*regexp.Regexp{regexp.MustCompile(`css`)}})
+		r := w.crawl(t,
+			crawler.Crawler{Assets: true, MaxDepth: -1, Delay: time.Second, Exclude: []*regexp.Regexp{regexp.MustCompile(`css`)}})
 		keptPace(t, w, always(time.Second))
-		w.saw(t, "/robots.txt / /old.css http://cdn.test/robots.txt http://cdn.test/css/a.css http://cdn.test/css/i.svg http://cdn.test/picture.png")
+		w.saw(t,
+			"/robots.txt / /old.css http://cdn.test/robots.txt "+
+				"http://cdn.test/css/a.css http://cdn.test/css/i.svg http://cdn.test/picture.png")
 		r.is(t, "http://cdn.test/private.png", crawler.Blocked, "Disallow")
 		for url, record := range r.records {
 			if record.Asset != (url != "/") {

@@ -37,10 +37,11 @@ func TestJoiningAFleet(t *testing.T) {
 			w.hits = nil
 			var last crawler.Progress
 			began := time.Now()
-			r := w.crawl(t, crawler.Crawler{Store: store, RecapAlongside: alongside, OnProgress: func(_ context.Context, p crawler.Progress) error {
-				last = p
-				return nil
-			}})
+			r := w.crawl(t,
+				crawler.Crawler{Store: store, RecapAlongside: alongside, OnProgress: func(_ context.Context, p crawler.Progress) error {
+					last = p
+					return nil
+				}})
 			if waited := w.hits[0].start.Sub(began); (waited < time.Second) != alongside {
 				t.Errorf("the first request came after %s", waited)
 			}

@@ -86,7 +86,8 @@ func TestScriptsPassTheGate(t *testing.T) {
 		rules := text("User-agent: *\nDisallow: /private\nCrawl-delay: 2")
 		w := newWeb(map[string]route{
 			"/robots.txt": rules, "http://cdn.test/robots.txt": rules,
-			"/":                    app("/private.js", "/a.js", "http://cdn.test/private.js", "http://cdn.test/b.js", "http://cdn.test/c.js"),
+			"/": app("/private.js", "/a.js", "http://cdn.test/private.js", "http://cdn.test/b.js",
+				"http://cdn.test/c.js"),
 			"/a.js":                text(`<title>Drawn</title>`),
 			"http://cdn.test/b.js": status(429, "Retry-After", "30"),
 			"http://cdn.test/c.js": text(`<a href="/next">`),
@@ -96,7 +97,8 @@ func TestScriptsPassTheGate(t *testing.T) {
 		w.hits = slices.DeleteFunc(w.hits, func(h *hit) bool { return h.url == site+"/a.js" })
 		w.saw(t, "/robots.txt / http://cdn.test/robots.txt http://cdn.test/b.js http://cdn.test/c.js /next")
 		got := r.records["/"]
-		if !got.Rendered || got.Title != "Drawn" || !slices.Equal(got.BlockedResources, []string{site + "/private.js", "http://cdn.test/private.js"}) {
+		if !got.Rendered || got.Title != "Drawn" ||
+			!slices.Equal(got.BlockedResources, []string{site + "/private.js", "http://cdn.test/private.js"}) {
 			t.Errorf("the record is %+v", got)
 		}
 	})
@@ -178,7 +180,9 @@ func TestRenderModes(t *testing.T) {
 		}
 	})
 	virtual(t, "a route in a fragment is a page, and a heading is not", func(t *testing.T) {
-		w := newWeb(map[string]route{"/": app("/app.js"), "/app.js": text(`<a href="#/"><a href="#/a"><a href="#/a?id=top"><a href="#top">`)})
+		w := newWeb(map[string]route{
+			"/": app("/app.js"), "/app.js": text(`<a href="#/"><a href="#/a"><a href="#/a?id=top"><a href="#top">`),
+		})
 		r := w.crawl(t, renderer())
 		r.is(t, "/#/a", crawler.Fetched, "")
 		if len(r.records) != 2 {

@@ -65,7 +65,8 @@ func TestASitemapIsOneWhereverItIsMet(t *testing.T) {
 		},
 	} {
 		virtual(t, name, func(t *testing.T) {
-			newWeb(c.routes).crawl(t, crawler.Crawler{MaxBytes: 5000, Sitemaps: c.seed == "/"}, site+c.seed).is(t, "/1", crawler.Fetched, "")
+			r := newWeb(c.routes).crawl(t, crawler.Crawler{MaxBytes: 5000, Sitemaps: c.seed == "/"}, site+c.seed)
+			r.is(t, "/1", crawler.Fetched, "")
 		})
 	}
 }

@@ -50,7 +50,8 @@ func (w *hostWorker) chooseAgent(ctx context.Context, v *visit) (chosen robots.V
 		if hasAnswer(v.task.Attempt.Refused, agent) {
 			continue
 		}
-		rules, err := w.rulesFor(ctx, &rulesQuery{host: w.host, agent: agent, origin: v.url.Origin(), typed: v.isTyped(), hopAway: w.delegateHop})
+		query := &rulesQuery{host: w.host, agent: agent, origin: v.url.Origin(), typed: v.isTyped(), hopAway: w.delegateHop}
+		rules, err := w.rulesFor(ctx, query)
 		if err != nil {
 			return chosen, err
 		}

@@ -25,7 +25,8 @@ func TestRobotsTxt(t *testing.T) {
 		r := w.crawl(t, crawler.Crawler{Sitemaps: true})
 		w.saw(t, "/robots.txt / /map /old /lone")
 		r.is(t, "/shed/2", crawler.Blocked, `line 2 of robots.txt says "Disallow: /shed"`)
-		if want := (crawler.BlockingRule{Origin: site, Rule: "Disallow: /shed", Line: 2, URLs: 4}); len(r.Rules) != 1 || r.Rules[0] != want {
+		want := (crawler.BlockingRule{Origin: site, Rule: "Disallow: /shed", Line: 2, URLs: 4})
+		if len(r.Rules) != 1 || r.Rules[0] != want {
 			t.Errorf("the blocking rules are %v", r.Rules)
 		}
 	})
@@ -73,7 +74,8 @@ func TestRobotsTxt(t *testing.T) {
 	})
 	virtual(t, "is read again after a day, and a failure keeps the last copy", func(t *testing.T) {
 		w := newWeb(map[string]route{
-			"/robots.txt": sequence(text(""), text("User-agent: *\nDisallow: /2\nDisallow: /4\n"), status(500)), "/": links("/1", "/2", "/3", "/4"),
+			"/robots.txt": sequence(text(""), text("User-agent: *\nDisallow: /2\nDisallow: /4\n"), status(500)),
+			"/":           links("/1", "/2", "/3", "/4"),
 		})
 		var r result
 		for c := (crawler.Crawler{Store: &frontier.Memory{}, MaxPages: 1}); len(r.records) < 5; time.Sleep(25 * time.Hour) {
@@ -83,7 +85,9 @@ func TestRobotsTxt(t *testing.T) {
 		w.saw(t, "/robots.txt / /robots.txt /1 /robots.txt /3 /robots.txt")
 	})
 	virtual(t, "is read again when it expires in the middle of a run", func(t *testing.T) {
-		w := newWeb(map[string]route{"/robots.txt": sequence(text(""), text(shed)), "/": links("/1", "/shed"), "/1": answer{takes: 20 * time.Second}.route()})
+		w := newWeb(map[string]route{
+			"/robots.txt": sequence(text(""), text(shed)), "/": links("/1", "/shed"), "/1": answer{takes: 20 * time.Second}.route(),
+		})
 		store := &frontier.Memory{}
 		w.crawl(t, crawler.Crawler{Store: store, MaxPages: 1})
 		time.Sleep(24*time.Hour - 10*time.Second)
@@ -174,7 +178,10 @@ func TestScope(t *testing.T) {
 }
 
 func TestSessionIDs(t *testing.T) {
-	routes := map[string]route{"/": links("/a?PHPSESSID=1", "/b?PHPSESSID=1", "/old", "/later"), "/old": moved("/c;jsessionid=1"), "/later": links("/a", "/a?PHPSESSID=2", "/c")}
+	routes := map[string]route{
+		"/": links("/a?PHPSESSID=1", "/b?PHPSESSID=1", "/old", "/later"), "/old": moved("/c;jsessionid=1"),
+		"/later": links("/a", "/a?PHPSESSID=2", "/c"),
+	}
 	virtual(t, "make no second page", func(t *testing.T) {
 		w := newWeb(routes)
 		w.crawl(t, crawler.Crawler{})

@@ -213,7 +213,8 @@ func (w *world) finish(t *testing.T, run func(time.Duration) result) {
 func TestSimulation(t *testing.T) {
 	for seed := range uint64(3) {
 		virtual(t, fmt.Sprint("one process with a file/", seed), func(t *testing.T) {
-			w, lifetimes, path := newWorld(rand.New(rand.NewPCG(seed, 1))), rand.New(rand.NewPCG(seed, 2)), filepath.Join(t.TempDir(), "state.db")
+			w, lifetimes := newWorld(rand.New(rand.NewPCG(seed, 1))), rand.New(rand.NewPCG(seed, 2))
+			path := filepath.Join(t.TempDir(), "state.db")
 			run := func(lifetime time.Duration) result {
 				store, err := sqlite.Open(path)
 				if err != nil {

@@ -11,8 +11,8 @@ import (
 	"github.com/mannerbot/mannerbot/robots"
 )
 
-func pageOf(content, footer string, header ...string) route {
-	return html("<main>"+content+"</main><footer>"+footer+"</footer>", header...)
+func pageOf(content, footer string) route {
+	return html("<main>" + content + "</main><footer>" + footer + "</footer>")
 }
 
 // refresh visits the crawl again a while later, and returns the home page's record.
@@ -102,7 +102,9 @@ func TestComparison(t *testing.T) {
 }
 
 func TestAPassingFaultKeepsTheContent(t *testing.T) {
-	for name, fault := range map[string]route{"500": status(500), "429": status(429), "no reply": answer{err: io.ErrUnexpectedEOF}.route()} {
+	for name, fault := range map[string]route{
+		"500": status(500), "429": status(429), "no reply": answer{err: io.ErrUnexpectedEOF}.route(),
+	} {
 		virtual(t, name, func(t *testing.T) {
 			w := newWeb(map[string]route{"/": pageOf("12", "")})
 			c := crawler.Crawler{Store: &frontier.Memory{}, Compare: crawler.CompareContent, KeepBodies: true}

@@ -132,7 +132,9 @@ func (w *web) RoundTrip(r *http.Request) (*http.Response, error) {
 	if a.err != nil {
 		return nil, a.err
 	}
-	return &http.Response{StatusCode: max(a.status, 200), Header: a.header.Clone(), Body: io.NopCloser(strings.NewReader(a.body)), ContentLength: -1}, nil
+	return &http.Response{
+		StatusCode: max(a.status, 200), Header: a.header.Clone(), Body: io.NopCloser(strings.NewReader(a.body)), ContentLength: -1,
+	}, nil
 }
 
 // saw checks the requests since it was last called, in their order.

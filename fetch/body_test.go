@@ -57,7 +57,8 @@ func TestSizeLimit(t *testing.T) {
 	if body, err := get(gateTo(reply(404, "123456"), 5), "http://a.test/"); body != "12345" || err != nil {
 		t.Errorf("a long error page: %q, %v", body, err)
 	}
-	if body, err := get(gateTo(ok("123456", "Content-Length", "4000000000000000000"), math.MaxInt64), "http://a.test/"); body != "123456" || err != nil {
+	body, err := get(gateTo(ok("123456", "Content-Length", "4000000000000000000"), math.MaxInt64), "http://a.test/")
+	if body != "123456" || err != nil {
 		t.Errorf("the greatest limit and a false length: %q, %v", body, err)
 	}
 }

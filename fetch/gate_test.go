@@ -38,7 +38,8 @@ func TestRobots(t *testing.T) {
 	})
 	inBubble(t, "every hop is judged and paced", func(t *testing.T) {
 		w := newWeb(pages{
-			"http://a.test/": redirect("/2"), "http://a.test/2": redirect("http://b.test/closed"), "http://b.test/robots.txt": ok(closedRules),
+			"http://a.test/": redirect("/2"), "http://a.test/2": redirect("http://b.test/closed"),
+			"http://b.test/robots.txt": ok(closedRules),
 		})
 		wantError(t, &Gate{Transport: w}, "http://a.test/", ErrBlocked)
 		w.want(t, "0s a.test/robots.txt", "1s a.test/", "2s a.test/2", "2s b.test/robots.txt")

@@ -43,7 +43,8 @@ func TestProxyGetsEveryRequest(t *testing.T) {
 	mustGet(t, gate, "http://a.test/")
 	gate.CloseIdleConnections()
 	proxy.Close()
-	if want := []string{"http://a.test/robots.txt", "http://a.test/", "http://b.test/robots.txt", "http://b.test/"}; !slices.Equal(asked, want) {
+	want := []string{"http://a.test/robots.txt", "http://a.test/", "http://b.test/robots.txt", "http://b.test/"}
+	if !slices.Equal(asked, want) {
 		t.Errorf("the proxy was asked for %q", asked)
 	}
 }

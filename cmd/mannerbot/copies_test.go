@@ -21,11 +21,13 @@ func TestACopyOutlivesItsSite(t *testing.T) {
 	t.Parallel()
 	cdn := httptest.NewServer(http.FileServerFS(fstest.MapFS{"logo.png": {Data: []byte("\x89PNG")}}))
 	site := httptest.NewServer(http.FileServerFS(fstest.MapFS{
-		"index.html":      {Data: []byte(`<a href="/docs">Docs</a><a href="/hidden.html">Hidden</a>`)},
-		"docs/index.html": {Data: []byte(`<link rel=stylesheet href="/site.css?v=1"><img src="` + cdn.URL + `/logo.png"><a href="/?utm_id=1">`)},
-		"hidden.html":     {Data: []byte(`<meta name=robots content=noindex>secret`)},
-		"site.css":        {Data: []byte(`p { background: url(paper.png) }`)},
-		"paper.png":       {Data: []byte("\x89PNG")},
+		"index.html": {Data: []byte(`<a href="/docs">Docs</a><a href="/hidden.html">Hidden</a>`)},
+		"docs/index.html": {
+			Data: []byte(`<link rel=stylesheet href="/site.css?v=1"><img src="` + cdn.URL + `/logo.png"><a href="/?utm_id=1">`),
+		},
+		"hidden.html": {Data: []byte(`<meta name=robots content=noindex>secret`)},
+		"site.css":    {Data: []byte(`p { background: url(paper.png) }`)},
+		"paper.png":   {Data: []byte("\x89PNG")},
 	}))
 	dir := t.TempDir()
 	state, mirror, wacz := filepath.Join(dir, "crawl.db"), filepath.Join(dir, "site"), filepath.Join(dir, "site.wacz")

@@ -120,7 +120,8 @@ func TestInterrupted(t *testing.T) {
 			p := startProcess(t, folder, "crawl", seed, "--delay", "10ms", "--out", "o.jsonl")
 			<-arrived
 			states, _ := filepath.Glob(filepath.Join(folder, "*", "state.db"))
-			if other := startProcess(t, folder, "crawl", "--state", states[0]); other.status() != 2 || !strings.Contains(other.stderr.String(), "another process") {
+			other := startProcess(t, folder, "crawl", "--state", states[0])
+			if other.status() != 2 || !strings.Contains(other.stderr.String(), "another process") {
 				t.Errorf("a second process on the state says %s", &other.stderr)
 			}
 			for _, signal := range signals {
@@ -181,9 +182,11 @@ func TestInterruptedWhileNobodyReads(t *testing.T) {
 
 func TestResumeCommandKeepsSecrets(t *testing.T) {
 	job := crawlJob{commandLine: []string{
-		"crawl", "-", "--state", "postgres://me:secret@db:5432/x?password=secret", "--proxy=me:secret@proxy:1", "--header=Cookie: secret", "--include", "it's",
+		"crawl", "-", "--state", "postgres://me:secret@db:5432/x?password=secret", "--proxy=me:secret@proxy:1", "--header=Cookie: secret",
+		"--include", "it's",
 	}}
-	want := `mannerbot crawl --state 'postgres://me:PASSWORD@db:5432/x?password=PASSWORD' --proxy=me:PASSWORD@proxy:1 '--header=Cookie: VALUE' --include 'it'\''s'`
+	want := `mannerbot crawl --state 'postgres://me:PASSWORD@db:5432/x?password=PASSWORD' ` +
+		`--proxy=me:PASSWORD@proxy:1 '--header=Cookie: VALUE' --include 'it'\''s'`
 	if got := job.resumeCommand(&state{}); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

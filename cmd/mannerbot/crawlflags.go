@@ -54,7 +54,8 @@ func (f *crawlFlags) register(cmd *cobra.Command, agentUsage string) {
 	addChoice(cmd, &f.scope, "scope", "where links may lead (default host)", "path", "host", "domain", "any")
 	flags.StringArrayVar(&f.include, "include", nil, "follow only URLs that match this `regexp`; repeatable")
 	flags.StringArrayVar(&f.exclude, "exclude", nil, "follow no URL that matches this `regexp`; repeatable")
-	flags.StringArrayVar(&c.IgnoreParams, "ignore-param", nil, "take query parameters of this `name`, such as 'utm_*', out of URLs; repeatable")
+	flags.StringArrayVar(&c.IgnoreParams, "ignore-param", nil,
+		"take query parameters of this `name`, such as 'utm_*', out of URLs; repeatable")
 	flags.IntVar(&f.depth, "depth", 0, "most links from a seed; 0 is the seeds alone, -1 no limit (default: no limit)")
 	flags.BoolVar(&c.Sitemaps, "sitemaps", false, "add the pages that the site's sitemaps list")
 	addChoice(cmd, &f.purpose, "purpose", "withhold the content of pages that refuse this use",
@@ -136,7 +137,8 @@ func (f *crawlFlags) takeZeros(cmd *cobra.Command, c *crawler.Crawler) {
 func (f *crawlFlags) takeAgents(cmd *cobra.Command, c *crawler.Crawler) error {
 	for i, name := range f.agents {
 		if strings.EqualFold(name, "all") {
-			return errors.New(`--agent is the name to fetch under, so it cannot be all: "mannerbot audit" judges every known bot without it`)
+			return errors.New(`--agent is the name to fetch under, so it cannot be all: ` +
+				`"mannerbot audit" judges every known bot without it`)
 		}
 		if _, err := namedAgent(cmd, name); err != nil {
 			return err

@@ -68,7 +68,8 @@ func (d *digest) remarks() (sentences []string) {
 		sentences = append(sentences, fmt.Sprintf("The content of %s is withheld, as the site asks.", counted(d.withheld, "page")))
 	}
 	if d.notHTML > 0 {
-		sentences = append(sentences, fmt.Sprintf("Only HTML becomes text, which leaves out %s of other types.", counted(d.notHTML, "file")))
+		sentences = append(sentences,
+			fmt.Sprintf("Only HTML becomes text, which leaves out %s of other types.", counted(d.notHTML, "file")))
 	}
 	for _, name := range d.unmatchedFields {
 		sentences = append(sentences, fmt.Sprintf("No record has the field %s of --extract.", name))

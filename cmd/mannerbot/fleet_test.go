@@ -182,7 +182,8 @@ func (w *fleetWeb) finish(job []string, dead int, troubleOver time.Time) {
 	exported, _ := runInProcess(w.t, 0, append([]string{"export", "--state", w.state, "--format", "jsonl"}, job...)...)
 	for line := range strings.Lines(exported) {
 		var record crawler.Record
-		if err := json.Unmarshal([]byte(line), &record); err != nil || requested[record.URL].IsZero() == (record.Outcome == crawler.Fetched) {
+		err := json.Unmarshal([]byte(line), &record)
+		if err != nil || requested[record.URL].IsZero() == (record.Outcome == crawler.Fetched) {
 			w.t.Errorf("the sites know nothing of this record: %s (%v)", line, err)
 		}
 		got = append(got, string(record.Outcome)+" "+record.URL)

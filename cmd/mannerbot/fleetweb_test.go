@@ -85,7 +85,9 @@ func (w *fleetWeb) ServeHTTP(reply http.ResponseWriter, r *http.Request) {
 func (w *fleetWeb) join(hosts []string, args ...string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	args = append([]string{"crawl", "--state", w.state, "--proxy", w.proxy, "--delay", "0s", "--header", fmt.Sprint("X-Member: ", len(w.members))}, args...)
+	args = append([]string{
+		"crawl", "--state", w.state, "--proxy", w.proxy, "--delay", "0s", "--header", fmt.Sprint("X-Member: ", len(w.members)),
+	}, args...)
 	for _, host := range hosts {
 		args = append(args, "http://"+host+"/")
 	}
@@ -131,7 +133,8 @@ func (w *fleetWeb) checkManners() time.Duration {
 		}
 		shortest = min(shortest, gap)
 		if gap < w.site(hit.host).delay {
-			w.t.Errorf("%s%s came from process %d only %v after %s from process %d", hit.host, hit.path, hit.member, gap, previous.path, previous.member)
+			w.t.Errorf("%s%s came from process %d only %v after %s from process %d",
+				hit.host, hit.path, hit.member, gap, previous.path, previous.member)
 		}
 	}
 	return shortest

@@ -64,8 +64,10 @@ func before[T any](next func(context.Context, T) error, observe func(T)) func(co
 }
 
 func measureRecords(metrics promauto.Factory) func(crawler.Record) {
-	urls := metrics.NewCounterVec(prometheus.CounterOpts{Name: "urls_total", Help: "URLs that this process has settled."}, []string{"outcome"})
-	replies := metrics.NewCounterVec(prometheus.CounterOpts{Name: "replies_total", Help: "Their last replies, by class of status."}, []string{"class"})
+	urls := metrics.NewCounterVec(prometheus.CounterOpts{Name: "urls_total", Help: "URLs that this process has settled."},
+		[]string{"outcome"})
+	replies := metrics.NewCounterVec(prometheus.CounterOpts{Name: "replies_total", Help: "Their last replies, by class of status."},
+		[]string{"class"})
 	bytes := metrics.NewCounter(prometheus.CounterOpts{Name: "body_bytes_total", Help: "The size of those replies, decompressed."})
 	latency := metrics.NewHistogram(prometheus.HistogramOpts{
 		Name: "request_seconds", Help: "How long those requests took, without waits.", Buckets: prometheus.ExponentialBuckets(0.01, 2, 13),
@@ -86,7 +88,9 @@ func measureRecords(metrics promauto.Factory) func(crawler.Record) {
 }
 
 func measureProgress(metrics promauto.Factory) func(crawler.Progress) {
-	queued := metrics.NewGauge(prometheus.GaugeOpts{Name: "queued_urls", Help: "The queue at the start, plus this process's changes to it."})
+	queued := metrics.NewGauge(prometheus.GaugeOpts{
+		Name: "queued_urls", Help: "The queue at the start, plus this process's changes to it.",
+	})
 	active := metrics.NewGauge(prometheus.GaugeOpts{Name: "active_hosts", Help: "Hosts that this process is working on."})
 	wait := metrics.NewGauge(prometheus.GaugeOpts{Name: "wait_seconds", Help: "Time until the next host is due, or 0 while there is work."})
 	waited := metrics.NewCounter(prometheus.CounterOpts{Name: "waited_seconds_total", Help: "Time spent with no host due, sampled."})

@@ -12,7 +12,9 @@ import (
 )
 
 func TestMetricsAreOnLoopbackByDefault(t *testing.T) {
-	for given, want := range map[string]string{"9090": "127.0.0.1:9090", ":9090": "127.0.0.1:9090", "0.0.0.0:9090": "0.0.0.0:9090", "[::1]:9090": "[::1]:9090"} {
+	for given, want := range map[string]string{
+		"9090": "127.0.0.1:9090", ":9090": "127.0.0.1:9090", "0.0.0.0:9090": "0.0.0.0:9090", "[::1]:9090": "[::1]:9090",
+	} {
 		if got := loopbackByDefault(given); got != want {
 			t.Errorf("%s means %s, want %s", given, got, want)
 		}
@@ -41,7 +43,10 @@ func TestMetricsOfARunningCrawl(t *testing.T) {
 	ended := make(chan int, 1)
 	go func() {
 		defer stderr.Close()
-		ended <- run([]string{"crawl", "http://quick.test/", "http://slow.test/", "--proxy", w.proxy, "--delay", "0s", "--metrics", "0", "--log-format", "json"},
+		ended <- run([]string{
+			"crawl", "http://quick.test/", "http://slow.test/", "--proxy", w.proxy, "--delay", "0s", "--metrics", "0",
+			"--log-format", "json",
+		},
 			strings.NewReader(""), io.Discard, stderr)
 	}()
 	var first struct{ URL string }
@@ -51,8 +56,10 @@ func TestMetricsOfARunningCrawl(t *testing.T) {
 	go io.Copy(io.Discard, log) //nolint:errcheck // It ends with the crawl.
 
 	want := []string{
-		`mannerbot_urls_total{outcome="fetched"} 3`, `mannerbot_urls_total{outcome="blocked"} 1`, `mannerbot_urls_total{outcome="failed"} 0`,
-		`mannerbot_replies_total{class="2xx"} 3`, "mannerbot_request_seconds_count 3", "mannerbot_queued_urls 1", "mannerbot_active_hosts 0",
+		`mannerbot_urls_total{outcome="fetched"} 3`, `mannerbot_urls_total{outcome="blocked"} 1`,
+		`mannerbot_urls_total{outcome="failed"} 0`,
+		`mannerbot_replies_total{class="2xx"} 3`, "mannerbot_request_seconds_count 3", "mannerbot_queued_urls 1",
+		"mannerbot_active_hosts 0",
 	}
 	for text, complete := "", false; !complete; time.Sleep(20 * time.Millisecond) {
 		reply, err := http.Get(first.URL)
@@ -65,7 +72,8 @@ func TestMetricsOfARunningCrawl(t *testing.T) {
 		if err != nil || strings.Contains(text, "quick.test") {
 			t.Fatalf("%v, or a host is named:\n%s", err, text)
 		}
-		complete = !strings.Contains(text, "\nmannerbot_wait_seconds 0\n") && !strings.Contains(text, "\nmannerbot_waited_seconds_total 0\n")
+		complete = !strings.Contains(text, "\nmannerbot_wait_seconds 0\n") &&
+			!strings.Contains(text, "\nmannerbot_waited_seconds_total 0\n")
 		for _, line := range want {
 			complete = complete && strings.Contains(text, "\n"+line+"\n")
 		}

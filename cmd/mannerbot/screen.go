@@ -149,5 +149,7 @@ func (s *screen) describe(p crawler.Progress) []string {
 }
 
 func totalsAttributes(t crawler.Totals) []any {
-	return []any{"fetched", t.Fetched, "redirect", t.Redirects, "blocked", t.Blocked, "skipped", t.Skipped, "failed", t.Failed, "queued", t.Queued}
+	return []any{
+		"fetched", t.Fetched, "redirect", t.Redirects, "blocked", t.Blocked, "skipped", t.Skipped, "failed", t.Failed, "queued", t.Queued,
+	}
 }

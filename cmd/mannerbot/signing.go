@@ -15,7 +15,8 @@ type signingFlags struct{ key, agent, form string }
 func (f *signingFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.key, "sign-key", "", "sign every request with the key in this `file`, from \"mannerbot key\"")
 	cmd.Flags().StringVar(&f.agent, "signature-agent", "", "`URL` of the site that publishes that key")
-	addChoice(cmd, &f.form, "signature-form", "how to write Signature-Agent; Cloudflare takes only bare (default bare)", "bare", "dictionary")
+	addChoice(cmd, &f.form, "signature-form", "how to write Signature-Agent; Cloudflare takes only bare (default bare)",
+		"bare", "dictionary")
 }
 
 // signature returns nil if none is asked for.

@@ -94,7 +94,8 @@ func checkStatus(t *testing.T, name string) {
 	var got crawlStatus
 	line, _ := runInProcess(t, 0, "status", "--state", name, "--format", "jsonl")
 	must(nil, json.Unmarshal([]byte(line), &got))
-	if got.Queued != 77 || len(got.Largest) != shownQueues || got.Largest[9].Queued != 3 || len(got.Parked) != 1 || got.Parked[0].Why != parked.Why {
+	if got.Queued != 77 || len(got.Largest) != shownQueues || got.Largest[9].Queued != 3 ||
+		len(got.Parked) != 1 || got.Parked[0].Why != parked.Why {
 		t.Errorf("the status is %s", line)
 	}
 	must(nil, state.Close())

@@ -44,7 +44,8 @@ func (s *screen) summary(summary *crawler.Summary, remarks func() []string) {
 
 func (s *screen) totals(summary *crawler.Summary) {
 	line := fmt.Sprintf("%s in %s: %d fetched, %d redirected, %d blocked, %d skipped, %d failed.", counted(summary.Done(), "URL"),
-		time.Since(s.began).Round(100*time.Millisecond), summary.Fetched, summary.Redirects, summary.Blocked, summary.Skipped, summary.Failed)
+		time.Since(s.began).Round(100*time.Millisecond),
+		summary.Fetched, summary.Redirects, summary.Blocked, summary.Skipped, summary.Failed)
 	switch summary.Stopped {
 	case crawler.StoppedByMaxPages, crawler.StoppedByMaxTime:
 		line += fmt.Sprintf(" Stopped at --%s.", summary.Stopped)
@@ -86,6 +87,7 @@ func (s *screen) explain(summary *crawler.Summary) {
 	}
 	// A wait now and then costs little.
 	if summary.AddressWaits > 0 && summary.AddressWaits*10 >= summary.Done() {
-		s.notice(fmt.Sprintf("Hosts waited %s for the pace of their IP address, which --address-delay sets.", counted(summary.AddressWaits, "time")))
+		s.notice(fmt.Sprintf("Hosts waited %s for the pace of their IP address, which --address-delay sets.",
+			counted(summary.AddressWaits, "time")))
 	}
 }

@@ -181,7 +181,9 @@ func TestFaults(t *testing.T) {
 		if receipt.Stale[0] {
 			t.Error("the lease did not outlast the restart")
 		}
-		if said := log.String(); !strings.Contains(said, "waiting for the database") || !strings.Contains(said, "is back") || strings.Contains(said, pgtest.Password) {
+		said := log.String()
+		if !strings.Contains(said, "waiting for the database") || !strings.Contains(said, "is back") ||
+			strings.Contains(said, pgtest.Password) {
 			t.Errorf("the log is:\n%s", said)
 		}
 	})

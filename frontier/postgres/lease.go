@@ -25,7 +25,8 @@ func (s *Store) Lease(ctx context.Context, ask frontier.Ask) (offer frontier.Off
 	)
 	err = s.persist(ctx, func(ctx context.Context) error {
 		return s.pool.QueryRow(ctx, `
-			SELECT coalesce(name, ''), not_before, due, coalesce(delay, 0), false, coalesce(why, ''), now(), name IS NOT NULL, lent, job_length
+			SELECT coalesce(name, ''), not_before, due, coalesce(delay, 0), false, coalesce(why, ''),
+			now(), name IS NOT NULL, lent, job_length
 			FROM mannerbot.lease($1, $2, $3, $4, $5, $6, $7), LATERAL (SELECT (next).*) AS host`,
 			s.job, s.process, min(max(ask.Hosts, 0), math.MaxInt32), interval(ask.TTL), int64(ask.Delay), ask.Holder, token,
 		).Scan(append(next.fields(), &going, &lent, &offer.JobLength)...)

@@ -28,7 +28,8 @@ func collect[T any](ctx context.Context, s *Store, scan pgx.RowToFunc[T], query 
 
 // Job implements [frontier.Store].
 func (s *Store) Job(ctx context.Context, from int) ([][]byte, error) {
-	return collect(ctx, s, pgx.RowTo[[]byte], "SELECT amendment FROM mannerbot.amendments WHERE job = $1 AND number > $2 ORDER BY number", from)
+	return collect(ctx, s, pgx.RowTo[[]byte],
+		"SELECT amendment FROM mannerbot.amendments WHERE job = $1 AND number > $2 ORDER BY number", from)
 }
 
 // Note implements [frontier.Store].
@@ -46,7 +47,8 @@ func (s *Store) Count(ctx context.Context) (map[string]int, error) {
 		Outcome string
 		Records int
 	}
-	rows, err := collect(ctx, s, pgx.RowToStructByPos[count], "SELECT outcome, count(*) FROM mannerbot.entries WHERE job = $1 AND outcome <> '' GROUP BY outcome")
+	rows, err := collect(ctx, s, pgx.RowToStructByPos[count],
+		"SELECT outcome, count(*) FROM mannerbot.entries WHERE job = $1 AND outcome <> '' GROUP BY outcome")
 	counts := map[string]int{}
 	for _, row := range rows {
 		counts[row.Outcome] = row.Records
@@ -57,7 +59,8 @@ func (s *Store) Count(ctx context.Context) (map[string]int, error) {
 // Holders returns the sorted names of the processes at work: those that have asked for leases within the TTL
 // that they asked for, and have not closed their store.
 func (s *Store) Holders(ctx context.Context) ([]string, error) {
-	return collect(ctx, s, pgx.RowTo[string], `SELECT holder FROM mannerbot.processes WHERE job = $1 AND alive_until > now() ORDER BY holder COLLATE "C"`)
+	return collect(ctx, s, pgx.RowTo[string],
+		`SELECT holder FROM mannerbot.processes WHERE job = $1 AND alive_until > now() ORDER BY holder COLLATE "C"`)
 }
 
 // Records implements [frontier.Store].

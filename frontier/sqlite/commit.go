@@ -68,7 +68,8 @@ func (c *commit) updateHost(u *frontier.Update) bool {
 		token, expires = u.Token, c.now.Add(u.TTL)
 		wake = expires.Add(h.Delay)
 	}
-	return c.exec(`UPDATE hosts SET not_before = ?1, due = max(?1, ?2), delay = ?3, parked = ?4, why = ?5, state = ?6, token = ?7, expires = ?8
+	return c.exec(`UPDATE hosts
+		SET not_before = ?1, due = max(?1, ?2), delay = ?3, parked = ?4, why = ?5, state = ?6, token = ?7, expires = ?8
 		WHERE name = ?9 AND token = ?10`,
 		nanoseconds(h.NotBefore), nanoseconds(wake), int64(h.Delay), h.Parked, h.Why, h.State, token, nanoseconds(expires), h.Name, u.Token)
 }
@@ -124,9 +125,12 @@ func (c *commit) hostID(name string) int64 {
 // Reopen implements [frontier.Store].
 func (s *Store) Reopen(_ context.Context, how frontier.Reopening) error {
 	return s.write(func(t *transaction) {
-		if t.exec("UPDATE entries SET queued = 1, open = open OR retry OR ? WHERE outcome IS NOT NULL AND (retry OR ?)", how.Open, how.All) {
+		const requeue = "UPDATE entries SET queued = 1, open = open OR retry OR ? WHERE outcome IS NOT NULL AND (retry OR ?)"
+		requeued := t.exec(requeue, how.Open, how.All)
+		if requeued {
 			t.exec("UPDATE hosts SET queued = (SELECT count(*) FROM entries WHERE entries.queued AND host = hosts.id)")
 		}
-		t.exec("UPDATE hosts SET due = not_before, parked = parked AND not_before > ? WHERE token = 0", nanoseconds(time.Now().Add(how.Near)))
+		t.exec("UPDATE hosts SET due = not_before, parked = parked AND not_before > ? WHERE token = 0",
+			nanoseconds(time.Now().Add(how.Near)))
 	})
 }

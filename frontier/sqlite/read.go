@@ -68,7 +68,8 @@ func (s *Store) Records(ctx context.Context, filter frontier.Filter) iter.Seq2[f
 
 // Queues implements [frontier.Store].
 func (s *Store) Queues(ctx context.Context) iter.Seq2[frontier.Queue, error] {
-	return paged(ctx, s, "SELECT id, "+hostColumns+", queued, iif(expires > ?2, holder, '') FROM hosts WHERE id > ?1 AND queued != 0 ORDER BY id",
+	return paged(ctx, s,
+		"SELECT id, "+hostColumns+", queued, iif(expires > ?2, holder, '') FROM hosts WHERE id > ?1 AND queued != 0 ORDER BY id",
 		[]any{time.Now().UnixNano()},
 		func(q *frontier.Queue) []any { return append(hostFields(&q.Host), &q.Entries, &q.Holder) },
 		func(q *frontier.Queue) int { return len(q.Host.Why) })

@@ -73,7 +73,9 @@ var entryChecks = map[string]func(*trial){
 		t.add(entry("b/finished", 1, 9), entry("b/queued", 1, 9))
 		done := fetched(entry("b/finished", 1, 9))
 		t.apply(frontier.Update{Done: done})
-		update.Done, update.Again = fetched(entries("a/")...), []frontier.Entry{entry("b/queued", 5, -1), entry("b/new", 5, 0), entry("b/finished", 5, 1)}
+		update.Done, update.Again = fetched(entries("a/")...), []frontier.Entry{
+			entry("b/queued", 5, -1), entry("b/new", 5, 0), entry("b/finished", 5, 1),
+		}
 		for i := range update.Again {
 			update.Again[i].Data = []byte("again")
 		}
@@ -86,7 +88,9 @@ var entryChecks = map[string]func(*trial){
 	"updates and their fields apply in order": func(t *trial) {
 		t.add(entries("a/1", "a/2", "a/3")...)
 		receipt := t.commit(
-			frontier.Update{Done: fetched(entries("a/1")...), Again: []frontier.Entry{entry("a/1", 1, 2)}, Found: []frontier.Entry{entry("a/1", 1, 3)}},
+			frontier.Update{
+				Done: fetched(entries("a/1")...), Again: []frontier.Entry{entry("a/1", 1, 2)}, Found: []frontier.Entry{entry("a/1", 1, 3)},
+			},
 			frontier.Update{Again: entries("a/2"), Found: entries("a/4"), Notes: map[string][]byte{"n": []byte("first")}},
 			frontier.Update{Done: fetched(entries("a/2", "a/4")...), Notes: map[string][]byte{"n": []byte("last")}},
 		)
@@ -118,7 +122,8 @@ var entryChecks = map[string]func(*trial){
 			letters[i] = byte('a' + random.IntN(26))
 		}
 		host := string(letters)
-		list := entries(host+"/1", host+"/2", host+"/a", host+"/A", host+"/a ", host+`/'"\%_{},();--`, host+"/é", host+"/e\u0301", host+"/😀")
+		list := entries(host+"/1", host+"/2", host+"/a", host+"/A", host+"/a ", host+`/'"\%_{},();--`, host+"/é", host+"/e\u0301",
+			host+"/😀")
 		list[0].URL = ""
 		t.equal("queued", t.add(list...)+t.add(list...), len(list))
 		t.equal("queue", t.head(), list)

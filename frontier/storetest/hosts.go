@@ -54,7 +54,8 @@ var hostChecks = map[string]func(*trial){
 
 	"the longest waits do not wrap around": func(t *trial) {
 		const centuries = 200 * 365 * 24 * time.Hour
-		t.setHosts(frontier.Host{Name: "a", NotBefore: hence(math.MaxInt64)}, frontier.Host{Name: "b", Wake: time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)})
+		t.setHosts(frontier.Host{Name: "a", NotBefore: hence(math.MaxInt64)},
+			frontier.Host{Name: "b", Wake: time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)})
 		t.setHosts(frontier.Host{Name: "c", Delay: math.MaxInt64})
 		lease := t.only()
 		for range 2 {
@@ -71,7 +72,9 @@ var hostChecks = map[string]func(*trial){
 		lease := t.only()
 		t.equal("a new host", lease.Host, frontier.Host{Name: "a"})
 		t.equal("the token is zero", lease.Token == 0, false)
-		host := frontier.Host{Name: "a", NotBefore: hence(-long), Wake: hence(-long / 2), Delay: 1234567891, Why: "it's é", State: []byte{0, 1}}
+		host := frontier.Host{
+			Name: "a", NotBefore: hence(-long), Wake: hence(-long / 2), Delay: 1234567891, Why: "it's é", State: []byte{0, 1},
+		}
 		t.apply(frontier.Update{Token: lease.Token, Host: host, Return: true, Done: fetched(lease.Entries...)})
 		t.equal("lent with no entries", hostsOf(t.lease(1)), "")
 		t.add(entries("a/more")...)
@@ -104,7 +107,8 @@ var hostChecks = map[string]func(*trial){
 		t.at("the time of the second lease", time.Now(), began.Add(3*short))
 		t.equal("its entries", second.Entries, first.Entries)
 		t.equal("its delay", second.Host.Delay, 2*short)
-		t.equal("stale", t.commit(giveBack(first), frontier.Update{Token: second.Token, Host: second.Host, TTL: short}).Stale, []bool{true, false})
+		t.equal("stale", t.commit(giveBack(first), frontier.Update{Token: second.Token, Host: second.Host, TTL: short}).Stale,
+			[]bool{true, false})
 
 		time.Sleep(4 * short)
 		t.equal("holder after it ran out", t.queues()["a"].Holder, "")
@@ -131,7 +135,8 @@ var hostChecks = map[string]func(*trial){
 		lease := t.only()
 		stale := frontier.Update{
 			Token: lease.Token, Host: frontier.Host{Name: "a", Why: "stale", Parked: true}, Return: true,
-			Done: fetched(lease.Entries...), Again: entries("b/"), Found: entries("c/"), Notes: map[string][]byte{"n": {1}}, Job: [][]byte{{1}},
+			Done: fetched(lease.Entries...), Again: entries("b/"), Found: entries("c/"), Notes: map[string][]byte{"n": {1}},
+			Job: [][]byte{{1}},
 		}
 		unknown := frontier.Update{Token: lease.Token, Host: frontier.Host{Name: "unknown"}}
 		receipt := t.commit(giveBack(lease), stale, unknown, frontier.Update{Found: entries("a/2")})
@@ -152,7 +157,8 @@ var hostChecks = map[string]func(*trial){
 	},
 
 	"parked hosts are lent last, and only while other work remains": func(t *trial) {
-		t.setHosts(frontier.Host{Name: "parked", Parked: true, NotBefore: hence(-long)}, frontier.Host{Name: "later", Parked: true, Wake: hence(long)})
+		t.setHosts(frontier.Host{Name: "parked", Parked: true, NotBefore: hence(-long)},
+			frontier.Host{Name: "later", Parked: true, Wake: hence(long)})
 		t.equal("offer with parked hosts only", t.lease(9), frontier.Offer{})
 		t.add(entries("a/")...)
 		offer := t.lease(1)

@@ -36,14 +36,20 @@ var readChecks = map[string]func(*trial){
 			{Outcome: "fetched", Open: true, Data: []byte("2")},
 			{Retry: true, Facts: []byte("3")},
 		}
-		t.apply(frontier.Update{Done: []frontier.Finish{{Entry: entry("a/2", 1, 0), Record: frontier.Record{Outcome: "replaced", Data: []byte("x"), Body: []byte("x")}}}})
+		t.apply(frontier.Update{
+			Done: []frontier.Finish{
+				{Entry: entry("a/2", 1, 0), Record: frontier.Record{Outcome: "replaced", Data: []byte("x"), Body: []byte("x")}},
+			},
+		})
 		for i, key := range slices.Backward([]string{"b/1", "a/2", "b/3"}) {
 			t.apply(frontier.Update{Done: []frontier.Finish{{Entry: entry(key, 1, 0), Record: records[i]}}})
 		}
 		t.equal("all", t.records(everything), records)
 		t.equal("open", t.records(frontier.Filter{OnlyOpen: true}), records[1:2])
-		t.equal("with facts", t.records(frontier.Filter{Facts: true})[0], frontier.Record{Outcome: "fetched", Data: []byte("1"), Facts: []byte("f")})
-		t.equal("with bodies", t.records(frontier.Filter{Bodies: true})[0], frontier.Record{Outcome: "fetched", Data: []byte("1"), Body: []byte("b")})
+		t.equal("with facts", t.records(frontier.Filter{Facts: true})[0],
+			frontier.Record{Outcome: "fetched", Data: []byte("1"), Facts: []byte("f")})
+		t.equal("with bodies", t.records(frontier.Filter{Bodies: true})[0],
+			frontier.Record{Outcome: "fetched", Data: []byte("1"), Body: []byte("b")})
 		t.equal("counts", t.count(), map[string]int{"fetched": 2})
 	},
 

@@ -19,7 +19,8 @@ import (
 )
 
 const paragraph = `<p class="body-copy">Sow broad beans in <strong>late autumn</strong>, two fingers deep &amp; a hand apart. ` +
-	`<span class="aside" lang="en">Pinch out the tips once the first pods set</span>, and the blackfly will go next door instead.</p>` + "\n"
+	`<span class="aside" lang="en">Pinch out the tips once the first pods set</span>, ` +
+	`and the blackfly will go next door instead.</p>` + "\n"
 
 const (
 	appShell  = `<!doctype html><meta charset="utf-8"><div id="app"></div><script src="/app.js"></script>`

@@ -32,11 +32,13 @@ func wantHeader(t *testing.T, jar http.CookieJar, u *url.URL, typed, want string
 
 func TestCookiesGoBackByteForByte(t *testing.T) {
 	for _, pair := range []string{
-		`id={"consent":true,"v":2}`, `id="quoted"`, `id=""`, `id="`, `id=a b,c`, `id=a\b`, "id=é\xff", "id=", "id=a=b", "cart[1]=x", "nameless",
+		`id={"consent":true,"v":2}`, `id="quoted"`, `id=""`, `id="`, `id=a b,c`, `id=a\b`, "id=é\xff", "id=", "id=a=b", "cart[1]=x",
+		"nameless",
 	} {
 		standard, _ := cookiejar.New(nil)
 		for _, jar := range []http.CookieJar{NewJar(), standard} {
-			Store(jar, home, []string{" " + pair + " ; Path=/; Max-Age=99999999999999", "", "bad=\x01", "big=" + strings.Repeat("x", maxCookieBytes)})
+			Store(jar, home,
+				[]string{" " + pair + " ; Path=/; Max-Age=99999999999999", "", "bad=\x01", "big=" + strings.Repeat("x", maxCookieBytes)})
 			wantHeader(t, jar, home, "", pair)
 		}
 	}

@@ -34,7 +34,8 @@ func NewIdentity(name, userAgent, contact string) (*Identity, error) {
 	case agent.Name == "*":
 		return nil, errors.New(`"*" can be checked, but a crawler needs a name: choose one such as mybot`)
 	case agent.Known() && agent.UserAgent == "":
-		return nil, fmt.Errorf("%s is only a name in robots.txt and fetches nothing itself: it can be checked, but not crawled as", agent.Name)
+		return nil, fmt.Errorf("%s is only a name in robots.txt and fetches nothing itself: it can be checked, but not crawled as",
+			agent.Name)
 	case agent.Known() && userAgent != "":
 		return nil, fmt.Errorf("%s brings its own User-Agent: drop yours, or choose a name of your own", agent.Name)
 	case !httpguts.ValidHeaderFieldValue(userAgent + contact):
@@ -78,7 +79,8 @@ func (i *Identity) SignWith(s *Signature) (err error) {
 	claimed, _ := robots.NewAgent(nameIn(i.Header.Get("User-Agent")))
 	for _, agent := range []robots.Agent{i.Agent, claimed} {
 		if agent.Known() {
-			return fmt.Errorf("the name %s is borrowed, so its requests cannot be signed: drop the key, or use a name of your own", agent.Name)
+			return fmt.Errorf("the name %s is borrowed, so its requests cannot be signed: drop the key, or use a name of your own",
+				agent.Name)
 		}
 	}
 	form := signature.Bare

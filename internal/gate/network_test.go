@@ -269,7 +269,8 @@ func TestOurOwnFaultIsNotTheSites(t *testing.T) {
 		n.names["a.test"], n.dialling = []string{"192.0.2.1"}, refusing("192")
 		p := permit(t, time.Second)
 		_, _ = do(t.Context(), n.Sender, "http://a.test/", p)
-		if want := (stored.Pace{NotBefore: n.began.Add(2 * time.Second), Gap: 2 * time.Second, Backoff: 2 * time.Second}); p.Host.State() != want {
+		want := (stored.Pace{NotBefore: n.began.Add(2 * time.Second), Gap: 2 * time.Second, Backoff: 2 * time.Second})
+		if p.Host.State() != want {
 			t.Errorf("the pace is %+v", p.Host.State())
 		}
 	})

@@ -53,7 +53,8 @@ func newResolver(given map[string]netip.Addr, timeout time.Duration, moved func(
 		number, _ := strconv.ParseUint(port, 10, 16)
 		u, err := weburl.Parse("http://" + name)
 		if err != nil || number == 0 || strings.Contains(name, "*") || !ip.IsValid() {
-			return nil, fmt.Errorf("cannot resolve %q to %s: give a host with its port, such as example.com:443, and an IP address", name, ip)
+			return nil, fmt.Errorf("cannot resolve %q to %s: give a host with its port, such as example.com:443, and an IP address",
+				name, ip)
 		}
 		r.given[fmt.Sprint(u.Host(), ":", number)] = ip.Unmap()
 	}

@@ -48,9 +48,12 @@ func TestWithoutADelayOnlyTheSiteCounts(t *testing.T) {
 		slowClock := time.Now().Add(-time.Hour)
 		for want, header := range map[time.Duration][]string{
 			7 * time.Second: {"Retry-After", "7"},
-			9 * time.Second: {"Retry-After", slowClock.Add(9 * time.Second).UTC().Format(http.TimeFormat), "Date", slowClock.UTC().Format(http.TimeFormat)},
-			0:               {"Retry-After", "-3"},
-			longestWait:     {"Retry-After", "99999999999999999999"},
+			9 * time.Second: {
+				"Retry-After", slowClock.Add(9 * time.Second).UTC().Format(http.TimeFormat),
+				"Date", slowClock.UTC().Format(http.TimeFormat),
+			},
+			0:           {"Retry-After", "-3"},
+			longestWait: {"Retry-After", "99999999999999999999"},
 		} {
 			if wait := exchange(t, h, 0, 429, header...); wait != want {
 				t.Errorf("%q brings a wait of %s, want %s", header, wait, want)

@@ -4,6 +4,7 @@ package reduce
 import (
 	"bytes"
 	"cmp"
+	"encoding/xml"
 	"fmt"
 	"io"
 	"net/http"
@@ -116,7 +117,7 @@ func onlyListed(body []byte) []byte {
 	if len(listed.Sitemaps) > 0 {
 		root, item, urls = "sitemapindex", "sitemap", listed.Sitemaps
 	}
-	out := fmt.Appendf(nil, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<%s xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n", root)
+	out := fmt.Appendf([]byte(xml.Header), "<%s xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n", root)
 	for _, url := range urls {
 		out = fmt.Appendf(out, "<%s><loc>%s</loc></%[1]s>\n", item, html.EscapeString(url))
 	}

@@ -57,7 +57,10 @@ var cases = []struct{ name, page, want string }{
 	{"entities", `<a href="?a&amp;b&#38;c&#x26d&eacute;&lt &semi;">`, "[?a&b&c\u026dé< ;]"},
 	{"not entities", `<a href="?a&copy=1&notes&notit;&amp=2&#;&">`, "[?a&copy=1&notes&notit;&amp=2&#;&]"},
 	{"controls", "<a href='1\r\n2\x00'>", "[1\n2\uFFFD]"},
-	{"rel", `<a href=1 rel="me NoFollow"><a rel=me,ugc href=2><a href=3 rel=sponsored><a href=4 rel=nofollower>`, "[1] nofollow [2] nofollow [3] nofollow [4]"},
+	{
+		"rel", `<a href=1 rel="me NoFollow"><a rel=me,ugc href=2><a href=3 rel=sponsored><a href=4 rel=nofollower>`,
+		"[1] nofollow [2] nofollow [3] nofollow [4]",
+	},
 	{"base", `<base target=x><base href="/a&amp;b"><base href=no>`, "base(/a&b)"},
 	{"empty base", `<base href><base href=no>`, ""},
 
@@ -69,13 +72,22 @@ var cases = []struct{ name, page, want string }{
 	{"unclosed meta", `<meta name="robots" content="noindex"</meta>`, "meta(robots=noindex) unclosed"},
 	{"meta after head", `<meta name=a content></head><meta name=b content>`, "meta(a=) meta(b=) outside"},
 	{"meta in body", `<body><meta name=a content=1>`, "meta(a=1) outside"},
-	{"refresh", "<a href=1>" + refreshPage("0;url=2") + refreshPage(" 1.5 , URL = '3' x") + refreshPage("0 4") + refreshPage("0;urls"), "[1] [2] [3] [4] [urls]"},
+	{
+		"refresh", "<a href=1>" + refreshPage("0;url=2") + refreshPage(" 1.5 , URL = '3' x") + refreshPage("0 4") + refreshPage("0;urls"),
+		"[1] [2] [3] [4] [urls]",
+	},
 	{"refresh without a target", refreshPage("5") + refreshPage("0; url=") + refreshPage("url=no") + refreshPage("5x;url=no"), ""},
 
-	{"resources", `<link rel="alternate StyleSheet" href=a><script src=b></script><script></script><img src=c><link rel=icon href=no>`, "stylesheet(a) script(b) image(c)"},
+	{
+		"resources", `<link rel="alternate StyleSheet" href=a><script src=b></script><script></script><img src=c><link rel=icon href=no>`,
+		"stylesheet(a) script(b) image(c)",
+	},
 	{"canonical", `<link rel=canonical><link rel=canonical href=a><link rel=canonical href=no>`, "canonical(a)"},
 
-	{"comments", `<!-- > <a href=no> --><a href=1><!--><a href=2><!---><a href=3><!--!> <a href=no> --!><a href=4><!-- <a href=no>`, "[1] [2] [3] [4]"},
+	{
+		"comments", `<!-- > <a href=no> --><a href=1><!--><a href=2><!---><a href=3><!--!> <a href=no> --!><a href=4><!-- <a href=no>`,
+		"[1] [2] [3] [4]",
+	},
 	{"bogus comments", `<?x <a href=no><! <a href=no></ <a href=no></><a href=1>`, "[1]"},
 	{"script", `<script/>"</scripts><a href=no>"</script ><a href=1>`, "[1]"},
 	{"escaped script", `<script><!-- </script><a href=1>`, "[1]"},
@@ -89,9 +101,15 @@ var cases = []struct{ name, page, want string }{
 	{"noscript", `<noscript><a href=1></noscript>`, "[1]"},
 
 	{"svg links", `<svg><a xlink:href=1></a><a XLINK:HREF=no href=2></a><use xlink:href=no /></svg><a xlink:href=no>`, "[1] [2]"},
-	{"template", `<template><title>no</title><base href=no><meta name=robots content=none><img src=no><a href=no></template><a href=1>`, "[1]"},
+	{
+		"template", `<template><title>no</title><base href=no><meta name=robots content=none><img src=no><a href=no></template><a href=1>`,
+		"[1]",
+	},
 	{"nested templates", `<template/><template shadowrootmode=open></template><a href=no></TEMPLATE></template><a href=1>`, "[1]"},
-	{"text in a template", `<template><script></template></script><!--</template>--><a href=no><svg></template><title>Yes</title>`, "title(Yes)"},
+	{
+		"text in a template", `<template><script></template></script><!--</template>--><a href=no><svg></template><title>Yes</title>`,
+		"title(Yes)",
+	},
 	{"open template", `<a href=1><template><a href=no>`, "[1]"},
 	{"shadow root", `<template shadowrootmode=Open><title>no</title><base href=no><a href=1><template><a href=no></template></template>` +
 		`<template shadowrootmode=x><a href=no></template><title>Yes</title>`, "title(Yes) [1]"},

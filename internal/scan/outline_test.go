@@ -56,7 +56,8 @@ func checkOutline(t *testing.T, page []byte) bool {
 func TestOrdinaryPagesHaveAnOutline(t *testing.T) {
 	for _, page := range []string{
 		"",
-		"<!DOCTYPE html>\r\n<HTML class=a><head><title>a &amp; <b></title><script>'<p>'</script></head>\n<body class=b>1 < 2</body></html>\n",
+		"<!DOCTYPE html>\r\n<HTML class=a><head><title>a &amp; <b></title><script>'<p>'</script></head>\n" +
+			"<body class=b>1 < 2</body></html>\n",
 		`<p>a<p>b<div>c</div></p><ul><li>a<ul><li>b</ul><li><p>c</ul><dl><dt>a<dd>b<dt>c</dl></span></b><h1>a</h2>`,
 		`<table><col><tr><td><b>a<td>b<tr><th><table><thead><tr><td>c<tbody><td>d</table></table>`,
 		`<a href="?a&amp;b&copy=1" HREF=c class = 'd'><svg><title>a</title><path d=1 /><linearGradient></linearGradient></svg></a>`,
@@ -71,7 +72,9 @@ func TestOrdinaryPagesHaveAnOutline(t *testing.T) {
 }
 
 func TestPagesThatNeedRepairHaveNoOutline(t *testing.T) {
-	for _, page := range []string{"<b><i></b>", "<p><b><p>a", "<table>a", "<form><form>", "<svg><p>", "a\x00", strings.Repeat("<div>", 600)} {
+	for _, page := range []string{
+		"<b><i></b>", "<p><b><p>a", "<table>a", "<form><form>", "<svg><p>", "a\x00", strings.Repeat("<div>", 600),
+	} {
 		if checkOutline(t, []byte(page)) {
 			t.Errorf("%q has an outline", page)
 		}
@@ -79,7 +82,9 @@ func TestPagesThatNeedRepairHaveNoOutline(t *testing.T) {
 }
 
 func TestOutlinesOfRandomMarkupAgreeWithTheParser(t *testing.T) {
-	names := []string{"svg", "path", "desc", "span", "ruby", "x-y", "DIV", "div", "p", "p", "a", "a", "b", "li", "table", "table", "tr", "td", "td"}
+	names := []string{
+		"svg", "path", "desc", "span", "ruby", "x-y", "DIV", "div", "p", "p", "a", "a", "b", "li", "table", "table", "tr", "td", "td",
+	}
 	for tag := range traitsOf {
 		names = append(names, tag.String())
 	}
@@ -93,7 +98,8 @@ func TestOutlinesOfRandomMarkupAgreeWithTheParser(t *testing.T) {
 		few := []string{pick(names), pick(names), pick(names), pick(names), pick(names)}
 		var page []byte
 		for range random.IntN(12) {
-			page = append(page, pick([]string{pick(scraps), "<" + pick(few) + pick(endings), "<" + pick(few) + ">", "</" + pick(few) + ">"})...)
+			page = append(page,
+				pick([]string{pick(scraps), "<" + pick(few) + pick(endings), "<" + pick(few) + ">", "</" + pick(few) + ">"})...)
 		}
 		if checkOutline(t, page) {
 			outlines++

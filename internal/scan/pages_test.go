@@ -49,7 +49,8 @@ func article(random *rand.Rand) []byte {
 		for len(page) < (link+1)*30000/51-60 {
 			word := pick(random, "the ", "kettle ", "is ", "nearly ", "boiling, ", "café ", "&amp; ", "leaves\n")
 			if random.IntN(30) == 0 {
-				word = pick(random, "<em>hot</em> ", `<span class="term">oolong</span> `, "<br/>", "<!-- note -->", `<img src="/cup.png" alt="A cup">`)
+				word = pick(random, "<em>hot</em> ", `<span class="term">oolong</span> `, "<br/>", "<!-- note -->",
+					`<img src="/cup.png" alt="A cup">`)
 			}
 			page = append(page, word...)
 		}

@@ -55,30 +55,53 @@ var cases = []struct {
 }{
 	{name: "urlset", body: declare("UTF-8") + urlset(first, second), pages: both},
 	{name: "empty urlset", body: "<urlset/>"},
-	{name: "index", body: "<sitemapindex xmlns=" + sitemapNS + "><sitemap><loc>/a.xml</loc></sitemap></sitemapindex>", sitemaps: []string{"/a.xml"}},
+	{
+		name: "index", body: "<sitemapindex xmlns=" + sitemapNS + "><sitemap><loc>/a.xml</loc></sitemap></sitemapindex>",
+		sitemaps: []string{"/a.xml"},
+	},
 	{name: "capitals", body: "<URLSET><Url><Loc>/a</Loc></Url></URLSET>", pages: []string{"/a"}},
-	{name: "prolog", body: "\n\n " + declare("utf-8") + `<?xml-stylesheet href="s.xsl"?><!DOCTYPE urlset><!-- c -->` + urlset(first, second) + "<!-- cached -->\n", pages: both},
+	{
+		name: "prolog",
+		body: "\n\n " + declare("utf-8") + `<?xml-stylesheet href="s.xsl"?><!DOCTYPE urlset><!-- c -->` +
+			urlset(first, second) + "<!-- cached -->\n", pages: both,
+	},
 	{name: "white space and empty locs", body: urlset("\r\n\t"+first+" \u00a0", " ", second), pages: both},
 	{name: "CDATA and comments", body: urlset(" <![CDATA[/a?x&amp;y]]> ", "/b<!-- c -->c"), pages: []string{"/a?x&amp;y", "/bc"}},
 	{name: "ampersands", body: urlset("/?a=1&b=2&amp;c&copy=3&#38;d&", "/&copy;"), pages: []string{"/?a=1&b=2&c&copy=3&d&", "/&copy;"}},
-	{name: "own entities stay unexpanded", body: `<!DOCTYPE urlset [<!ENTITY e SYSTEM "other.txt">]>` + urlset("/&e;"), pages: []string{"/&e;"}},
-	{name: "prefix", body: "<s:urlset xmlns:s=" + sitemapNS + "><s:url><s:loc>/a</s:loc></s:url><url><loc>/b</loc></url></s:urlset>", pages: []string{"/a", "/b"}},
-	{name: "old namespace", body: `<urlset xmlns="http://www.google.com/schemas/sitemap/0.84"><url><loc>/a</loc></url></urlset>`, pages: []string{"/a"}},
+	{
+		name: "own entities stay unexpanded", body: `<!DOCTYPE urlset [<!ENTITY e SYSTEM "other.txt">]>` + urlset("/&e;"),
+		pages: []string{"/&e;"},
+	},
+	{
+		name: "prefix", body: "<s:urlset xmlns:s=" + sitemapNS + "><s:url><s:loc>/a</s:loc></s:url><url><loc>/b</loc></url></s:urlset>",
+		pages: []string{"/a", "/b"},
+	},
+	{
+		name: "old namespace", body: `<urlset xmlns="http://www.google.com/schemas/sitemap/0.84"><url><loc>/a</loc></url></urlset>`,
+		pages: []string{"/a"},
+	},
 	{name: "extensions", pages: []string{"/a"}, body: `<urlset xmlns:image="i" xmlns:xhtml="x"><url>
 		<image:image><image:loc>/1.png</image:loc><loc>/2.png</loc></image:image><image:loc>/3.png</image:loc>
 		<undeclared:loc>/4</undeclared:loc><loc xmlns="i">/5</loc><xhtml:link rel="alternate" href="/de"/><loc>/a</loc></url></urlset>`},
 	{name: "two files joined", body: urlset(first) + declare("UTF-8") + urlset(second), pages: both},
 	{name: "url left open", body: "<urlset><url><loc>/a</loc><url><loc>/b</loc></urlset>", pages: []string{"/a", "/b"}},
 
-	{name: "RSS", pages: []string{"/a"}, body: `<rss xmlns:atom=` + atomNS + `><channel><link>/</link><image><url>/i.png</url><link>/</link></image>
+	{name: "RSS", pages: []string{"/a"},
+		body: `<rss xmlns:atom=` + atomNS + `><channel><link>/</link><image><url>/i.png</url><link>/</link></image>
 		<item><description>x<br>&nbsp;</description><atom:link href="/self"/><link>/a</link></item></channel></rss>`},
-	{name: "RSS 1.0", body: `<rdf:RDF xmlns:rdf="r" xmlns="http://purl.org/rss/1.0/"><item><link>/a</link></item></rdf:RDF>`, pages: []string{"/a"}},
-	{name: "Atom", pages: []string{"/a", "/b"}, body: `<feed xmlns=` + atomNS + `><link href="/"/><entry><link rel="edit" href="/e"/><link href=" /a "/>
+	{
+		name: "RSS 1.0", body: `<rdf:RDF xmlns:rdf="r" xmlns="http://purl.org/rss/1.0/"><item><link>/a</link></item></rdf:RDF>`,
+		pages: []string{"/a"},
+	},
+	{name: "Atom", pages: []string{"/a", "/b"},
+		body: `<feed xmlns=` + atomNS + `><link href="/"/><entry><link rel="edit" href="/e"/><link href=" /a "/>
 		<source><link href="/s"/></source></entry><entry><link rel="alternate" href="/b"/></entry></feed>`},
 	{name: "permalinks", pages: []string{first, "/a", second}, body: `<rss><channel><item><guid>` + first + `</guid></item>
 		<item><guid>https://a.test/?p=1</guid><link>/a</link></item><item><guid isPermaLink="false">https://a.test/no</guid></item>
 		<item><guid>id-7</guid></item><item><link/><guid isPermaLink="true">` + second + `</guid></item></channel></rss>`},
-	{name: "xml:base", pages: []string{"https://a.test/blog/2020/a", "https://a.test/b", "https://b.test/c", "https://a.test/blog/?d", first},
+	{name: "xml:base", pages: []string{
+		"https://a.test/blog/2020/a", "https://a.test/b", "https://b.test/c", "https://a.test/blog/?d", first,
+	},
 		body: `<feed xml:base="https://a.test/blog/"><entry xml:base="2020/x"><link href="a"/><link href="/b"/></entry>
 		<entry><link xml:base="//b.test" href="c"/><link href="?d"/><link href="` + first + `"/><link/></entry></feed>`},
 	{name: "relative xml:base", pages: []string{"../a"}, body: `<rss xml:base=".."><item><link>a</link></item></rss>`},
@@ -107,9 +130,15 @@ var cases = []struct {
 
 	{name: "cut in a URL", body: cutBefore(urlset(first, second), "/2"), pages: []string{first}, err: "line 3"},
 	{name: "cut before the end", body: cutBefore(urlset(first, second), "</urlset>"), pages: both, err: "unexpected EOF"},
-	{name: "stray end tag", body: "<urlset><url><loc>/a</loc></url></b><url><loc>/b</loc></url></urlset>", pages: []string{"/a"}, err: "</b>"},
+	{
+		name: "stray end tag", body: "<urlset><url><loc>/a</loc></url></b><url><loc>/b</loc></url></urlset>", pages: []string{"/a"},
+		err: "</b>",
+	},
 	{name: "bad byte", body: urlset(first, "/\xe9", second), pages: both, err: "invalid UTF-8, first on line 3 (URLs left out: 1)"},
-	{name: "control characters", body: urlset("/\x00", first, "/&#1;", "/&#xFFFE;", "/&#xD800;", "<![CDATA[/\x0b]]>", second), pages: both, err: "out: 5"},
+	{
+		name: "control characters", body: urlset("/\x00", first, "/&#1;", "/&#xFFFE;", "/&#xD800;", "<![CDATA[/\x0b]]>", second),
+		pages: both, err: "out: 5",
+	},
 	{name: "control character beside a URL", pages: []string{"/a"}, err: "out: 0",
 		body: "<rss><item><title x='\x1b'>&#x8;&#;&#xZ; &bad</title><link>/a</link></item></rss>"},
 	{name: "deep", body: cutBefore(urlset(first), "</urlset>") + strings.Repeat("<a>", maxDepth), pages: []string{first}, err: "nest over"},
@@ -145,7 +174,9 @@ func TestLooks(t *testing.T) {
 		locs = append(locs, fmt.Sprint(first, i*i))
 	}
 	long := declare("UTF-8") + "<!-- generated -->" + urlset(locs...)
-	for _, body := range []string{long, gzipped(long), gzipped(gzipped(long)), utf16(unicode.BigEndian, long), "\n<rss>", "<s:sitemapindex>"} {
+	for _, body := range []string{
+		long, gzipped(long), gzipped(gzipped(long)), utf16(unicode.BigEndian, long), "\n<rss>", "<s:sitemapindex>",
+	} {
 		if !Looks([]byte(body)) {
 			t.Errorf("%.40q does not look like a sitemap", body)
 		}

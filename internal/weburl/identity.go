@@ -15,7 +15,8 @@ var (
 	// Java's ";jsessionid=…" and ASP.NET's "/(S(…))".
 	sessionInPath = regexp.MustCompile(`(?i);(jsessionid|phpsessid)=[^/;]*|/\(S\([a-z0-9]{24}\)\)`)
 	// The general names count only with a long value, because "sid=7" may name a story.
-	sessionInQuery = regexp.MustCompile(`(?i)^(?:(?:jsessionid|phpsessid|aspsessionid[a-z]*|cfid|cftoken|oscsid|zenid)=|(?:sid|sessid|session_?id)=[\w-]{16,}$)`)
+	sessionInQuery = regexp.MustCompile(`(?i)^(?:(?:jsessionid|phpsessid|aspsessionid[a-z]*|cfid|cftoken|oscsid|zenid)=` +
+		`|(?:sid|sessid|session_?id)=[\w-]{16,}$)`)
 )
 
 // Key returns the URL's identity: two URLs with one key are one page.

@@ -45,7 +45,8 @@ func Typed(text string) (URL, error) {
 	case err != nil || text == "" || text[0] == '/' || text[0] == '.':
 		return "", fmt.Errorf("%q is not a URL: write one such as https://example.com/", text)
 	case parsed.Username() != "" || parsed.Password() != "":
-		return "", fmt.Errorf("the URL for %s holds credentials, which would be stored and printed: send them in an Authorization header instead", parsed.Hostname())
+		return "", fmt.Errorf("the URL for %s holds credentials, which would be stored and printed: "+
+			"send them in an Authorization header instead", parsed.Hostname())
 	}
 	u, err := fromParsed(parsed, nil)
 	if err != nil {

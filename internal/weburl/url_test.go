@@ -104,7 +104,8 @@ func checkLink(t *testing.T, ref string) (plain bool) {
 }
 
 func TestLinksSettle(t *testing.T) {
-	pieces := strings.Fields(`/ / / a b . .. ../ ./ ? # & = % %2e %2F %41 %c3 : @ é ; | ' http://x.test https://y.test // sid=1 ;jsessionid=2`)
+	pieces := strings.Fields(`/ / / a b . .. ../ ./ ? # & = % %2e %2F %41 %c3 : ` +
+		`@ é ; | ' http://x.test https://y.test // sid=1 ;jsessionid=2`)
 	random, plain := rand.New(rand.NewPCG(3, 4)), 0
 	for range 5000 {
 		ref := ""
