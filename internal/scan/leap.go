@@ -3,6 +3,7 @@ package scan
 import (
 	"bytes"
 	"math"
+	"math/bits"
 )
 
 // Most tags do not matter, and reading their attributes would be most of a scan's work.
@@ -50,16 +51,28 @@ func letterBit(c byte) uint32 { return 1 << (c % 32) }
 // leap returns the first < from i that may start something that matters, or len(page). Position i must be in text.
 // It also reports whether that < is surely in text. If not, it may be part of a tag, as in <p title="<a>">.
 func leap(page []byte, i int) (to int, inText bool) {
-	lastTag := -1
-	for to = find(page, i, '<'); to < len(page) && !mayMatter(page[to+1:]); to = find(page, to+1, '<') {
-		lastTag = to
-	}
+	to, lastTag := nextThatMayMatter(page, i)
 	if lastTag < 0 {
 		return to, true
 	}
 	// A > that is not in quotes ends whichever tag is open.
 	end := find(page[:to], lastTag, '>')
 	return to, end < to && !mayEndInQuotes(page[i:end], '"') && !mayEndInQuotes(page[i:end], '\'')
+}
+
+// nextThatMayMatter also returns the last < that it has passed, or -1.
+func nextThatMayMatter(page []byte, i int) (next, passed int) {
+	passed = -1
+	for ; i < len(page); i += blockSize {
+		for found := bracketsIn(page[i:]); found != 0; found &= found - 1 {
+			next = i + bits.TrailingZeros64(found)
+			if mayMatter(page[next+1:]) {
+				return next, passed
+			}
+			passed = next
+		}
+	}
+	return len(page), passed
 }
 
 // mayMatter judges what follows a <.

@@ -22,7 +22,11 @@ var (
 func newJSONL(w io.Writer, _ Options) (Writer, error) {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
-	return writerFunc(func(r crawler.Record) error { return encoder.Encode(&r) }), nil
+	current := new(crawler.Record) // Encode would move each record to the heap.
+	return writerFunc(func(r crawler.Record) error {
+		*current = r
+		return encoder.Encode(current)
+	}), nil
 }
 
 func newText(w io.Writer, options Options) (Writer, error) {
