@@ -17,6 +17,7 @@ import (
 	"github.com/mannerbot/mannerbot/internal/cookies"
 	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/internal/pace"
+	"github.com/mannerbot/mannerbot/internal/rendering"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
@@ -196,7 +197,7 @@ func (c *config) readSeeds(typed []string) error {
 		}
 		task.Seed, task.Sample = true, len(c.agents) > 1
 		if c.renders() {
-			task.Route = routeIn(request.URL)
+			task.Route = rendering.Route(request.URL)
 		}
 		c.seeds = append(c.seeds, seed{u, task, request.priority()})
 	}

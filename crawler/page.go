@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/mannerbot/mannerbot/internal/content"
+	"github.com/mannerbot/mannerbot/internal/rendering"
 	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
@@ -109,7 +110,7 @@ func (p *Page) routeOf(href string) string {
 	if !p.Rendered {
 		return ""
 	}
-	return routeIn(href)
+	return rendering.Route(href)
 }
 
 func (p *Page) resolve(ref string, charset encoding.Encoding) (weburl.URL, error) {

@@ -159,8 +159,5 @@ func (v *visit) routeOf(href []byte) string {
 	if !v.record.Rendered || !bytes.Contains(href, []byte("#")) {
 		return ""
 	}
-	return routeIn(string(href))
+	return rendering.Route(string(href))
 }
-
-// routeIn is [rendering.Route].
-func routeIn(url string) string { return rendering.Route(url) }

@@ -17,7 +17,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -66,6 +65,7 @@ func main() {
 	crawlers := flag.String("crawlers", "", "which to run, instead of the workload's: mannerbot, always, auto, colly, floor or chromedp")
 	rounds := flag.Int("rounds", 3, "runs of each; the one with the median time is shown")
 	chart := flag.String("chart", "", "also draw pages a second into this SVG `file`")
+	killed := flag.Bool("resume", false, "instead of a race, kill one crawl near its end and have it go on")
 	flag.Parse()
 	load, ok := workloads[*name]
 	if !ok || *rounds < 1 {
@@ -77,27 +77,45 @@ func main() {
 	if *folder != "" {
 		load = workload{hosts: 4, folder: *folder, secure: load.secure, crawlers: load.crawlers}
 	}
-	results, err := race(load, strings.Split(cmp.Or(*crawlers, load.crawlers, "mannerbot,colly,floor"), ","), *rounds)
-	if err == nil && *chart != "" {
-		err = os.WriteFile(*chart, drawChart(results), 0o666)
-	}
+	err := withProgram(func(program, scratch string) error {
+		if *killed {
+			return resume(load, program, scratch)
+		}
+		names := strings.Split(cmp.Or(*crawlers, load.crawlers, "mannerbot,colly,floor"), ",")
+		results, err := race(load, names, *rounds, program, scratch)
+		if err != nil || *chart == "" {
+			return err
+		}
+		return os.WriteFile(*chart, drawChart(results), 0o666)
+	})
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func race(load workload, names []string, rounds int) (results []result, err error) {
+// withProgram builds mannerbot in a scratch folder, which lasts as long as the work.
+func withProgram(work func(program, scratch string) error) (err error) {
 	scratch, err := os.MkdirTemp("", "benchmark-")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil { // for orphansCPU
-		return nil, err
-	}
 	program := filepath.Join(scratch, "mannerbot")
 	if out, err := exec.Command("go", "build", "-o", program, "./cmd/mannerbot").CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("%w: %s", err, out)
+		return fmt.Errorf("%w: %s", err, out)
+	}
+	return work(program, scratch)
+}
+
+func crawlCommand(program, files string) []string {
+	return []string{
+		program, "crawl", "-q", "--delay", "0s", "--per-host", fmt.Sprint(perHost), "--state", files + ".db", "--out", files + ".jsonl",
+	}
+}
+
+func race(load workload, names []string, rounds int, program, scratch string) (results []result, err error) {
+	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil { // for orphansCPU
+		return nil, err
 	}
 	fmt.Printf("%-10s %8s %8s %9s %12s %9s %10s %9s\n",
 		"", "pages", "seconds", "pages/s", "CPU µs/page", "peak MiB", "forbidden", "too soon")
@@ -107,8 +125,7 @@ func race(load workload, names []string, rounds int) (results []result, err erro
 			command := []string{"/proc/self/exe", name}
 			if flags, ok := modes[name]; ok {
 				files := filepath.Join(scratch, fmt.Sprint(name, round))
-				command = []string{program, "crawl", "-q", "--delay", "0s", "--per-host", fmt.Sprint(perHost)}
-				command = slices.Concat(command, []string{"--state", files + ".db", "--out", files + ".jsonl"}, flags)
+				command = append(crawlCommand(program, files), flags...)
 			} else if peers[name] == nil {
 				return nil, fmt.Errorf("there is no crawler %q: choose from mannerbot, always, auto, colly, floor and chromedp", name)
 			}
@@ -134,7 +151,6 @@ func measure(load workload, name string, command []string, scratch string) (resu
 	}
 	defer sites.close()
 	cmd := exec.Command(command[0], append(command[1:], sites.seeds...)...)
-	cmd.Stderr = os.Stderr
 	if peers[name] != nil {
 		cmd.Stdin = strings.NewReader(strings.Join(sites.paths, "\n"))
 	}
@@ -145,24 +161,11 @@ func measure(load workload, name string, command []string, scratch string) (resu
 		}
 		cmd.Env = append(os.Environ(), "SSL_CERT_FILE="+roots)
 	}
-	began := time.Now()
-	if err := cmd.Run(); err != nil {
+	r, err := runProcess(cmd, func() {})
+	if err != nil {
 		return result{}, fmt.Errorf("%s: %w", name, err)
 	}
-	r := result{name: name, wall: time.Since(began), score: sites.total()}
-	r.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime() + orphansCPU()
-	r.peakMiB, r.pagesPerSec = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024, float64(r.score.pages)/r.wall.Seconds()
+	r.name, r.score = name, sites.total()
+	r.pagesPerSec = float64(r.score.pages) / r.wall.Seconds()
 	return r, nil
-}
-
-// orphansCPU waits for the processes that a crawler left, as a browser does, and returns their CPU time.
-func orphansCPU() (cpu time.Duration) {
-	for {
-		var usage syscall.Rusage
-		_, err := syscall.Wait4(-1, nil, 0, &usage)
-		if errors.Is(err, syscall.ECHILD) {
-			return cpu
-		}
-		cpu += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-	}
 }
