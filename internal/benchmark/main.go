@@ -42,8 +42,16 @@ var workloads = map[string]workload{
 	"auto":   {hosts: 20, pages: 1000, paragraphs: 2, crawlers: "mannerbot,auto"},
 }
 
-// modes are the ways to run mannerbot, with their flags.
-var modes = map[string][]string{"mannerbot": nil, "always": {"--render", "always"}, "auto": {"--render", "auto"}}
+// modes are the ways to run mannerbot, each a command with its flags.
+var modes = map[string][]string{
+	"mannerbot": {"crawl"},
+	"markdown":  {"crawl", "--text", "markdown"},
+	"always":    {"crawl", "--render", "always"},
+	"auto":      {"crawl", "--render", "auto"},
+	"audit":     {"audit", "--format", "html", "--fail-on", "never"},
+}
+
+const crawlerNames = "mannerbot, markdown, always, auto, audit, colly, floor or chromedp"
 
 type result struct {
 	name        string
@@ -62,7 +70,7 @@ func main() {
 	name := flag.String("workload", "speed", "speed, tls, pace, memory, render or auto")
 	pages := flag.Int("pages", 0, "pages on each host, instead of the workload's")
 	folder := flag.String("site", "", "serve the files of this `folder` on four hosts, instead of generated pages")
-	crawlers := flag.String("crawlers", "", "which to run, instead of the workload's: mannerbot, always, auto, colly, floor or chromedp")
+	crawlers := flag.String("crawlers", "", "which to run, instead of the workload's: "+crawlerNames)
 	rounds := flag.Int("rounds", 3, "runs of each; the one with the median time is shown")
 	chart := flag.String("chart", "", "also draw pages a second into this SVG `file`")
 	killed := flag.Bool("resume", false, "instead of a race, kill one crawl near its end and have it go on")
@@ -107,10 +115,9 @@ func withProgram(work func(program, scratch string) error) (err error) {
 	return work(program, scratch)
 }
 
-func crawlCommand(program, files string) []string {
-	return []string{
-		program, "crawl", "-q", "--delay", "0s", "--per-host", fmt.Sprint(perHost), "--state", files + ".db", "--out", files + ".jsonl",
-	}
+func commandFor(mode, program, files string) []string {
+	flags := []string{"-q", "--delay", "0s", "--per-host", fmt.Sprint(perHost), "--state", files + ".db", "--out", files + ".jsonl"}
+	return slices.Concat([]string{program}, modes[mode], flags)
 }
 
 func race(load workload, names []string, rounds int, program, scratch string) (results []result, err error) {
@@ -123,11 +130,11 @@ func race(load workload, names []string, rounds int, program, scratch string) (r
 		var runs []result
 		for round := range rounds {
 			command := []string{"/proc/self/exe", name}
-			if flags, ok := modes[name]; ok {
+			if modes[name] != nil {
 				files := filepath.Join(scratch, fmt.Sprint(name, round))
-				command = append(crawlCommand(program, files), flags...)
+				command = commandFor(name, program, files)
 			} else if peers[name] == nil {
-				return nil, fmt.Errorf("there is no crawler %q: choose from mannerbot, always, auto, colly, floor and chromedp", name)
+				return nil, fmt.Errorf("there is no crawler %q: choose %s", name, crawlerNames)
 			}
 			r, err := measure(load, name, command, scratch)
 			if err != nil {

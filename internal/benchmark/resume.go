@@ -19,7 +19,7 @@ func resume(load workload, program, scratch string) error {
 	}
 	defer sites.close()
 	files := filepath.Join(scratch, "resumed")
-	command := slices.Concat(crawlCommand(program, files), sites.seeds)
+	command := slices.Concat(commandFor("mannerbot", program, files), sites.seeds)
 	fmt.Printf("%-10s %9s %8s %9s %22s\n", "", "pages", "seconds", "peak MiB", "first new page after")
 	for _, run := range []struct {
 		name   string
