@@ -103,11 +103,8 @@ func (r *run) readRules(ctx context.Context, q *rulesQuery) (*robots.Rules, erro
 		return nil, err
 	}
 	defer q.host.downloading.Release()
-	note, err := r.noteFor(ctx, q.host, q.agent, q.origin)
+	served, note, err := r.bindingNote(ctx, q)
 	if err != nil {
-		return nil, err
-	}
-	if err := r.downloadRules(ctx, q, note); err != nil {
 		return nil, err
 	}
 	if note.Copy == nil {
@@ -115,7 +112,7 @@ func (r *run) readRules(ctx context.Context, q *rulesQuery) (*robots.Rules, erro
 		return nil, &noRules{note.Fault, note.Lasting, &wait{until: note.Retry, parks: note.GaveUp(), why: why}}
 	}
 	if r.job.Purpose != "" && note.Copy.TDMRep == nil {
-		if err := r.downloadTDMRep(ctx, q, note); err != nil {
+		if err := r.downloadTDMRep(ctx, served, note); err != nil {
 			return nil, err
 		}
 	}
@@ -127,7 +124,30 @@ func (r *run) readRules(ctx context.Context, q *rulesQuery) (*robots.Rules, erro
 	return r.rules.Put(q.agent.Agent, q.origin, note.Copy), nil
 }
 
-func (r *run) downloadRules(ctx context.Context, q *rulesQuery, note *stored.Robots) (err error) {
+// bindingNote returns the note that binds the query's agent, with the query of the agent that it was served to.
+// An agent that is refused robots.txt obeys the file that another gets: a firewall must not open what the site forbids.
+func (r *run) bindingNote(ctx context.Context, q *rulesQuery) (*rulesQuery, *stored.Robots, error) {
+	own, err := r.downloadRules(ctx, q)
+	if err != nil || own.Copy == nil || !isRefusal(own.Copy.Status) {
+		return q, own, err
+	}
+	for _, agent := range r.agents {
+		other := *q
+		other.agent = agent
+		note, err := r.downloadRules(ctx, &other)
+		if err != nil || note.Copy != nil && note.Copy.Status/100 == 2 {
+			return &other, note, err
+		}
+	}
+	return q, own, nil
+}
+
+// downloadRules returns the agent's note, once no request for it is due.
+func (r *run) downloadRules(ctx context.Context, q *rulesQuery) (*stored.Robots, error) {
+	note, err := r.noteFor(ctx, q.host, q.agent, q.origin)
+	if err != nil {
+		return nil, err
+	}
 	for note.Due(time.Now()) {
 		if r.queueOf(weburl.URL(note.URL())) == q.host.lent.Name {
 			err = r.requestRobots(ctx, q, note)
@@ -135,11 +155,11 @@ func (r *run) downloadRules(ctx context.Context, q *rulesQuery, note *stored.Rob
 			err = q.hopAway(ctx, q, note)
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
 		q.host.addResult(savingNote(q.agent, note))
 	}
-	return nil
+	return note, nil
 }
 
 // noteFor returns the lease's own copy of a note, which is ahead of the store's until the lease's results are committed.

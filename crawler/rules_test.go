@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -194,4 +195,24 @@ func TestSessionIDs(t *testing.T) {
 		w.saw(t, "/robots.txt / /old /later /a /c")
 		r.is(t, "/b?PHPSESSID=1", crawler.Blocked, "line 2")
 	})
+}
+
+func TestAnAgentThatIsRefusedRobotsTxtObeysAnothersCopy(t *testing.T) {
+	for _, agents := range [][]string{{"mannerbot", "GPTBot"}, {"GPTBot", "mannerbot"}} {
+		virtual(t, "with "+agents[0]+" first", func(t *testing.T) {
+			firewall := func(r *http.Request) answer {
+				if strings.Contains(r.UserAgent(), "GPTBot") {
+					return status(403)(r)
+				}
+				return text(shed + "\nCrawl-delay: 2")(r)
+			}
+			w := newWeb(map[string]route{"/robots.txt": firewall, "/": links("/shed", "/1")})
+			r := w.crawl(t, crawler.Crawler{Agent: agents[0], OtherAgents: agents[1:], Delay: time.Second})
+			r.is(t, "/shed", crawler.Blocked, "")
+			r.is(t, "/1", crawler.Fetched, "")
+			if slices.ContainsFunc(w.hits, func(h *hit) bool { return h.url == site+"/shed" }) {
+				t.Error("/shed was requested")
+			}
+		})
+	}
 }

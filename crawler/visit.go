@@ -138,7 +138,7 @@ func (w *hostWorker) checkStatus(ctx context.Context, v *visit) error {
 		return nil
 	}
 	w.host.noteAnswer()
-	switch isRefusal := status == http.StatusUnauthorized || status == http.StatusForbidden; {
+	switch {
 	case v.kind.read == nil:
 		// Only the status was wanted.
 		v.ending = recorded
@@ -147,7 +147,7 @@ func (w *hostWorker) checkStatus(ctx context.Context, v *visit) error {
 		return w.keepUnmodified(ctx, v)
 	case status/100 == 3 && status != http.StatusNotModified:
 		return w.followRedirect(ctx, v)
-	case isRefusal && len(w.agents) > 1 && v.task.Agent == 0 && v.isRepeatable():
+	case isRefusal(status) && len(w.agents) > 1 && v.task.Agent == 0 && v.isRepeatable():
 		// The next agent tries.
 		v.task.Attempt.Refused = append(v.task.Attempt.Refused, stored.Answer{Agent: v.agent.Agent.Name, Status: status})
 		v.ending = requeued
