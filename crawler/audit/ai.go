@@ -17,21 +17,26 @@ func gathersForAI(bot robots.Agent) bool {
 }
 
 func (a *auditor) answerForAI() {
-	var pages []id
-	for _, n := range a.nodes {
-		if n.kind() == Page {
-			pages = append(pages, n.id)
-		}
-	}
 	for _, bot := range a.bots {
 		if gathersForAI(bot) {
-			a.result.AI = append(a.result.AI, a.describeAIBot(bot, pages))
+			a.result.AI = append(a.result.AI, a.describeAIBot(bot))
 		}
 	}
 }
 
-func (a *auditor) describeAIBot(bot robots.Agent, pages []id) AIBot {
+// pagesFor adds to the site's pages those that are closed to the bots and failed for another agent, such as one behind a login.
+func (a *auditor) pagesFor(who *audience) (pages []id) {
+	for _, n := range a.nodes {
+		if n.kind() == Page || n.kind() == Failure && !n.gone() && !n.loaded && who.access[n.id].Blocked {
+			pages = append(pages, n.id)
+		}
+	}
+	return pages
+}
+
+func (a *auditor) describeAIBot(bot robots.Agent) AIBot {
 	who := a.everyone(named(bot.Name))[0]
+	pages := a.pagesFor(who)
 	row := AIBot{Agent: bot, File: -1, Statuses: a.statuses[bot.Name], Signals: a.signals(bot, who, pages)}
 	for _, i := range pages {
 		switch access := who.access[i]; {

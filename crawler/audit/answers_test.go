@@ -169,3 +169,13 @@ func TestALinkInATemplateIsOneFindingWithAllItsPages(t *testing.T) {
 		t.Errorf("the links are %q, want %q", got, want)
 	}
 }
+
+func TestAClosedPageBehindALoginCountsForAI(t *testing.T) {
+	t.Parallel()
+	s := site{r: text(private), "/": page("/private/a"), "/private/a": status(401)}
+	result := judge(t, crawl(t, s, alsoAs("Mediapartners-Google")), audit.Options{})
+	row := result.AI[slices.IndexFunc(result.AI, func(row audit.AIBot) bool { return row.Agent.Name == "GPTBot" })]
+	if row.Open != 1 || row.Closed != 1 || row.Line != 2 {
+		t.Errorf("GPTBot has %d open and %d closed pages, by line %d", row.Open, row.Closed, row.Line)
+	}
+}

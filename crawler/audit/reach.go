@@ -112,7 +112,8 @@ func (a *auditor) checkReach() {
 		}
 	}
 	for _, g := range unsure.all() {
-		a.leaveOut("allowed-but-unreachable was left out for %s, which may follow links on pages that the audit could not read.", g.bots())
+		a.leaveOut("The audit cannot tell whether links lead %s to every page (allowed-but-unreachable): "+
+			"it could not read all the pages that they may fetch.", g.bots())
 	}
 }
 

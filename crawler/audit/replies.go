@@ -49,7 +49,7 @@ func account(url string, note *stored.Robots) (text string, plain bool) {
 	case got.Status/100 == 3:
 		text = url + " redirects in a loop, without end or to nowhere. Crawlers find no rules, and take everything to be open."
 	case isRefusal(got.Status):
-		text = answers + ", so its rules are unknown. By the standard everything is then open, but some crawlers stay away."
+		text = answers + ", which hides its rules. By the standard everything is then open, but some crawlers stay away."
 	case isGone(got.Status):
 		text = answers + ". The site has no robots.txt, and needs none if everything may be crawled."
 	case got.Status/100 != 2:
