@@ -53,8 +53,8 @@ func (c *Crawler) check() error {
 		return refuse("a lease of %s is too short to be renewed: give at least %s", c.Lease, minLease)
 	}
 	for _, pattern := range c.IgnoreParams {
-		if _, err := path.Match(pattern, ""); err != nil || pattern == "" || strings.ContainsAny(pattern, "=&") {
-			return refuse("%q cannot be ignored: give a parameter's name without its value, or a pattern such as utm_*", pattern)
+		if _, err := path.Match(pattern, ""); err != nil || pattern == "" || strings.ContainsAny(pattern, "=&,") || pattern[0] == '?' {
+			return refuse("%q cannot be ignored: give one parameter's bare name at a time, or a pattern such as utm_*", pattern)
 		}
 	}
 	return nil

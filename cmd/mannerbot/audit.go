@@ -66,7 +66,7 @@ func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if !stored && len(job.seeds) == 0 && !job.crawler.Refresh {
 		return errors.New("name a site, as in \"mannerbot audit example.com\", or a stored crawl with --state")
 	}
-	out, err := openOut(c.out, cmd.OutOrStdout(), append(stateFiles(c.flags.state.name), c.draft, configName(cmd))...)
+	out, err := openOut(c.out, cmd.OutOrStdout(), inputFiles(cmd)...)
 	if err != nil {
 		return err
 	}

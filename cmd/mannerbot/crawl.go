@@ -60,7 +60,7 @@ func (c *crawlCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if _, err := c.text.selectors(); err != nil {
 		return err
 	}
-	records, err := c.records.open(cmd, job.screen.above(cmd.OutOrStdout()), c.flags.state.name, job.screen.notice)
+	records, err := c.records.open(cmd, job.screen.above(cmd.OutOrStdout()), job.screen.notice)
 	if err != nil {
 		return err
 	}
@@ -119,6 +119,9 @@ func (c *crawlCommand) connect(ctx context.Context, bot *crawler.Crawler, state 
 	}
 	records.purposes = []string{cmp.Or(string(bot.Purpose), before.Purpose)}
 	bot.KeepBodies = bot.KeepBodies || records.needsBodies()
+	records.options.Features.Assets = bot.Assets || before.Assets
+	rendering := cmp.Or(bot.Render, crawler.RenderMode(before.Render), crawler.RenderNever)
+	records.options.Features.Rendering = rendering != crawler.RenderNever
 	records.digest.unmatchedFields = fields.names()
 	bot.OnPage, bot.OnRecap, bot.OnRecord = fields.onPage(bot.Logger), records.write, records.write
 	bot.OnProgress = func(ctx context.Context, _ crawler.Progress) error {

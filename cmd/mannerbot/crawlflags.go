@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +15,7 @@ import (
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/fetch"
 	"github.com/mannerbot/mannerbot/internal/cookies"
+	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
@@ -111,8 +114,14 @@ func (f *crawlFlags) prepare(cmd *cobra.Command, args []string) (*crawlJob, erro
 	case c.Forget != nil:
 		return nil, errors.New("--forget takes a seed out of a stored crawl: name that with --state")
 	}
+	if seeds == nil && f.state.isMissing() {
+		return nil, fmt.Errorf("there is nothing to crawl: the state %s does not exist, and no URL is given", f.state.name)
+	}
 	screen := newScreen(cmd.ErrOrStderr(), f.logFormat == "json", f.quiet, f.verbose)
 	c.Logger = screen.logger
+	if c.Jar != nil && seeds != nil && !hasCookieFor(c.Jar, seeds) {
+		screen.notice(fmt.Sprintf("No cookie in %s is for the URLs given: check their host, scheme and path.", f.cookies))
+	}
 	return &crawlJob{crawler: &c, seeds: seeds, screen: screen, commandLine: f.commandLine, metrics: f.metrics, browser: f.browser}, nil
 }
 
@@ -150,6 +159,14 @@ func (f *crawlFlags) takeAgents(cmd *cobra.Command, c *crawler.Crawler) error {
 		}
 	}
 	return nil
+}
+
+func hasCookieFor(jar http.CookieJar, seeds []string) bool {
+	return slices.ContainsFunc(seeds, func(seed string) bool {
+		typed, _ := weburl.Typed(seed) // It has been checked.
+		u, err := url.Parse(string(typed))
+		return err == nil && len(jar.Cookies(u)) > 0
+	})
 }
 
 func parseHeaders(lines []string) (http.Header, error) {

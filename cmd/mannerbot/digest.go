@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -13,6 +14,9 @@ type digest struct {
 	changes           map[crawler.Change]int
 	withheld, notHTML int
 	leftOut, textless tally
+	// hindered counts the rendered pages that asked for something that robots.txt forbids, and blockedResource is the first such.
+	hindered        int
+	blockedResource string
 	// outdated counts the pages whose text was made under earlier settings.
 	outdated int
 	// unmatchedFields names the --extract fields that no record has had.
@@ -41,6 +45,10 @@ func (d *digest) countRecord(r *crawler.Record) {
 	if r.Withheld {
 		d.withheld++
 	}
+	if len(r.BlockedResources) > 0 {
+		d.hindered++
+		d.blockedResource = cmp.Or(d.blockedResource, r.BlockedResources[0])
+	}
 	d.unmatchedFields = slices.DeleteFunc(d.unmatchedFields, func(name string) bool { return r.Fields[name] != nil })
 }
 
@@ -66,6 +74,10 @@ func (d *digest) remarks() (sentences []string) {
 	}
 	if d.withheld > 0 {
 		sentences = append(sentences, fmt.Sprintf("The content of %s is withheld, as the site asks.", counted(d.withheld, "page")))
+	}
+	if d.hindered > 0 {
+		sentences = append(sentences, fmt.Sprintf("%s may not be whole: robots.txt forbids files that scripts need, such as %s.",
+			counted(d.hindered, "rendered page"), d.blockedResource))
 	}
 	if d.notHTML > 0 {
 		sentences = append(sentences,

@@ -52,7 +52,7 @@ func (c *exportCommand) run(cmd *cobra.Command, _ []string) (err error) {
 	}
 	defer func() { err = cmp.Or(err, state.Close()) }()
 	notice := func(message string) { say(cmd.ErrOrStderr(), "%s", message) }
-	records, err := c.records.open(cmd, cmd.OutOrStdout(), c.state.name, notice)
+	records, err := c.records.open(cmd, cmd.OutOrStdout(), notice)
 	if err != nil {
 		return err
 	}

@@ -66,7 +66,8 @@ func readExpectations(cmd *cobra.Command) ([]lint.Expectation, error) {
 			_, err = namedAgent(cmd, e.Agent)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s:%d: expect: %w", configName(cmd), item.Line, err)
+			config, _ := cmd.Flags().GetString("config")
+			return nil, fmt.Errorf("%s:%d: expect: %w", config, item.Line, err)
 		}
 		all = append(all, e)
 	}

@@ -48,6 +48,17 @@ func openOut(name string, stdout io.Writer, inputs ...string) (*outFile, error) 
 	return out, nil
 }
 
+// inputFiles returns the files that a command's flags name, and that it reads.
+func inputFiles(cmd *cobra.Command) []string {
+	state, _ := cmd.Flags().GetString("state")
+	files := stateFiles(state)
+	for _, flag := range []string{"config", "robots", "cookies", "sign-key"} {
+		file, _ := cmd.Flags().GetString(flag)
+		files = append(files, file)
+	}
+	return files
+}
+
 func (o *outFile) spareInputs() error {
 	for _, input := range o.inputs {
 		if input != "" && isSameFile(input, o.name) {
@@ -117,11 +128,6 @@ func hasExtension(name string, extensions ...string) bool {
 	return slices.ContainsFunc(extensions, func(extension string) bool { return strings.HasSuffix(strings.ToLower(name), extension) })
 }
 
-func configName(cmd *cobra.Command) string {
-	name, _ := cmd.Flags().GetString("config")
-	return name
-}
-
 // withOut gives --out to a command that writes its answer to standard output.
 func withOut(cmd *cobra.Command) *cobra.Command {
 	name := cmd.Flags().StringP("out", "o", "", "write to this `file` instead of standard output; an ending such as .jsonl is its format")
@@ -132,9 +138,7 @@ func withOut(cmd *cobra.Command) *cobra.Command {
 		if isStdout(*name) {
 			return answer(cmd, args)
 		}
-		rules, _ := cmd.Flags().GetString("robots")
-		state, _ := cmd.Flags().GetString("state")
-		out, err := openOut(*name, cmd.OutOrStdout(), slices.Concat(stateFiles(state), []string{configName(cmd), rules}, args)...)
+		out, err := openOut(*name, cmd.OutOrStdout(), slices.Concat(inputFiles(cmd), args)...)
 		if err != nil {
 			return err
 		}

@@ -42,7 +42,7 @@ type recordWriter struct {
 	fault error
 }
 
-func (f *recordFlags) open(cmd *cobra.Command, stdout io.Writer, stateName string, warn func(string)) (_ *recordWriter, err error) {
+func (f *recordFlags) open(cmd *cobra.Command, stdout io.Writer, warn func(string)) (_ *recordWriter, err error) {
 	format := f.chosen(cmd)
 	if err := f.check(format); err != nil {
 		return nil, err
@@ -52,7 +52,7 @@ func (f *recordFlags) open(cmd *cobra.Command, stdout io.Writer, stateName strin
 	if format.Stream == nil || isFolder(f.out) {
 		w.out, err = openOutFolder(f.out)
 	} else {
-		w.out, err = openOut(f.out, stdout, append(stateFiles(stateName), configName(cmd))...)
+		w.out, err = openOut(f.out, stdout, inputFiles(cmd)...)
 	}
 	if err != nil {
 		return nil, err
@@ -117,7 +117,7 @@ func (w *recordWriter) findColumns(ctx context.Context, store frontier.Store, na
 			return err
 		}
 		maps.Copy(others, record.Fields)
-		on.Requests = on.Requests || record.Method != "" || record.Label != ""
+		on.Requests = on.Requests || record.Method != "" || record.Label != "" || record.File != ""
 		on.Assets = on.Assets || record.Asset
 		on.Rendering = on.Rendering || record.Rendered
 	}

@@ -80,6 +80,12 @@ func (f *stateFlags) read(ctx context.Context) (*state, error) {
 	return &state{Store: store, close: store.Close, holders: store.Holders, file: f.name}, nil
 }
 
+// isMissing reports whether --state names a file that does not exist.
+func (f *stateFlags) isMissing() bool {
+	_, err := os.Stat(f.name)
+	return f.name != "" && f.isFile() && errors.Is(err, fs.ErrNotExist)
+}
+
 // isFile is false for anything that is meant for a database, so that a mistyped URL's password cannot become a file's name.
 func (f *stateFlags) isFile() bool {
 	name := strings.ToLower(f.name)

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/gofrs/flock"
 )
 
@@ -23,6 +24,8 @@ type Folder struct {
 	list *list
 	// taken has the names of the listed files and of their folders, by their folded forms. A folder's value ends in a slash.
 	taken map[string]string
+	// removed has the names of the files whose URLs have lost their content.
+	removed []string
 }
 
 // Open reads the list of the files that earlier runs wrote in this format. Only one process at a time may have it open.
@@ -63,7 +66,7 @@ func (f *Folder) Name(url, extension string) (string, error) {
 	if name := f.Lookup(url); name != "" && strings.HasSuffix(name, extension) {
 		return name, nil
 	}
-	if err := f.Remove(url); err != nil {
+	if err := f.discard(url); err != nil {
 		return "", err
 	}
 	folders, stem := split(url, extension)
@@ -120,6 +123,21 @@ func (f *Folder) Write(name string, data []byte) error {
 
 // Remove removes a URL's file, if it has one, and the folders that this leaves empty.
 func (f *Folder) Remove(url string) error {
+	if name := f.Lookup(url); name != "" {
+		f.removed = append(f.removed, name)
+	}
+	return f.discard(url)
+}
+
+// ReportRemovals tells what [Folder.Remove] has removed, if anything.
+func (f *Folder) ReportRemovals(warn func(message string)) {
+	if f.removed != nil {
+		warn(fmt.Sprintf("Removed %s, such as %s: the crawl no longer has that content. Each URL's record says why.",
+			english.Plural(len(f.removed), "file", ""), filepath.Join(f.root.Name(), f.removed[0])))
+	}
+}
+
+func (f *Folder) discard(url string) error {
 	name := f.Lookup(url)
 	if name == "" {
 		return nil

@@ -34,8 +34,9 @@ type mirror struct {
 	clean func(weburl.URL) weburl.URL
 	// missing has the URLs that pages need, and that have no file.
 	missing map[string]bool
-	// first is the name of the first page.
-	first string
+	// first is the name of the first page among those nearest to a seed.
+	first      string
+	firstDepth int
 }
 
 // A document is a file with references.
@@ -97,8 +98,8 @@ func (m *mirror) copy(key string, r *crawler.Record) error {
 	if d.kind.hasReferences() {
 		m.documents[key] = d
 	}
-	if m.first == "" && d.kind.isPage() && !r.Asset {
-		m.first = name
+	if d.kind.isPage() && !r.Asset && (m.first == "" || r.Depth < m.firstDepth) {
+		m.first, m.firstDepth = name, r.Depth
 	}
 	return m.files.Write(name, d.decode(r))
 }
@@ -108,9 +109,11 @@ func (m *mirror) Close() error {
 	if err != nil {
 		return err
 	}
+	m.files.ReportRemovals(m.warn)
 	if len(m.missing) > 0 {
 		m.warn(fmt.Sprintf("The mirror lacks %d of the files that its pages need, such as %s. "+
-			"--assets fetches those that their sites allow.", len(m.missing), slices.Min(slices.Collect(maps.Keys(m.missing)))))
+			"Only --assets fetches them, and only those that robots.txt allows and the server has.", len(m.missing),
+			slices.Min(slices.Collect(maps.Keys(m.missing)))))
 	}
 	if m.first != "" {
 		m.warn("The mirror starts at " + filepath.Join(m.root.Name(), m.first))

@@ -200,7 +200,8 @@ func TestASecondRunBringsTheFolderUpToDate(t *testing.T) {
 		"a.test/down.html":    "3",
 		"a.test/unknown.html": "last",
 	})
-	if !strings.HasPrefix(messages, "left out https://a.test/\nleft out https://a.test/bodiless\nThe mirror starts at "+dir) {
+	if !strings.HasPrefix(messages, "left out https://a.test/\nleft out https://a.test/bodiless\nRemoved 2 files") ||
+		!strings.Contains(messages, "\nThe mirror starts at "+dir) {
 		t.Errorf("the messages are %q", messages)
 	}
 }

@@ -30,7 +30,7 @@ func columnGroups(on Features) []columnGroup {
 			"url", "outcome", "depth", "from", "agent", "status", "content_type", "bytes", "title", "sitemap", "location",
 			"noindex", "nofollow", "usage", "withheld", "rule", "line", "reason", "change", "time", "seconds",
 		}, basicCells},
-		{on.Requests, []string{"method", "label"}, func(r *crawler.Record) []string { return []string{r.Method, r.Label} }},
+		{on.Requests, []string{"method", "label", "file"}, func(r *crawler.Record) []string { return []string{r.Method, r.Label, r.File} }},
 		{on.Assets, []string{"asset"}, func(r *crawler.Record) []string { return []string{ifSet(r.Asset)} }},
 		{on.Rendering, []string{"rendered", "blocked_resources"}, renderingCells},
 		{on.Text, []string{"captured", "description", "lang", "canonical", "hash", "text_error", "text"}, textCells},

@@ -71,7 +71,7 @@ func writeFolder(t *testing.T, dir string, records ...crawler.Record) (leftOut i
 	root, err := os.OpenRoot(dir)
 	must(t, err)
 	defer root.Close()
-	writer, err := Markdown.Folder(root, Options{})
+	writer, err := Markdown.Folder(root, Options{Warn: func(message string) { t.Log(message) }})
 	must(t, err)
 	for _, record := range records {
 		err := writer.Write(record)

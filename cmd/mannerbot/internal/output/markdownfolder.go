@@ -31,19 +31,23 @@ type frontMatter struct {
 type markdownFolder struct {
 	root  *os.Root
 	files *folder.Folder
+	warn  func(message string)
 	// posts counts the records of each URL that were no GET: they differ by a body that the record does not hold.
 	posts map[string]int
 }
 
-func newMarkdownFolder(root *os.Root, _ Options) (Writer, error) {
+func newMarkdownFolder(root *os.Root, options Options) (Writer, error) {
 	files, err := folder.Open(root, "markdown")
 	if err != nil {
 		return nil, err
 	}
-	return &markdownFolder{root: root, files: files, posts: map[string]int{}}, nil
+	return &markdownFolder{root: root, files: files, warn: options.Warn, posts: map[string]int{}}, nil
 }
 
-func (f *markdownFolder) Close() error { return f.files.Close() }
+func (f *markdownFolder) Close() error {
+	f.files.ReportRemovals(f.warn)
+	return f.files.Close()
+}
 
 func (f *markdownFolder) Write(r crawler.Record) error {
 	key := r.URL

@@ -32,7 +32,11 @@ func Summary(w io.Writer, result *audit.Result) error {
 		say(out, "Judged by the draft, not by the live robots.txt.")
 	}
 	for _, reply := range result.Replies {
-		if !reply.Plain {
+		switch {
+		case reply.Plain:
+		case len(reply.Agents) < len(result.FetchedAs):
+			say(out, "Asked as %s, %s", english.WordSeries(reply.Agents, "and"), reply.Account)
+		default:
 			say(out, "%s", reply.Account)
 		}
 	}
