@@ -8,18 +8,20 @@ import (
 const (
 	seenWays = 8 // slots in a set, which fill one cache line
 	// The number of sets is at least 256, because a slot's place tells the low byte of its hash.
-	seenMinSets, seenMaxSets = 1 << 10, 1 << 18
+	seenMinSets, seenMaxSets = 1 << 10, 1 << 21
 	deepest                  = 0xff
 )
 
 // A seenCache remembers keys that the store is known to hold, so that most links never reach it.
-// It may forget any key, and takes 16 MiB at most. Anyone may read it; only the scheduler adds to it.
+// It may forget any key. It takes 16 MiB for a million keys, and 128 MiB at most.
+// Anyone may read it; only the scheduler adds to it.
 //
 // A slot holds a key's hash, with the key's depth in place of the low byte.
 type seenCache struct {
 	seed  maphash.Seed
 	table atomic.Pointer[seenTable]
-	added int
+	// filled counts the slots in use.
+	filled int
 }
 
 type seenTable [][seenWays]atomic.Uint64
@@ -59,15 +61,18 @@ func (c *seenCache) hasHash(hash uint64, depth int) bool {
 
 func (c *seenCache) add(key string, depth int) {
 	table := *c.table.Load()
-	c.added++
-	if c.added > len(table)*seenWays/2 && len(table) < seenMaxSets {
+	if c.filled > len(table)*seenWays/2 && len(table) < seenMaxSets {
 		table = table.doubled()
 		c.table.Store(&table)
 	}
-	table.put(maphash.String(c.seed, key), uint64(min(depth, deepest)))
+	filled := table.put(maphash.String(c.seed, key), uint64(min(depth, deepest)))
+	if filled {
+		c.filled++
+	}
 }
 
-func (t seenTable) put(hash, depth uint64) {
+// put reports whether it has filled an empty slot.
+func (t seenTable) put(hash, depth uint64) (filled bool) {
 	set := t.set(hash)
 	way := int(hash >> 61) // the one to forget if the set is full
 	for i := range set {
@@ -79,7 +84,7 @@ func (t seenTable) put(hash, depth uint64) {
 			break
 		}
 	}
-	set[way].Store(hash&^deepest | depth)
+	return set[way].Swap(hash&^deepest|depth) == 0
 }
 
 func (t seenTable) doubled() seenTable {
