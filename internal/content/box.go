@@ -28,6 +28,8 @@ type box struct {
 	gone bool
 	// hidden says that the element is not shown when the page opens, and mute that it is hidden from screen readers.
 	hidden, mute bool
+	// isControlled says that a heading's button shows and hides the element.
+	isControlled bool
 	// link says that the element is a link, and inert that it leads nowhere.
 	link, inert bool
 	measures

@@ -67,8 +67,12 @@ func markedMain(page *box) *box {
 	if len(mains) == 0 {
 		return nil
 	}
+	if shown := slices.DeleteFunc(slices.Clone(mains), func(b *box) bool { return b.hidden }); len(shown) > 0 {
+		mains = shown
+	}
 	main := slices.MaxFunc(mains, func(a, b *box) int { return a.text - b.text })
-	if main.text == 0 || main.headings == 0 && isShort(main) && 5*main.text <= page.text {
+	isBeforeLongText := isShort(main) && main.links == 0 && page.prose-main.prose >= 20*sentence
+	if main.text == 0 || isBeforeLongText || main.headings == 0 && isShort(main) && 5*main.text <= page.text {
 		return nil
 	}
 	return main

@@ -13,9 +13,10 @@ const languageReach = 8
 
 var (
 	// The ways in which highlighters name a language in a class, and a name that is safe after a fence.
-	languageClass = regexp.MustCompile(`(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?|sourceCode )([\w+#.-]{1,32})`)
-	languageName  = regexp.MustCompile(`^[\w+#.-]{1,32}$`)
-	gutterClass   = regexp.MustCompile(`(?i)line[-_]?n(?:o|um)|(?:^|\s)(?:gutter|lnt?|blob-num)(?:$|\s)`)
+	languageClass = regexp.MustCompile(`(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ` +
+		`?|sourceCode |hljs (?:language-)?)([\w+#.-]{1,32})`)
+	languageName = regexp.MustCompile(`^[\w+#.-]{1,32}$`)
+	gutterClass  = regexp.MustCompile(`(?i)line[-_]?n(?:o|um)|(?:^|\s)(?:gutter|lnt?|blob-num)(?:$|\s)`)
 )
 
 func (t *builder) addCode(b *box) {
@@ -93,6 +94,10 @@ func languageOf(block *box) string {
 			return strings.ToLower(match[1])
 		}
 		b = b.parent
+	}
+	// GitHub's Markdown writes it so. A name of two letters is more likely a human language.
+	if name := block.attr("lang"); len(name) > 2 && languageName.MatchString(name) && !strings.Contains(name, "-") {
+		return strings.ToLower(name)
 	}
 	return ""
 }

@@ -19,7 +19,7 @@ var furniture = []rule{
 	{words: overlayWords, test: hasNoCodeOrTable, most: 0.3},
 	{test: isOutOfSight, most: 0.3, entersText: true},
 	{test: isDecoration, most: 0.1},
-	{words: words("sr visually visuallyhidden screenreader editsection"), test: isShort, most: 0.3, entersText: true},
+	{words: words("sr visually visuallyhidden screenreader editsection"), test: isAsideForListeners, most: 0.3, entersText: true},
 	{words: sidebarWords, test: isNoAuthorsNote, most: 0.4},
 	{words: relatedWords, test: leadsAway, most: 0.4},
 	{test: opensWithInvitation, most: 0.3},
@@ -36,9 +36,13 @@ var (
 		ad ads advert advertisement`)
 	relatedWords = words("related recommended recommendations recommendation recs upsell upsells similar recently popular trending")
 	controlWords = words("filter filters facet facets sort btn button buttons actions reactions vote share sharing social")
-	foldWords    = words("accordion tab tabs tabpanel tabbed panel collapse collapsible faq answer toggle spoiler description more details")
-	sidebarWords = words("sidebar rail")
-	tocWords     = words("contents toc")
+	foldWords    = words("accordion tab tabs tabpanel tabbed panel " +
+		"collapse collapsible faq answer toggle spoiler description more details")
+	accordionWords = words("accordion faq")
+	sidebarWords   = words("sidebar rail")
+	tocWords       = words("contents toc")
+	footnoteWords  = words("footnote footnotes endnotes")
+	priceWords     = words("price")
 
 	permalinkSigns = []string{"¶", "#", "§", "🔗", "⚓"}
 
@@ -61,12 +65,14 @@ func isLandmark(b *box) bool {
 	case atom.Dialog, atom.Search:
 		return true
 	case atom.Footer:
-		return b.place&inArticle == 0 || b.linkShare() > 0.3 && b.parent.tag != atom.Blockquote
+		return !holdsFootnotes(b) && (b.place&inArticle == 0 || b.linkShare() > 0.3 && b.parent.tag != atom.Blockquote)
 	case atom.Header:
 		return isLinkedFrame(b)
 	}
 	return false
 }
+
+func holdsFootnotes(b *box) bool { return b.role == "doc-endnotes" || footnoteWords.find(b) != "" }
 
 // isContents reports whether navigation is the author's: it stands under a heading, and is called contents or is most of the page.
 func isContents(b *box) bool {
@@ -116,6 +122,8 @@ func isCatalogue(b *box) bool {
 
 func isShort(b *box) bool { return b.text < 3*sentence }
 
+func isAsideForListeners(b *box) bool { return isShort(b) && !isAloneInCell(b) }
+
 // isProfile is false of a function's signature.
 func isProfile(b *box) bool {
 	return b.code == 0 && b.tag != atom.Dt && b.place&amongParagraphs == 0 && !isHeading(b)
@@ -130,7 +138,12 @@ func opensWithInvitation(b *box) bool {
 
 // isFolded reports whether a click shows an element, as with a tab or the answer to a question.
 func isFolded(b *box) bool {
-	return b.role == "tabpanel" || b.role == "region" || b.code > 0 || foldWords.find(b) != "" || foldWords.find(b.parent) != ""
+	return b.role == "tabpanel" || b.role == "region" || b.code > 0 || b.isControlled && b.linkShare() < 0.5 ||
+		foldWords.find(b) != "" || foldWords.find(b.parent) != ""
+}
+
+func isInAccordion(b *box) bool {
+	return accordionWords.find(b) != "" || accordionWords.find(b.parent) != ""
 }
 
 func isOutOfSight(b *box) bool { return (b.hidden || hasHidingClass(b)) && !isFolded(b) }
@@ -156,7 +169,9 @@ func isDecoration(b *box) bool { return b.mute && !isFolded(b) }
 // isWidget reports whether an element is a form, or stands in for a button.
 func isWidget(b *box) bool {
 	switch {
-	case b.tag == atom.Form, b.role == "status":
+	case b.tag == atom.Form:
+		return isScraps(b) && b.outermost(func(c *box) bool { return c.digits > 0 && priceWords.find(c) != "" }) == nil
+	case b.role == "status":
 		return isScraps(b)
 	case b.role == "button", b.inert:
 		return b.headings == 0 && b.text < sentence/2 && !b.has("aria-expanded")
@@ -167,12 +182,14 @@ func isWidget(b *box) bool {
 // isControl reports whether an element is there to be operated, not read.
 func isControl(b *box) bool {
 	switch b.tag {
-	case atom.Select, atom.Textarea, atom.Svg:
+	case atom.Select, atom.Textarea:
 		return true
+	case atom.Svg:
+		return !isAloneInCell(b)
 	case atom.Label:
 		return b.place&inText == 0 && b.text < sentence && !isFolded(b)
 	case atom.Button:
-		namesFold := b.has("aria-expanded") && b.text >= sentence/3 || b.role == "tab"
+		namesFold := b.has("aria-expanded") && b.text >= sentence/3 || b.role == "tab" || isInAccordion(b)
 		return (b.place&inText == 0 || b.place&inCode != 0) && b.headings == 0 && !namesFold && b.text < sentence
 	}
 	return false

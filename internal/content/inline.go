@@ -22,6 +22,9 @@ var (
 	loweredDigits = digitsAs("₀₁₂₃₄₅₆₇₈₉₊₋₋")
 )
 
+// standsApart has the roles that make a cell or an item of any element.
+var standsApart = map[string]bool{"cell": true, "gridcell": true, "columnheader": true, "rowheader": true, "listitem": true, "tab": true}
+
 const scriptDigits = "0123456789+-−"
 
 func digitsAs(forms string) *strings.Replacer {
@@ -58,10 +61,16 @@ func (t *builder) addInline(b *box) {
 		t.addBetween("(", b, ")")
 	case atom.Math:
 		t.addFormula(b)
-	case atom.Button, atom.Select, atom.Input, atom.Label, atom.Svg:
+	case atom.Svg:
+		t.addBetween(" "+shortLine(b.attr("aria-label"), maxAlt)+" ", b, " ")
+	case atom.Button, atom.Select, atom.Input, atom.Label:
 		t.addBetween(" ", b, " ")
 	default:
-		t.addChildren(b)
+		if standsApart[b.role] {
+			t.addBetween(" ", b, " ")
+		} else {
+			t.addChildren(b)
+		}
 	}
 }
 
@@ -126,6 +135,9 @@ func (t *builder) addPicture(b *box) {
 	address := t.links.address(cmp.Or(b.attr("data-src"), b.attr("data-lazy-src"), b.attr("src")))
 	if address == "" || t.within(atom.Code) {
 		t.space()
+		if isAloneInCell(b) {
+			t.addText(shortLine(b.attr("alt"), maxAlt))
+		}
 		return
 	}
 	t.prepare(picture)
@@ -146,18 +158,4 @@ func (t *builder) addScript(b *box, sign string, digits *strings.Replacer) {
 	default:
 		t.addBetween(sign+"(", b, ")")
 	}
-}
-
-// addFormula writes MathML as its source, if it has one, and otherwise as its symbols.
-func (t *builder) addFormula(b *box) {
-	source := b.attr("alttext")
-	for _, note := range b.outermost(func(c *box) bool { return c.tag == atom.Annotation || c.tag == atom.Math }) {
-		if note.attr("encoding") == "application/x-tex" {
-			source = note.join("")
-		}
-	}
-	if source == "" {
-		source = b.join(" ")
-	}
-	t.addStyled(&box{node: emptyInline, children: []*box{{node: textNode(strings.TrimSpace(source))}}}, style{tag: atom.Code})
 }

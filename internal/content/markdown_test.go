@@ -24,6 +24,17 @@ func TestMarkdown(t *testing.T) {
 		{"formulas", `<math><mi>x</mi><mn>2</mn><annotation encoding="application/x-tex">x^2</annotation></math> <math><mi>y</mi>` +
 			`<mn>3</mn></math>`,
 			"`x^2` `y 3`"},
+		{"formulas without a source", `<math><mfrac><mn>1</mn><mrow><mi>a</mi><mo>+</mo><msup><mn>10</mn><mn>3</mn></msup></mrow></mfrac>` +
+			`<msqrt><mi>y</mi></msqrt></math>`, "`1/(a + 10^3) √y`"},
+		{"cells by their roles", `<span role=cell>Leek</span><span role=cell>cheap</span>`, "Leek cheap"},
+		{"ticks", `<table><tr><th>a<th>b<th>c<tr><td><svg aria-label=No><path/></svg>` +
+			`<td><span class=sr-only>Yes</span><td><img alt=Soon></table>`,
+			"| a | b | c |\n|---|---|---|\n| No | Yes | Soon |"},
+		{"a footer first, and a span to the end", `<table><tfoot><tr><td>Total<tbody><tr><th>a<th>b<tr><td ` +
+			`rowspan=0>c<td>d<tr><td>e</table>`,
+			"| a | b |\n|---|---|\n| c | d |\n|  | e |\n|  | Total |"},
+		{"other names for a language", `<pre lang=ruby>a</pre><pre><code class="hljs rust">b</code></pre><pre lang=en>c</pre>`,
+			"```ruby\na\n```\n\n```rust\nb\n```\n\n```\nc\n```"},
 		{"definitions", `<dl><dt>Leek</dt><dd>Tall</dd><dt>Onion</dt><dd>Round</dd></dl>`, "**Leek**\n\nTall\n\n**Onion**\n\nRound"},
 		{"lists", `<ol start=3><li>a</li><ul><li>b</ul><li></li><li>c<ol start=2><li>d</ol></ol>`, "3. a\n   - b\n4. c\n   \n   2. d"},
 		{"code in a quote", "<blockquote><p>a</p><pre>b\n&lt;c></pre></blockquote>", "> a\n> \n> ```\n> b\n> <c>\n> ```"},

@@ -12,9 +12,9 @@ import (
 // attributesInUse are all that this package reads. An outline has no others.
 var attributesInUse = func() map[string]bool {
 	names := map[string]bool{}
-	for name := range strings.FieldsSeq(`alt alttext aria-expanded aria-hidden class colspan content data-lang data-language
-		data-lazy-src data-src encoding hidden href http-equiv id itemprop lang name property rel role rowspan shadowrootmode src start
-		style width xml:lang`) {
+	for name := range strings.FieldsSeq(`alt alttext aria-controls aria-expanded aria-hidden aria-label class colspan content
+		data-lang data-language data-lazy-src data-src encoding hidden href http-equiv id itemprop lang name property rel role rowspan
+		shadowrootmode src start style width xml:lang`) {
 		names[name] = true
 	}
 	return names

@@ -28,10 +28,12 @@ type survey struct {
 	// named are the elements that have known words.
 	named []*box
 	names namer
+	// controlled has the ids of the elements that the headings so far show and hide.
+	controlled map[string]bool
 }
 
 func newSurvey(content *box) *survey {
-	s := &survey{content: content, names: namer{}}
+	s := &survey{content: content, names: namer{}, controlled: map[string]bool{}}
 	s.add(content, 0)
 	return s
 }
@@ -44,6 +46,10 @@ func (s *survey) add(b *box, at place) {
 			s.named = append(s.named, b)
 		}
 	}
+	if at&inText != 0 && b.has("aria-expanded") {
+		s.controlled[b.attr("aria-controls")] = true
+	}
+	b.isControlled = len(s.controlled) > 0 && b.has("id") && s.controlled[b.attr("id")]
 	at &^= amongParagraphs
 	switch {
 	case isMain(b):

@@ -1,6 +1,7 @@
 package content
 
 import (
+	"cmp"
 	"slices"
 
 	"golang.org/x/net/html"
@@ -12,6 +13,7 @@ const (
 	maxDataCell = 600
 	// maxPadding is how many empty cells a table's spans may add for each real one.
 	maxPadding = 8
+	maxRowspan = 65534
 )
 
 func rowsOf(table *box) []*box {
@@ -20,6 +22,22 @@ func rowsOf(table *box) []*box {
 
 func cellsOf(row *box) []*box {
 	return slices.DeleteFunc(slices.Clone(row.children), func(b *box) bool { return !isCell(b) })
+}
+
+// isAloneInCell reports whether an element is all that its cell says, as a tick or a cross is.
+func isAloneInCell(b *box) bool {
+	const wrappers = 3
+	cell := b.parent
+	for range wrappers {
+		if cell == nil || cell.text > b.text {
+			return false
+		}
+		if isCell(cell) {
+			return true
+		}
+		cell = cell.parent
+	}
+	return false
 }
 
 func hasHeader(table *box) bool {
@@ -51,6 +69,8 @@ func holdsData(table *box) bool {
 // addTable writes a row to a line. What a line cannot hold, a code block or another table, follows its row, and the table then goes on.
 func (t *builder) addTable(b *box) {
 	rows := rowsOf(b)
+	// A footer may be written before the body, and is shown after it.
+	slices.SortStableFunc(rows, func(x, y *box) int { return footerRank(x) - footerRank(y) })
 	layout := newGrid(rows)
 	var table *html.Node
 	for _, row := range rows {
@@ -78,6 +98,13 @@ func (t *builder) addTable(b *box) {
 			table = nil
 		}
 	}
+}
+
+func footerRank(row *box) int {
+	if row.parent.tag == atom.Tfoot {
+		return 1
+	}
+	return 0
 }
 
 func (t *builder) cell(b *box, displaced *[]*box) *html.Node {
@@ -135,7 +162,8 @@ func (g *grid) spread(row *box) (columns []*box) {
 		}
 		width := number(cell, "colspan", 1, g.padding+1)
 		g.padding -= width - 1
-		until := g.row + number(cell, "rowspan", 1, 65534)
+		// A span of zero reaches to the end.
+		until := g.row + cmp.Or(number(cell, "rowspan", 0, maxRowspan), maxRowspan)
 		for range width {
 			if len(columns) == len(g.takenUntil) {
 				g.takenUntil = append(g.takenUntil, 0)
