@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -198,8 +199,21 @@ func IsFault(status int) bool {
 	return status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
 }
 
-func retryAfter(header http.Header) time.Duration {
-	value := strings.TrimSpace(header.Get("Retry-After"))
+// retryAfter returns the longest wait that a reply asks for. A server and its proxy may each add one.
+func retryAfter(header http.Header) (longest time.Duration) {
+	for _, value := range header["Retry-After"] {
+		// A date has a comma of its own, so only the zone that ends it parts it from the next value.
+		for item := range strings.SplitSeq(afterValue.ReplaceAllString(value, "$1\n"), "\n") {
+			longest = max(longest, waitIn(item, header))
+		}
+	}
+	return longest
+}
+
+var afterValue = regexp.MustCompile(`(^\s*\d+|GMT|UTC)\s*,`)
+
+func waitIn(value string, header http.Header) time.Duration {
+	value = strings.TrimSpace(value)
 	if seconds, err := strconv.ParseFloat(value, 64); (err == nil || errors.Is(err, strconv.ErrRange)) && seconds > 0 {
 		return time.Duration(min(seconds, longestWait.Seconds()) * float64(time.Second))
 	}

@@ -52,8 +52,10 @@ func TestWithoutADelayOnlyTheSiteCounts(t *testing.T) {
 				"Retry-After", slowClock.Add(9 * time.Second).UTC().Format(http.TimeFormat),
 				"Date", slowClock.UTC().Format(http.TimeFormat),
 			},
-			0:           {"Retry-After", "-3"},
-			longestWait: {"Retry-After", "99999999999999999999"},
+			8 * time.Second: {"Retry-After", "2, 8"},
+			time.Minute:     {"Retry-After", slowClock.UTC().Format(http.TimeFormat) + ", 60"},
+			0:               {"Retry-After", "-3"},
+			longestWait:     {"Retry-After", "99999999999999999999"},
 		} {
 			if wait := exchange(t, h, 0, 429, header...); wait != want {
 				t.Errorf("%q brings a wait of %s, want %s", header, wait, want)
