@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 const (
@@ -80,22 +82,26 @@ func withoutHeader(text string, separator rune) (table, bool) {
 	// No URL holds a tab or a bare quote.
 	certain := separator == '\t' || strings.Contains(text, string(separator)+`"`) || strings.Contains(text, `"`+string(separator))
 	t := table{width: width, column: slices.IndexFunc(sample[0].cells, likeURL.MatchString)}
+	// A file's name, such as report.pdf, is like a host's.
+	t.column = max(t.column, slices.IndexFunc(sample[0].cells, hasScheme.MatchString))
 	t.note = fmt.Sprintf("The list looks like a table, so its URLs are taken from column %d. "+
 		"If each line is one URL, put the heading URL above them.", t.column+1)
 	return t, t.column > 0 || t.column == 0 && (certain || hasOwnCells(sample))
 }
 
-// hasOwnCells reports whether what follows the first cells is words, dates, or always a status code or nothing.
+// hasOwnCells reports whether what follows the first cells is words, dates, always a title, or always a status code or nothing.
 func hasOwnCells(sample []row) bool {
-	allCodes := true
+	allCodes, allTitles := true, len(sample) > 1
 	for _, r := range sample {
 		if slices.ContainsFunc(r.cells[1:], isWordsOrDate) {
 			return true
 		}
 		code, _ := strconv.Atoi(r.cells[1])
 		allCodes = allCodes && (r.cells[1] == "" || http.StatusText(code) != "")
+		initial, _ := utf8.DecodeRuneInString(r.cells[1])
+		allTitles = allTitles && unicode.IsUpper(initial) && !strings.Contains(r.cells[0], "?")
 	}
-	return allCodes
+	return allCodes || allTitles
 }
 
 func isWordsOrDate(cell string) bool {

@@ -54,6 +54,8 @@ func TestRead(t *testing.T) {
 		{"no header, numbered", "1,a.test\n2,b.test\n", "a.test b.test note"},
 		{"no header, codes", "$A;200\n$B;404\n", "$A $B note"},
 		{"no header, quotes", "$A,x\n\"$B\",y\n", "$A $B note"},
+		{"no header, titles", "$A,Home\n$A,About\n", "$A $A note"},
+		{"no header, file names", "report.pdf,$A\nlogo.png,$A\n", "$A $A note"},
 		{"a heading ends the doubt", "URL\n$A,200\n", "$A,200"},
 	} {
 		if got := describe(c.text); got != c.want {
