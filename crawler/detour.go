@@ -74,12 +74,18 @@ func (t *detourTable) leave(chain []string, key string) (others []frontier.Entry
 		d := t.at(passed)
 		d.setsCookie = true
 		if way == nil && (i > 0 && chain[i-1] == key || slices.ContainsFunc(d.waiting, isTarget)) {
-			way = chain[i:]
+			way = slices.Clip(chain[i:])
 		}
 	}
-	for _, passed := range way {
-		d := t.at(passed)
+	for i := 0; i < len(way); i++ {
+		d := t.at(way[i])
 		others = append(others, d.waiting...)
+		for _, entry := range d.waiting {
+			// What was sent here may itself be only a step on another page's way.
+			if step, ok := t.recent.Peek(entry.Key); ok && step.waiting != nil {
+				way = append(way, entry.Key)
+			}
+		}
 		d.waiting, d.isSpent = nil, false
 	}
 	return slices.DeleteFunc(others, func(entry frontier.Entry) bool { return isTarget(entry) || slices.Contains(way, entry.Key) })

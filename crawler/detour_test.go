@@ -82,3 +82,37 @@ func TestDetours(t *testing.T) {
 		})
 	}
 }
+
+func TestDetoursThatBeginWithAStepForEachPage(t *testing.T) {
+	virtual(t, "lose no page", func(t *testing.T) {
+		w := newWeb(map[string]route{"/": links("/a", "/b"), "/set": letIn("/a")})
+		for _, name := range []string{"a", "b"} {
+			w.routes[site+"/"+name] = door(status(302, "Location", "/login?to="+name))
+			w.routes[site+"/login?to="+name] = status(302, "Location", "/set")
+		}
+		w.crawl(t, crawler.Crawler{}).is(t, "/b", crawler.Fetched, "")
+	})
+}
+
+func TestARefreshThroughADetour(t *testing.T) {
+	virtual(t, "compares the page with itself", func(t *testing.T) {
+		inside := sequence(pageOf("12", ""), pageOf("12", ""), pageOf("14", ""), status(500))
+		w := newWeb(map[string]route{"/gate": letIn("/"), "/": func(r *http.Request) answer {
+			if r.Header.Get("Cookie") == "" {
+				return status(302, "Location", "/gate")(r)
+			}
+			return inside(r)
+		}})
+		c := crawler.Crawler{Store: &frontier.Memory{}, Text: crawler.PlainText}
+		w.crawl(t, c)
+		if got := w.refresh(t, c); got.Change != crawler.Unchanged {
+			t.Errorf("the same page is %s", got.Change)
+		}
+		if got := w.refresh(t, c); got.Change != crawler.Changed || !strings.Contains(got.Diff, "-12\n+14") {
+			t.Errorf("a new price is %s, with the diff %q", got.Change, got.Diff)
+		}
+		if got := w.refresh(t, c); got.Change != crawler.Unknown || got.Text != "14" {
+			t.Errorf("after a fault the page is %s, with the text %q", got.Change, got.Text)
+		}
+	})
+}

@@ -97,7 +97,7 @@ func (w *hostWorker) readDownload(_ context.Context, v *visit) error {
 	v.record.Bytes, v.facts.Digest = v.download.size, v.download.digest.Sum64()
 	v.record.ContentType = scan.MediaType(v.reply.Header, v.download.head)
 	if scan.IsHTML(v.record.ContentType) {
-		text, charset := scan.Text(v.reply.Header, v.download.head)
+		text, charset := scan.Page(v.reply.Header, v.download.head)
 		v.html = &htmlPage{text: text, charset: charset, document: &v.space.document}
 		w.scanHTML(v)
 		// Nothing may take the start for the whole page.

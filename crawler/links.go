@@ -18,6 +18,10 @@ func (w *hostWorker) readLinks(ctx context.Context, v *visit) error {
 		for _, target := range page.navigations {
 			links = append(links, scan.Link{Href: []byte(target)})
 		}
+	} else if v.record.ContentType == "image/svg+xml" {
+		picture := scan.Document{XHTML: true}
+		picture.Read(v.reply.Body)
+		links = picture.Links
 	}
 	if target, ok := scan.RefreshTarget(v.reply.Header.Get("Refresh")); ok {
 		// A header knows nothing of the page's base.
@@ -99,7 +103,7 @@ func (w *hostWorker) takeLink(ctx context.Context, v *visit, target weburl.URL, 
 		return nil
 	}
 	if w.keepsLinks() {
-		v.facts.Links = append(v.facts.Links, v.shorten(target))
+		v.facts.Links = append(v.facts.Links, v.shorten(target)+route)
 	}
 	return w.follow(ctx, v, target, route)
 }
@@ -183,8 +187,9 @@ func (v *visit) expand(link string) weburl.URL {
 // followStored follows the links that an earlier visit stored.
 func (w *hostWorker) followStored(ctx context.Context, v *visit) error {
 	for _, link := range v.facts.Links {
-		if target := v.expand(link); w.isFollowable(v, target) {
-			if err := w.follow(ctx, v, target, ""); err != nil {
+		address, _, _ := strings.Cut(link, "#")
+		if target := v.expand(address); w.isFollowable(v, target) {
+			if err := w.follow(ctx, v, target, link[len(address):]); err != nil {
 				return err
 			}
 		}

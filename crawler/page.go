@@ -1,7 +1,6 @@
 package crawler
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -46,7 +45,7 @@ func (p *Page) text() ([]byte, encoding.Encoding) {
 	case p.DOM != nil:
 		return p.DOM, nil
 	case scan.IsHTML(p.ContentType):
-		return scan.Text(p.Header, p.Body)
+		return scan.Page(p.Header, p.Body)
 	}
 	return nil, nil
 }
@@ -59,7 +58,7 @@ func (p *Page) Document() (*goquery.Document, error) {
 	parse := p.tree
 	if parse == nil {
 		text, _ := p.text()
-		parse = func() (*html.Node, error) { return html.Parse(bytes.NewReader(text)) }
+		parse = func() (*html.Node, error) { return scan.Parse(text) }
 	}
 	root, err := parse()
 	if err != nil {

@@ -2,10 +2,13 @@ package crawler
 
 import (
 	"context"
+	"net/url"
 	"slices"
 
 	"github.com/mannerbot/mannerbot/internal/assets"
 	"github.com/mannerbot/mannerbot/internal/stored"
+	"github.com/mannerbot/mannerbot/internal/trackers"
+	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
 // assetPriority puts what a page needs before further pages, so that a crawl which is cut short has whole ones.
@@ -33,7 +36,7 @@ func (a assetFinder) process(_ context.Context, v *visit) error {
 	task := stored.Encode(stored.Task{Kind: stored.Asset, From: v.address()})
 	for _, reference := range references {
 		target, err := v.base.Resolve(reference, v.charset())
-		if err != nil || a.readsUnasked(target) {
+		if err != nil || a.readsUnasked(target) || isTracker(target) {
 			continue
 		}
 		entry := a.entry(target, v.entry.Depth+1, task)
@@ -43,6 +46,10 @@ func (a assetFinder) process(_ context.Context, v *visit) error {
 		}
 	}
 	return nil
+}
+
+func isTracker(target weburl.URL) bool {
+	return trackers.Has(&url.URL{Host: target.Host(), Path: pathOf(target)})
 }
 
 func (assetFinder) needsBody(*earlier) bool { return false }

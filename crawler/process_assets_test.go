@@ -86,3 +86,11 @@ func TestAssets(t *testing.T) {
 		}
 	})
 }
+
+func TestTrackersAreNoAssets(t *testing.T) {
+	virtual(t, "on any host", func(t *testing.T) {
+		w := newWeb(map[string]route{"/": html(`<script src=/matomo.js></script><img src="/matomo.php?rec=1"><img src=/leek.png>`)})
+		w.crawl(t, crawler.Crawler{Assets: true})
+		w.saw(t, "/robots.txt / /leek.png")
+	})
+}

@@ -17,6 +17,9 @@ func (c changeDetector) process(ctx context.Context, v *visit) error {
 	if v.retry && last != nil {
 		v.keepLastContent()
 	}
+	if v.open && last != nil && last.facts.Digest != 0 {
+		v.facts.Displaced = &last.raw
+	}
 	if c.job.Refreshed.IsZero() || now.Change != "" {
 		return nil
 	}
@@ -60,6 +63,8 @@ func (c changeDetector) isSame(v *visit, texts *textPair) bool {
 		return false
 	case byContent && texts != nil:
 		return true
+	case texts == nil && v.facts.DOMDigest != last.facts.DOMDigest:
+		return false
 	}
 	return v.facts.Digest == last.facts.Digest
 }

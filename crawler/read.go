@@ -57,7 +57,7 @@ func (w *hostWorker) readPage(ctx context.Context, v *visit) error {
 		}
 	}
 	if scan.IsHTML(v.record.ContentType) {
-		text, charset := scan.Text(v.reply.Header, v.reply.Body)
+		text, charset := scan.Page(v.reply.Header, v.reply.Body)
 		v.html = &htmlPage{text: text, charset: charset, document: &v.space.document}
 		w.scanHTML(v)
 		if err := w.render(ctx, v); err != nil || v.ending != undecided {
@@ -80,7 +80,7 @@ func (w *hostWorker) readAsset(ctx context.Context, v *visit) error {
 // scanHTML takes the title, the base and the tags from the page's text. Tags add up, so what a raw page says still holds.
 func (w *hostWorker) scanHTML(v *visit) {
 	document := v.html.document
-	document.WantResources, document.XHTML = w.job.Inspect, v.record.ContentType == scan.XHTML && !v.record.Rendered
+	document.WantResources = w.job.Inspect
 	document.Read(v.html.text)
 	v.record.Title = document.Title
 	if len(document.Title) > maxTitle {

@@ -5,11 +5,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/mannerbot/mannerbot/internal/budget"
+	"github.com/mannerbot/mannerbot/internal/fault"
 	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/internal/inspect"
 	"github.com/mannerbot/mannerbot/internal/rendering"
@@ -62,18 +67,35 @@ func (w *hostWorker) render(ctx context.Context, v *visit) error {
 		return nil
 	case err != nil:
 		return err
+	case v.wouldLoseContent(rendered), isLeftEmpty(rendered) && v.task.Attempt.Tries+1 < maxTries && v.mayRetry():
+		v.useUpTry("it could not be rendered: " + rendered.Incomplete)
+		return nil
 	}
+	v.retry = isLeftEmpty(rendered) && v.mayRetry()
 	v.record.BlockedResources = rendered.Blocked
 	v.record.Reason = cmp.Or(rendered.Incomplete, v.record.Reason)
 	page.navigations = rendered.Navigations
 	if rendered.DOM == nil {
 		return nil
 	}
-	v.record.Rendered, v.reply.DOM = true, rendered.DOM
+	v.record.Rendered, v.reply.DOM, v.facts.DOMDigest = true, rendered.DOM, xxhash.Sum64(rendered.DOM)
 	page.raw, page.text = page.text, rendered.DOM
 	page.requested, page.loaded = distinct(scripts.requested), distinct(scripts.loaded)
 	w.scanHTML(v)
 	return nil
+}
+
+// isLeftEmpty reports whether a passing fault has kept the scripts from drawing the page.
+func isLeftEmpty(rendered rendering.Result) bool {
+	return rendered.Faulty != nil && inspect.NeedsScripts(rendered.DOM)
+}
+
+// wouldLoseContent reports whether a passing fault may have cost a page that was whole before a part of it.
+// Another site's widget does not count, since it may stay broken for good.
+func (v *visit) wouldLoseContent(rendered rendering.Result) bool {
+	wasWhole := v.earlier != nil && v.earlier.Rendered && (v.earlier.Reason == "" || v.earlier.Change == Unknown)
+	isOwn := func(url string) bool { return weburl.Domain(weburl.URL(url).Host()) == weburl.Domain(v.url.Host()) }
+	return wasWhole && (isLeftEmpty(rendered) || slices.ContainsFunc(rendered.Faulty, isOwn))
 }
 
 // runScripts hands the page to the browser. It gives up with errHostBusy or errStopping if the page cannot be finished now.
@@ -140,9 +162,18 @@ func (s *scriptRequests) fetch(ctx context.Context, request rendering.Request) (
 		return rendering.Response{}, rendering.ErrBlocked
 	}
 	if err != nil {
-		return rendering.Response{}, err
+		return rendering.Response{}, markPassing(err)
 	}
 	return rendering.Response{Status: exchange.Response.StatusCode, Header: exchange.Response.Header, Body: exchange.Content}, nil
+}
+
+// markPassing marks a fault that another try may mend. A robots.txt that cannot be read has had its own tries.
+func markPassing(err error) error {
+	_, lasting := fault.Describe(err)
+	if _, hasNoRules := errors.AsType[*noRules](err); lasting || hasNoRules || errors.Is(err, gate.ErrTooLarge) {
+		return err
+	}
+	return fmt.Errorf("%w: %w", rendering.ErrPassing, err)
 }
 
 func (s *scriptRequests) note(target weburl.URL, isLoaded bool) {

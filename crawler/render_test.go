@@ -57,6 +57,9 @@ func (b *fakeBrowser) Render(ctx context.Context, page rendering.Page) (result r
 			result.Blocked = append(result.Blocked, whole(string(tag[1])))
 		} else if errs[i] != nil {
 			result.Incomplete = errs[i].Error()
+		} else if replies[i].Status == http.StatusServiceUnavailable {
+			result.Incomplete, result.Faulty = "a script answered 503", []string{whole(string(tag[1]))}
+			result.DOM = append(result.DOM, page.Body...)
 		}
 		result.DOM = append(result.DOM, replies[i].Body...)
 	}
@@ -254,4 +257,43 @@ func TestHostsThatNeedEachOther(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestAScriptWithAPassingFault(t *testing.T) {
+	rendering := func() crawler.Crawler {
+		return crawler.Crawler{Store: &frontier.Memory{}, Render: crawler.RenderAuto, Browser: &fakeBrowser{}, Text: crawler.PlainText}
+	}
+	virtual(t, "is tried again, also by the next run", func(t *testing.T) {
+		down := status(503)
+		w, c := newWeb(map[string]route{"/": app("/app.js"), "/app.js": sequence(down, down, down, down, text("<a href=/1>"))}), rendering()
+		w.crawl(t, c).is(t, "/", crawler.Fetched, "answered 503")
+		w.crawl(t, c).is(t, "/1", crawler.Fetched, "")
+	})
+	virtual(t, "costs a refresh no content", func(t *testing.T) {
+		w, c := newWeb(map[string]route{"/": app("/app.js"), "/app.js": sequence(text("<p>Leek"), status(503))}), rendering()
+		w.crawl(t, c)
+		for range 2 {
+			if got := w.refresh(t, c); got.Change != crawler.Unknown || got.Text != "Leek" {
+				t.Errorf("the page is %s, with the text %q", got.Change, got.Text)
+			}
+		}
+	})
+}
+
+func TestWhatScriptsDraw(t *testing.T) {
+	virtual(t, "can be a change, with no text to compare", func(t *testing.T) {
+		w := newWeb(map[string]route{"/": app("/app.js"), "/app.js": sequence(text("12"), text("12"), text("14"))})
+		c := crawler.Crawler{Store: &frontier.Memory{}, Render: crawler.RenderAuto, Browser: &fakeBrowser{}}
+		w.crawl(t, c)
+		if first, second := w.refresh(t, c).Change, w.refresh(t, c).Change; first != crawler.Unchanged || second != crawler.Changed {
+			t.Errorf("the refreshes say %s and %s", first, second)
+		}
+	})
+	virtual(t, "keeps its routes for a greater depth", func(t *testing.T) {
+		w := newWeb(map[string]route{"/": app("/app.js"), "/app.js": text(`<a href="#/about">`)})
+		c := crawler.Crawler{Store: &frontier.Memory{}, Render: crawler.RenderAuto, Browser: &fakeBrowser{}, MaxDepth: -1}
+		w.crawl(t, c)
+		c.MaxDepth = 1
+		w.crawl(t, c).is(t, "/#/about", crawler.Fetched, "")
+	})
 }

@@ -96,3 +96,25 @@ func TestAGateBelowTheCrawlerKeepsItsOwnRules(t *testing.T) {
 		w.saw(t, "/robots.txt /robots.txt / /1")
 	})
 }
+
+func TestXML(t *testing.T) {
+	virtual(t, "that is a page has text after a script that closes itself", func(t *testing.T) {
+		const page = `<html><head><title/><script src="a.js"/></head><body><p>Leek<br/>soup</p></body></html>`
+		w := newWeb(map[string]route{"/": typed("application/xhtml+xml", page)})
+		if got := w.crawl(t, crawler.Crawler{Text: crawler.PlainText}).records["/"].Text; got != "Leek\nsoup" {
+			t.Errorf("the text is %q", got)
+		}
+	})
+	virtual(t, "that is a picture has links", func(t *testing.T) {
+		w := newWeb(map[string]route{
+			"/": typed("image/svg+xml", `<svg><style/><a xlink:href="/1"><text>1</text></a></svg>`),
+		})
+		w.crawl(t, crawler.Crawler{}).is(t, "/1", crawler.Fetched, "")
+	})
+	virtual(t, "that is not at the end of /sitemap.xml's redirect is no missed seed", func(t *testing.T) {
+		w := newWeb(map[string]route{"/sitemap.xml": moved("/en/sitemap.xml"), "/en/sitemap.xml": status(404)})
+		if r := w.crawl(t, crawler.Crawler{Sitemaps: true}); r.Missed != nil || !r.records["/en/sitemap.xml"].Sitemap {
+			t.Errorf("%+v", r.Summary)
+		}
+	})
+}

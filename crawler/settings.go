@@ -54,7 +54,8 @@ func (c *Crawler) check() error {
 	}
 	for _, pattern := range c.IgnoreParams {
 		if _, err := path.Match(pattern, ""); err != nil || pattern == "" || strings.ContainsAny(pattern, "=&,") || pattern[0] == '?' {
-			return refuse("%q cannot be ignored: give one parameter's bare name at a time, or a pattern such as utm_*", pattern)
+			return refuse("%q cannot be ignored: give one parameter's bare name at a time, or a pattern such as utm_*. "+
+				`Write [ as \[`, pattern)
 		}
 	}
 	return nil

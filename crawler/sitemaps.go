@@ -63,10 +63,19 @@ func (v *visit) isSitemapSeed() bool {
 	return v.task.Seed && v.task.Request == nil && sitemapName.MatchString(pathOf(v.url))
 }
 
+func (v *visit) isFromUsualPlace() bool {
+	return len(v.task.Chain) > 0 && strings.HasSuffix(v.task.Chain[0], usualSitemap)
+}
+
+// isLostGuess reports whether the guess at a sitemap was redirected to nothing. Though its depth is 0, that URL is no seed.
+func (v *visit) isLostGuess() bool {
+	return v.isFromUsualPlace() && v.entry.Depth == 0 && !v.task.Seed && v.record.Outcome != Fetched && v.record.Reason != ""
+}
+
 // readIfSitemap reads a page as a sitemap, and reports whether it is one.
 // A plain list of URLs counts only where a sitemap could be expected.
 func (w *hostWorker) readIfSitemap(ctx context.Context, v *visit) (bool, error) {
-	isFromUsualPlace := len(v.task.Chain) > 0 && strings.HasSuffix(v.task.Chain[0], usualSitemap)
+	isFromUsualPlace := v.isFromUsualPlace()
 	isExpected := v.task.Seed || isFromUsualPlace || strings.HasSuffix(v.record.ContentType, "gzip")
 	isHTML := scan.IsHTML(v.record.ContentType)
 	mayBeList := isExpected && (!isHTML || !startsWith(v.reply.Body, "<"))

@@ -2,7 +2,6 @@ package crawler
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"net/http"
 	"sync"
@@ -72,11 +71,6 @@ type visit struct {
 	reservesPage bool
 }
 
-type earlier struct {
-	Record
-	facts stored.Facts
-}
-
 // A workspace holds the buffers that one visit after another uses.
 type workspace struct {
 	body, link []byte
@@ -118,31 +112,6 @@ func (w *hostWorker) release(v *visit) {
 	}
 }
 
-// loadEarlier reads the entry's last record, which a lease leaves out if the store can give it later.
-func (w *hostWorker) loadEarlier(ctx context.Context, v *visit) error {
-	previous := v.entry.Previous
-	if previous == nil || v.earlier != nil {
-		return nil
-	}
-	if w.entries != nil && previous.Data == nil && previous.Facts == nil {
-		whole, err := w.entries.Entry(ctx, v.entry.Host, v.entry.Key)
-		if err != nil || whole == nil || whole.Previous == nil {
-			return err
-		}
-		previous = whole.Previous
-		v.entry.Previous = previous
-	}
-	if previous.Data == nil {
-		return nil
-	}
-	record, err := decodeRecord(*previous)
-	if err != nil {
-		return err
-	}
-	v.earlier = &earlier{Record: record}
-	return stored.Decode(previous.Facts, &v.earlier.facts)
-}
-
 func hasFinalRecord(entry *frontier.Entry) bool { return entry.Previous != nil && !entry.Previous.Open }
 
 // isSettled reports whether the entry is not to be requested again: it has a final record, or was sent and cannot be repeated.
@@ -150,7 +119,8 @@ func (v *visit) isSettled() bool {
 	if previous := v.entry.Previous; previous != nil && !v.isRepeatable() {
 		return !previous.Retry
 	}
-	return hasFinalRecord(&v.entry) && !v.task.Attempt.Return
+	// A detour may lead back more than once. The first page that it brings stands.
+	return hasFinalRecord(&v.entry) && (!v.task.Attempt.Return || v.entry.Previous.Outcome == string(Fetched))
 }
 
 // isExempt reports whether a bot asked for the URL, which frees it from the scope.
@@ -199,7 +169,7 @@ func (v *visit) failForNow(reason string) {
 func (w *hostWorker) describe(v *visit) {
 	r := &v.record
 	r.URL, r.Depth, r.From = v.address(), v.entry.Depth, v.task.From
-	r.Sitemap = r.Sitemap || v.kind.isSitemap
+	r.Sitemap = r.Sitemap || v.kind.isSitemap || v.isLostGuess()
 	r.Asset = v.kind.isAsset
 	if request := v.task.Request; request != nil {
 		r.Method, r.Label = request.Method, request.Label

@@ -71,8 +71,8 @@ func (p *checkedPage) readContent(url weburl.URL, header http.Header, body []byt
 		InScope: func(weburl.URL) bool { return false }, IsRobotsTag: func(string) bool { return false },
 	}
 	if mediaType := scan.MediaType(header, body); scan.IsHTML(mediaType) {
-		page.Text, page.Charset = scan.Text(header, body)
-		page.Document = &scan.Document{WantResources: true, XHTML: mediaType == "application/xhtml+xml"}
+		page.Text, page.Charset = scan.Page(header, body)
+		page.Document = &scan.Document{WantResources: true}
 		page.Document.Read(page.Text)
 		for _, meta := range page.Document.Metas {
 			p.tags = append(p.tags, robots.Tag{Name: meta.Name, Content: meta.Content})

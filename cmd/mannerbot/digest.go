@@ -17,6 +17,8 @@ type digest struct {
 	// hindered counts the rendered pages that asked for something that robots.txt forbids, and blockedResource is the first such.
 	hindered        int
 	blockedResource string
+	// cutShort counts the rendered pages that lack something else.
+	cutShort int
 	// outdated counts the pages whose text was made under earlier settings.
 	outdated int
 	// unmatchedFields names the --extract fields that no record has had.
@@ -49,6 +51,9 @@ func (d *digest) countRecord(r *crawler.Record) {
 		d.hindered++
 		d.blockedResource = cmp.Or(d.blockedResource, r.BlockedResources[0])
 	}
+	if r.Rendered && r.Outcome == crawler.Fetched && !r.Withheld && r.Reason != "" {
+		d.cutShort++
+	}
 	d.unmatchedFields = slices.DeleteFunc(d.unmatchedFields, func(name string) bool { return r.Fields[name] != nil })
 }
 
@@ -78,6 +83,9 @@ func (d *digest) remarks() (sentences []string) {
 	if d.hindered > 0 {
 		sentences = append(sentences, fmt.Sprintf("%s may not be whole: robots.txt forbids files that scripts need, such as %s.",
 			counted(d.hindered, "rendered page"), d.blockedResource))
+	}
+	if d.cutShort > 0 {
+		sentences = append(sentences, counted(d.cutShort, "rendered page")+" may not be whole: each record's reason says why.")
 	}
 	if d.notHTML > 0 {
 		sentences = append(sentences,

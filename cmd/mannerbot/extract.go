@@ -25,6 +25,8 @@ var (
 	// A pair in the config arrives as "name: value".
 	extractSyntax   = regexp.MustCompile(`(?s)^\s*([\pL\pN_][\pL\pN_-]*)(\[\])?\s*(?:=|: )(.*)$`)
 	attributeSuffix = regexp.MustCompile(`(?s)^(.*[^\\])@([\pL_][\pL\pN_:.-]*)\s*$`)
+	// A browser shows nothing in a template, unless that is a shadow root.
+	inTemplate = cascadia.MustCompile("template:not([shadowrootmode]) *")
 )
 
 // A field is one --extract.
@@ -100,7 +102,7 @@ func (e extractor) onPage(logger *slog.Logger) func(context.Context, *crawler.Pa
 
 func (f field) values(document *goquery.Document) (values []string, cut bool) {
 	size := 0
-	for _, match := range document.FindMatcher(f.selector).EachIter() {
+	for _, match := range document.FindMatcher(f.selector).NotMatcher(inTemplate).EachIter() {
 		if size > maxListBytes {
 			return values, true
 		}

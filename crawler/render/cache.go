@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
+	"github.com/mannerbot/mannerbot/internal/pace"
 	"github.com/mannerbot/mannerbot/internal/rendering"
 )
 
@@ -58,7 +59,7 @@ func (c *fileCache) get(ctx context.Context, agent string, request rendering.Req
 	request.Header.Del("If-None-Match")
 	request.Header.Del("If-Modified-Since")
 	response, err := fetch(ctx, request)
-	if err == nil && !isPassingFault(response.Status) {
+	if err == nil && !pace.IsFault(response.Status) {
 		c.keep(key, response)
 	}
 	return response, err

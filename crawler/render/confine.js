@@ -22,6 +22,9 @@
   // These would end the page, and no event can stop them.
   const nothing = () => {};
   History.prototype.back = History.prototype.forward = History.prototype.go = window.close = nothing;
+  // A form that opens a new window would pass for a link, with its fields.
+  HTMLFormElement.prototype.submit = nothing;
+  window.addEventListener("submit", (event) => event.preventDefault());
   // In a sandbox this would throw, where a plain browser goes on.
   Object.defineProperty(Document.prototype, "domain", { set: nothing });
 

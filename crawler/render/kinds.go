@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/chromedp/cdproto/network"
+
+	"github.com/mannerbot/mannerbot/internal/trackers"
 )
 
 // A kind says what becomes of a request.
@@ -30,7 +32,7 @@ var (
 
 func kindOf(request *network.Request, resource network.ResourceType) kind {
 	u, err := url.Parse(strings.ReplaceAll(request.URL, "%", "%25")) // A browser sends a stray % as it is.
-	if err != nil || !isWeb(request.URL) || isTracker(u) {
+	if err != nil || !isWeb(request.URL) || trackers.Has(u) {
 		return unwanted
 	}
 	header := headerOf(request)

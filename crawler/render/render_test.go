@@ -238,7 +238,8 @@ func TestANavigationIsALinkAndThePageStays(t *testing.T) {
 		`history.pushState(0, "", "/route")`:            {origin + "/route"},
 		`location.hash = "/route"`:                      {origin + "/dir/page#/route"},
 		`history.replaceState(0, "", "?time=1")`:        nil,
-		`location.reload(); history.back(); close(); location = "about:blank"; document.domain = "site.test"`: nil,
+		`document.write("<form action=/buy target=_blank>"); document.forms[0].submit(); document.forms[0].requestSubmit()`: nil,
+		`location.reload(); history.back(); close(); location = "about:blank"; document.domain = "site.test"`:               nil,
 	} {
 		s := newSite(t, nil)
 		result := s.render(t, s.page(app(script+`; setTimeout(show, 50, "done")`)))
@@ -334,4 +335,31 @@ func TestNoBrowserSaysHowToGetOne(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), `"./no-such-browser"`) || !strings.Contains(err.Error(), "install") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestABlankPageIsAwaitedThroughItsAnimation(t *testing.T) {
+	s := newSite(t, nil)
+	page := s.page(`<body><output></output><script>const output = document.querySelector("output");
+		output.animate({opacity: [0, 1]}, 400).finished.then(() => output.append("done"))</script>`)
+	equal(t, "the page", shown(s.render(t, page)), "done")
+}
+
+func TestTheDOMKeepsTheStylesOfScripts(t *testing.T) {
+	s := newSite(t, nil)
+	dom := string(s.render(t, s.page(app(`document.head.appendChild(document.createElement("style")).sheet.insertRule("p {order: 1}");
+		const sheet = new CSSStyleSheet(); sheet.replaceSync("p {order: 2}"); document.adoptedStyleSheets = [sheet];
+		const host = document.body.appendChild(document.createElement("div"));
+		host.attachShadow({mode: "open"}).innerHTML = "<style>p {order: 3}</style>"`))).DOM)
+	for _, want := range []string{
+		"<style>p { order: 1; }</style>", "<style>p { order: 2; }</style>", "<style>@scope {p {order: 3}}</style>",
+	} {
+		if !strings.Contains(dom, want) {
+			t.Errorf("the DOM lacks %s: %s", want, dom)
+		}
+	}
+}
+
+func TestAPassingFaultIsTold(t *testing.T) {
+	s := newSite(t, nil)
+	equal(t, "the faults", s.render(t, s.page(app(`fetch("/down"); fetch("/up")`))).Faulty, []string{origin + "/down"})
 }

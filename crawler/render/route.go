@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
 
+	"github.com/mannerbot/mannerbot/internal/pace"
 	"github.com/mannerbot/mannerbot/internal/rendering"
 )
 
@@ -82,7 +83,7 @@ func (v *visit) routeFile(request rendering.Request) source {
 	if v.tally.files > maxFiles {
 		return v.tooMany(maxFiles, "scripts and stylesheets")
 	}
-	return v.watched(request.URL, func() (rendering.Response, error) {
+	return v.watched(file, request.URL, func() (rendering.Response, error) {
 		return v.files.get(v.fetchCtx, v.page.Agent, request, v.page.Fetch)
 	})
 }
@@ -96,7 +97,7 @@ func (v *visit) routeCall(request rendering.Request) source {
 	if last := v.tally.lastAnswers[key]; last != nil {
 		return last
 	}
-	get := v.watched(request.URL, func() (rendering.Response, error) { return v.page.Fetch(v.fetchCtx, request) })
+	get := v.watched(call, request.URL, func() (rendering.Response, error) { return v.page.Fetch(v.fetchCtx, request) })
 	v.tally.repeats[key]++
 	if v.tally.repeats[key] == maxRepeats {
 		get = sync.OnceValues(get)
@@ -113,7 +114,7 @@ func (v *visit) tooMany(limit int, what string) source {
 }
 
 // watched stops the page's clock while get runs, and notes what the page did not get.
-func (v *visit) watched(url string, get source) source {
+func (v *visit) watched(kind kind, url string, get source) source {
 	return func() (rendering.Response, error) {
 		if !v.traffic.beginFetch() {
 			return refusal()
@@ -125,13 +126,12 @@ func (v *visit) watched(url string, get source) source {
 			v.noteBlocked(url)
 		case err != nil:
 			v.fallShort("%s could not be fetched: %v", url, err)
-		case isPassingFault(response.Status):
+		case pace.IsFault(response.Status), kind == file && response.Status >= http.StatusBadRequest:
 			v.fallShort("%s answered %d", url, response.Status)
+		}
+		if errors.Is(err, rendering.ErrPassing) || pace.IsFault(response.Status) {
+			v.noteFaulty(url)
 		}
 		return response, err
 	}
-}
-
-func isPassingFault(status int) bool {
-	return status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
 }

@@ -140,11 +140,16 @@
 
   const isBlank = () => document.links.length === 0 && (document.body?.innerText.length ?? 0) < 100;
 
+  // A page may draw itself when its splash screen has faded. A spinner never ends.
+  const isAnimated = () =>
+    document.getAnimations().some((a) => a.playState === "running" && a.effect?.getComputedTiming().endTime < Infinity);
+
   function isBusy(since) {
     let next = document.readyState === "complete" ? Infinity : 0;
     for (const due of work.values()) next = Math.min(next, due);
     const wait = Math.max(next, now()) - since;
-    return wait < PATIENCE || (wait < PATIENCE_IF_BLANK && isBlank());
+    if (wait < PATIENCE) return true;
+    return (wait < PATIENCE_IF_BLANK || (now() - since < PATIENCE && isAnimated())) && isBlank();
   }
 
   // A task of the lowest priority runs when no other is ready. It takes a few, since one task's end may post the next a moment later.

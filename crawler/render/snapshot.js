@@ -11,13 +11,33 @@
       for (const filling of node.assignedNodes({ flatten: true })) copy(filling, parent);
     } else if (node.localName !== "noscript") {
       const twin = appendChild.call(parent, inert.importNode(node, node instanceof HTMLTemplateElement));
-      const children = childNodesOf.call(node.shadowRoot instanceof ShadowRoot ? node.shadowRoot : node);
+      const content = node.shadowRoot instanceof ShadowRoot ? node.shadowRoot : node;
+      const children = childNodesOf.call(content);
       for (let i = 0; i < children.length; i++) copy(children[i], twin);
+      if (node instanceof HTMLStyleElement) twin.textContent = styleText(node.textContent.trim() || rulesOf(node.sheet), node.getRootNode());
+      if (content !== node) addAdoptedStyles(content, twin);
+    }
+  }
+
+  // Rules that a script adds to a sheet are in no text.
+  const rulesOf = (sheet) => Array.from(sheet?.cssRules ?? [], (rule) => rule.cssText).join("\n");
+
+  // The rules of a shadow root must not reach the rest of the page.
+  function styleText(rules, root) {
+    const scoped = root instanceof ShadowRoot ? `@scope {${rules.replaceAll(/:host(?![\w(-])/g, ":scope")}}` : rules;
+    return scoped.replaceAll(/<(?=\/style)/gi, "\\3c ");
+  }
+
+  function addAdoptedStyles(root, parent) {
+    for (const sheet of root.adoptedStyleSheets) {
+      parent?.append(Object.assign(inert.createElement("style"), { textContent: styleText(rulesOf(sheet), root) }));
     }
   }
 
   inert.documentElement.remove();
   copy(document.documentElement ?? inert.createElement("html"), inert);
+
+  addAdoptedStyles(document, inert.head);
 
   // After pushState, relative links no longer start from the URL that was fetched.
   const fetched = performance.getEntriesByType("navigation")[0]?.name;

@@ -222,6 +222,12 @@ func (v *visit) noteBlocked(url string) {
 	v.result.Blocked = append(v.result.Blocked, url)
 }
 
+func (v *visit) noteFaulty(url string) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.result.Faulty = append(v.result.Faulty, url)
+}
+
 // fallShort notes why the page may not be whole. The first reason stands.
 func (v *visit) fallShort(format string, args ...any) {
 	v.mu.Lock()

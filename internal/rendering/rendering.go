@@ -12,6 +12,8 @@ import (
 var (
 	// ErrBlocked is from [Page.Fetch], for a request that robots.txt forbids.
 	ErrBlocked = errors.New("blocked by robots.txt")
+	// ErrPassing is from [Page.Fetch], for a request that may go better later.
+	ErrPassing = errors.New("a passing fault")
 	// ErrCrashed is from [Browser.Render], if the tab or the browser died. Another try may succeed.
 	ErrCrashed = errors.New("the browser crashed")
 )
@@ -61,6 +63,8 @@ type Result struct {
 	Navigations []string
 	// Blocked are the URLs that Fetch refused with ErrBlocked.
 	Blocked []string
+	// Faulty are the URLs that met a passing fault: ErrPassing, or a status such as 503.
+	Faulty []string
 	// Incomplete says in a clause why the page may not be whole. It is empty if the page came to rest with all that it asked for.
 	Incomplete string
 }

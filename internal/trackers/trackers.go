@@ -1,4 +1,5 @@
-package render
+// Package trackers knows the ad and analytics services that a crawl must not call.
+package trackers
 
 import (
 	_ "embed"
@@ -24,8 +25,8 @@ func parseTrackers(list string) (trackers []tracker) {
 	return trackers
 }
 
-// isTracker reports whether a request would count the crawl as a visitor or an ad view.
-func isTracker(u *url.URL) bool {
+// Has reports whether a request would count the crawl as a visitor or an ad view.
+func Has(u *url.URL) bool {
 	host := "." + strings.TrimSuffix(u.Hostname(), ".")
 	for _, t := range trackers {
 		if t.domain == "." && strings.HasSuffix(u.Path, t.path) {

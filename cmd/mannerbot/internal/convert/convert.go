@@ -160,7 +160,7 @@ func (q *Queue) extract(r crawler.Record) (document content.Document, err error)
 	}()
 	page := r.DOM
 	if page == nil {
-		page, _ = scan.Text(r.Header, r.Body)
+		page, _ = scan.Page(r.Header, r.Body)
 	}
 	return content.ExtractPage(page, r.URL, q.format, q.selectors)
 }

@@ -112,7 +112,7 @@ func (m *mirror) Close() error {
 	m.files.ReportRemovals(m.warn)
 	if len(m.missing) > 0 {
 		m.warn(fmt.Sprintf("The mirror lacks %d of the files that its pages need, such as %s. "+
-			"Only --assets fetches them, and only those that robots.txt allows and the server has.", len(m.missing),
+			"They take --assets, and then their records say why. Ads and analytics are never fetched.", len(m.missing),
 			slices.Min(slices.Collect(maps.Keys(m.missing)))))
 	}
 	if m.first != "" {

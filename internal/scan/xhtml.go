@@ -1,0 +1,37 @@
+package scan
+
+import (
+	"bytes"
+	"net/http"
+
+	"golang.org/x/net/html/atom"
+	"golang.org/x/text/encoding"
+)
+
+// Page is [Text] for a reader of HTML. In XHTML it gives an end tag to each element that closes itself,
+// since such a reader would take all that follows <script/> for the script.
+func Page(header http.Header, body []byte) (text []byte, enc encoding.Encoding) {
+	text, enc = Text(header, body)
+	if mediaType, _ := contentType(header["Content-Type"]); mediaType == XHTML {
+		text = withEndTags(text)
+	}
+	return text, enc
+}
+
+func withEndTags(page []byte) (whole []byte) {
+	const closesItself = "/>"
+	copied := 0
+	for t := (tokenizer{page: page}); t.nextOfAnyName(); {
+		var buf [longestName]byte
+		switch traits := traitsOf[atom.Lookup(lowerName(&buf, t.tagName))]; {
+		case t.closing, traits.is(void):
+		case bytes.HasSuffix(t.tag(), []byte(closesItself)):
+			whole = append(whole, page[copied:t.pos-len(closesItself)]...)
+			whole = append(append(append(whole, "></"...), t.tagName...), '>')
+			copied = t.pos
+		case traits.is(rawText):
+			t.rawText()
+		}
+	}
+	return append(whole, page[copied:]...)
+}
