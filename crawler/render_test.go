@@ -53,11 +53,12 @@ func (b *fakeBrowser) Render(ctx context.Context, page rendering.Page) (result r
 	loading.Wait()
 	result.DOM = []byte{}
 	for i, tag := range tags {
-		if errors.Is(errs[i], rendering.ErrBlocked) {
+		switch {
+		case errors.Is(errs[i], rendering.ErrBlocked):
 			result.Blocked = append(result.Blocked, whole(string(tag[1])))
-		} else if errs[i] != nil {
+		case errs[i] != nil:
 			result.Incomplete = errs[i].Error()
-		} else if replies[i].Status == http.StatusServiceUnavailable {
+		case replies[i].Status == http.StatusServiceUnavailable:
 			result.Incomplete, result.Faulty = "a script answered 503", []string{whole(string(tag[1]))}
 			result.DOM = append(result.DOM, page.Body...)
 		}

@@ -154,10 +154,10 @@ func (b *bodyReader) stream() (size int64, err error) {
 		return 0, b.tooLarge()
 	}
 	size, err = io.CopyN(io.MultiWriter(b.Sink, b.clock), b.source, min(b.Limit, math.MaxInt64-1)+1)
-	switch {
-	case err == nil:
+	if err == nil {
 		return size, b.tooLarge()
-	case err == io.EOF: //nolint:errorlint // CopyN returns it bare for a body that ends well.
+	}
+	if err == io.EOF { //nolint:errorlint // CopyN returns it bare for a body that ends well.
 		return size, nil
 	}
 	return size, err

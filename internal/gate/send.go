@@ -34,7 +34,7 @@ func (s *Sender) send(ctx context.Context, request Request, permit Permit, route
 	if err != nil {
 		return exchange, err
 	}
-	response, err := route.transport.RoundTrip(out)
+	response, err := route.transport.RoundTrip(out) //nolint:bodyclose // readBody closes it.
 	address.release(true)
 	if err == nil {
 		cookies.Store(permit.Cookies, request.URL, response.Header["Set-Cookie"])

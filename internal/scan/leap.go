@@ -16,7 +16,7 @@ var startTagsThatMatter, endTagsThatMatter = func() (start, end *prefixes) {
 	start, end = newPrefixes(), newPrefixes()
 	for _, e := range elements {
 		start.add(e.name)
-		if e.element.hasEndThatMatters() {
+		if e.hasEndThatMatters() {
 			end.add(e.name)
 		}
 	}

@@ -29,7 +29,7 @@ type openElement struct {
 	traits
 }
 
-func (t traits) is(any traits) bool { return t&any != 0 }
+func (t traits) is(oneOf traits) bool { return t&oneOf != 0 }
 
 func newNester() *nester {
 	n := &nester{root: &html.Node{Type: html.DocumentNode}}
@@ -134,7 +134,8 @@ func (n *nester) addText(text string) {
 func (n *nester) startTag(element *html.Node, selfClosing bool) {
 	tag := element.DataAtom
 	t := traitsOf[tag]
-	suitsHead := t.is(metadata) && !(n.headEnded && tag == atom.Noscript) || tag == atom.Html || tag == atom.Head
+	isLateNoscript := n.headEnded && tag == atom.Noscript
+	suitsHead := t.is(metadata) && !isLateNoscript || tag == atom.Html || tag == atom.Head
 	if n.inHead() && !suitsHead {
 		n.enterBody()
 	}
