@@ -67,11 +67,17 @@ func (w *hostWorker) render(ctx context.Context, v *visit) error {
 		return nil
 	case err != nil:
 		return err
-	case v.wouldLoseContent(rendered), isLeftEmpty(rendered) && v.task.Attempt.Tries+1 < maxTries && v.mayRetry():
+	}
+	// A passing fault can keep the scripts from drawing the page at all.
+	isLeftEmpty := rendered.Faulty != nil && inspect.NeedsScripts(rendered.DOM)
+	deservesRetry := isLeftEmpty && v.mayRetry()
+	hasTriesLeft := v.task.Attempt.Tries+1 < maxTries
+	wouldLoseContent := v.wasRenderedWhole() && (isLeftEmpty || slices.ContainsFunc(rendered.Faulty, v.isOnOwnSite))
+	if deservesRetry && hasTriesLeft || wouldLoseContent {
 		v.useUpTry("it could not be rendered: " + rendered.Incomplete)
 		return nil
 	}
-	v.retry = isLeftEmpty(rendered) && v.mayRetry()
+	v.retry = deservesRetry
 	v.record.BlockedResources = rendered.Blocked
 	v.record.Reason = cmp.Or(rendered.Incomplete, v.record.Reason)
 	page.navigations = rendered.Navigations
@@ -85,17 +91,14 @@ func (w *hostWorker) render(ctx context.Context, v *visit) error {
 	return nil
 }
 
-// isLeftEmpty reports whether a passing fault has kept the scripts from drawing the page.
-func isLeftEmpty(rendered rendering.Result) bool {
-	return rendered.Faulty != nil && inspect.NeedsScripts(rendered.DOM)
+// wasRenderedWhole reports whether the last visit left content that a passing fault must not replace.
+func (v *visit) wasRenderedWhole() bool {
+	return v.earlier != nil && v.earlier.Rendered && (v.earlier.Reason == "" || v.earlier.Change == Unknown)
 }
 
-// wouldLoseContent reports whether a passing fault may have cost a page that was whole before a part of it.
-// Another site's widget does not count, since it may stay broken for good.
-func (v *visit) wouldLoseContent(rendered rendering.Result) bool {
-	wasWhole := v.earlier != nil && v.earlier.Rendered && (v.earlier.Reason == "" || v.earlier.Change == Unknown)
-	isOwn := func(url string) bool { return weburl.Domain(weburl.URL(url).Host()) == weburl.Domain(v.url.Host()) }
-	return wasWhole && (isLeftEmpty(rendered) || slices.ContainsFunc(rendered.Faulty, isOwn))
+// isOnOwnSite is false for another site's widget, which may stay broken for good.
+func (v *visit) isOnOwnSite(url string) bool {
+	return weburl.Domain(weburl.URL(url).Host()) == weburl.Domain(v.url.Host())
 }
 
 // runScripts hands the page to the browser. It gives up with errHostBusy or errStopping if the page cannot be finished now.
