@@ -2,11 +2,11 @@ package crawler
 
 import (
 	"context"
-	"net/http"
 	"slices"
 
 	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/fault"
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/inspect"
 	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/stored"
@@ -24,7 +24,7 @@ func (a auditor) process(ctx context.Context, v *visit) error {
 	if v.task.Sample {
 		a.sample(v)
 	}
-	isMissing := v.record.Status == http.StatusNotFound || v.record.Status == http.StatusGone
+	isMissing := httpstatus.IsGone(v.record.Status)
 	switch {
 	case v.task.Kind == stored.LinkCheck:
 		a.checkRedirectOfLink(v)

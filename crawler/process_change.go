@@ -2,10 +2,10 @@ package crawler
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/scan"
 )
 
@@ -35,13 +35,12 @@ func (changeDetector) needsBody(*earlier) bool { return false }
 
 func (c changeDetector) change(v *visit, texts *textPair) Change {
 	last, now := v.earlier, &v.record
-	isGone := func(r *Record) bool { return r.Status == http.StatusNotFound || r.Status == http.StatusGone }
 	switch {
 	case last == nil:
 		return New
 	case v.retry:
 		return Unknown
-	case isGone(now) && !isGone(&last.Record):
+	case httpstatus.IsGone(now.Status) && !httpstatus.IsGone(last.Status):
 		return Gone
 	case c.isSame(v, texts):
 		return Unchanged

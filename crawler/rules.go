@@ -9,6 +9,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/internal/fault"
 	"github.com/mannerbot/mannerbot/internal/gate"
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
@@ -128,7 +129,7 @@ func (r *run) readRules(ctx context.Context, q *rulesQuery) (*robots.Rules, erro
 // An agent that is refused robots.txt obeys the file that another gets: a firewall must not open what the site forbids.
 func (r *run) bindingNote(ctx context.Context, q *rulesQuery) (*rulesQuery, *stored.Robots, error) {
 	own, err := r.downloadRules(ctx, q)
-	if err != nil || own.Copy == nil || !isRefusal(own.Copy.Status) {
+	if err != nil || own.Copy == nil || !httpstatus.IsRefusal(own.Copy.Status) {
 		return q, own, err
 	}
 	for _, agent := range r.agents {

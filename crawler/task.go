@@ -179,10 +179,6 @@ func (w *hostWorker) describe(v *visit) {
 	}
 }
 
-func isRefusal(status int) bool {
-	return status == http.StatusUnauthorized || status == http.StatusForbidden
-}
-
 func describeStatus(status int) string {
 	return fmt.Sprintf("the server answers %d %s", status, cmp.Or(http.StatusText(status), "(an unknown status)"))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/gate"
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/pace"
 	"github.com/mannerbot/mannerbot/internal/stored"
 )
@@ -147,7 +148,7 @@ func (w *hostWorker) checkStatus(ctx context.Context, v *visit) error {
 		return w.keepUnmodified(ctx, v)
 	case status/100 == 3 && status != http.StatusNotModified:
 		return w.followRedirect(ctx, v)
-	case isRefusal(status) && len(w.agents) > 1 && v.task.Agent == 0 && v.isRepeatable():
+	case httpstatus.IsRefusal(status) && len(w.agents) > 1 && v.task.Agent == 0 && v.isRepeatable():
 		// The next agent tries.
 		v.task.Attempt.Refused = append(v.task.Attempt.Refused, stored.Answer{Agent: v.agent.Agent.Name, Status: status})
 		v.ending = requeued

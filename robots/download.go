@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"slices"
 	"time"
+
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
 )
 
 const (
@@ -39,7 +41,7 @@ func (c *Copy) For(agent Agent) *Rules {
 	rules := Parse(c.Body).For(agent)
 	switch {
 	case c.Status/100 == 2:
-	case c.Status == http.StatusUnauthorized || c.Status == http.StatusForbidden:
+	case httpstatus.IsRefusal(c.Status):
 		rules.basis, rules.absence = noFile, fmt.Sprintf("the server refuses robots.txt with %d, which counts as no file", c.Status)
 	case c.Status/100 == 3:
 		rules.basis, rules.absence = noFile, "robots.txt redirects in a loop or to nowhere, which counts as no file"

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
@@ -58,7 +59,7 @@ func (a *auditor) describeAIBot(bot robots.Agent) AIBot {
 	}
 	for status, count := range row.Statuses {
 		row.Asked += count
-		if isRefusal(status) {
+		if httpstatus.IsRefusal(status) {
 			row.Refused += count
 		} else if status != 0 && status < http.StatusBadRequest {
 			row.Served += count

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/robotstxt"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
@@ -74,13 +75,13 @@ func (r rule) String() string {
 func (s *site) live(o *origin, agent string) *file {
 	i := slices.IndexFunc(s.settings.Agents, func(name string) bool { return strings.EqualFold(name, agent) })
 	if i >= 0 && !o.notes[i].Answered.IsZero() {
-		if f := o.served[i]; f == nil || !isRefusal(f.Status) {
+		if f := o.served[i]; f == nil || !httpstatus.IsRefusal(f.Status) {
 			return f
 		}
 	}
 	var likely *file
 	for _, f := range o.served {
-		if f != nil && (likely == nil || isRefusal(likely.Status)) {
+		if f != nil && (likely == nil || httpstatus.IsRefusal(likely.Status)) {
 			likely = f
 		}
 	}

@@ -3,6 +3,7 @@ package audit
 import (
 	"fmt"
 
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
@@ -81,7 +82,7 @@ func (a *auditor) checkLinks() {
 	for _, references := range byEnd(a.linksTo(func(n *node) bool { return n.end().gone() || n.end().failing() })) {
 		link, pages := references[0], pagesOf(references)
 		level, end, fix := lint.Error, "which answers "+statusText(link.Status), "Correct the link, or redirect the old URL."
-		if !isGone(link.Status) {
+		if !httpstatus.IsGone(link.Status) {
 			level, end, fix = lint.Warning, "which fails: "+link.Reason, "Repair the page, or correct the link."
 		}
 		a.reportLinks(references, "broken-link", level,

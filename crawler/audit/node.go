@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
@@ -57,7 +58,7 @@ type node struct {
 
 func (n *node) fetched() bool { return n.outcome == crawler.Fetched }
 
-func (n *node) gone() bool { return isGone(n.status) }
+func (n *node) gone() bool { return httpstatus.IsGone(n.status) }
 
 // failing reports whether the server kept answering 5xx, or nothing.
 func (n *node) failing() bool {

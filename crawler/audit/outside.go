@@ -10,6 +10,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots/lint"
@@ -41,11 +42,9 @@ type outcome struct {
 	location weburl.URL
 }
 
-func isGone(status int) bool { return status == http.StatusNotFound || status == http.StatusGone }
-
 func (o outcome) sound() bool { return o.status/100 == 2 || o.status == http.StatusNotModified }
 
-func (o outcome) broken() bool { return isGone(o.status) || o.unknownHost }
+func (o outcome) broken() bool { return httpstatus.IsGone(o.status) || o.unknownHost }
 
 // The reasons why a URL could not be checked, besides a status or a fault.
 const (

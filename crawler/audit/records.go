@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
@@ -90,7 +91,7 @@ func (s *site) addAnswers(n *node, record *crawler.Record, refused []stored.Answ
 	}
 	for _, answer := range answers {
 		s.countAnswer(answer)
-		if answer.Status != 0 && (len(s.settings.Agents) > 1 || isRefusal(answer.Status)) {
+		if answer.Status != 0 && (len(s.settings.Agents) > 1 || httpstatus.IsRefusal(answer.Status)) {
 			n.answers = append(n.answers, answer)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
@@ -18,7 +19,7 @@ func (s *site) wasRefused(agent string) bool {
 
 func (s *site) wasTurnedAway(agent string) bool {
 	for status := range s.statuses[agent] {
-		if !isRefusal(status) {
+		if !httpstatus.IsRefusal(status) {
 			return false
 		}
 	}
@@ -26,7 +27,7 @@ func (s *site) wasTurnedAway(agent string) bool {
 }
 
 func (n *node) refuses(agent string) bool {
-	return slices.ContainsFunc(n.answers, func(got stored.Answer) bool { return got.Agent == agent && isRefusal(got.Status) })
+	return slices.ContainsFunc(n.answers, func(got stored.Answer) bool { return got.Agent == agent && httpstatus.IsRefusal(got.Status) })
 }
 
 // checkRefusals finds the URLs that robots.txt allows, but the server does not.
@@ -36,7 +37,7 @@ func (a *auditor) checkRefusals() {
 		var refused []string
 		status, served := 0, false
 		for _, answer := range n.answers {
-			if isRefusal(answer.Status) {
+			if httpstatus.IsRefusal(answer.Status) {
 				refused, status = append(refused, answer.Agent), answer.Status
 			}
 			served = served || answer.Status < 400

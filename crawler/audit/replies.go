@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/robotstxt"
 	"github.com/mannerbot/mannerbot/internal/stored"
 )
@@ -48,9 +49,9 @@ func account(url string, note *stored.Robots) (text string, plain bool) {
 	switch {
 	case got.Status/100 == 3:
 		text = url + " redirects in a loop, without end or to nowhere. Crawlers find no rules, and take everything to be open."
-	case isRefusal(got.Status):
+	case httpstatus.IsRefusal(got.Status):
 		text = answers + ", which hides its rules. By the standard everything is then open, but some crawlers stay away."
-	case isGone(got.Status):
+	case httpstatus.IsGone(got.Status):
 		text = answers + ". The site has no robots.txt, and needs none if everything may be crawled."
 	case got.Status/100 != 2:
 		text = answers + ". Crawlers find no rules, and take everything to be open."

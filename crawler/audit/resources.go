@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
@@ -149,7 +150,7 @@ func (a *auditor) checkAssets() {
 	}
 	var broken, unchecked []reference
 	for _, r := range a.unsoundAssets() {
-		if isGone(r.Status) {
+		if httpstatus.IsGone(r.Status) {
 			broken = append(broken, r)
 		} else {
 			unchecked = append(unchecked, r)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/robotstxt"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/robots/lint"
@@ -64,7 +65,7 @@ func (a *auditor) checkVariants(o *origin) {
 	first := -1
 	for i, f := range o.served {
 		switch {
-		case f == nil || isRefusal(f.Status) || f.Status/100 == 3 || slices.Index(o.served, f) < i:
+		case f == nil || httpstatus.IsRefusal(f.Status) || f.Status/100 == 3 || slices.Index(o.served, f) < i:
 			continue
 		case first < 0:
 			first = i

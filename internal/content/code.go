@@ -13,8 +13,8 @@ const languageReach = 8
 
 var (
 	// The ways in which highlighters name a language in a class, and a name that is safe after a fence.
-	languageClass = regexp.MustCompile(`(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ` +
-		`?|sourceCode |hljs (?:language-)?)([\w+#.-]{1,32})`)
+	languageClass = regexp.MustCompile(
+		`(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?|sourceCode |hljs (?:language-)?)([\w+#.-]{1,32})`)
 	languageName = regexp.MustCompile(`^[\w+#.-]{1,32}$`)
 	gutterClass  = regexp.MustCompile(`(?i)line[-_]?n(?:o|um)|(?:^|\s)(?:gutter|lnt?|blob-num)(?:$|\s)`)
 )

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 )
 
-// XHTML is the media type for which [Document.XHTML] is set.
+// XHTML is the media type in which any element may close itself.
 const XHTML = "application/xhtml+xml"
 
 // IsHTML reports whether a result of [MediaType] is a web page.

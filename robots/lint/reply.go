@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
@@ -22,7 +23,7 @@ func CheckReply(url string, reply *robots.Copy) []Finding {
 		}}
 	}
 	switch {
-	case reply.Status == http.StatusUnauthorized || reply.Status == http.StatusForbidden:
+	case httpstatus.IsRefusal(reply.Status):
 		return []Finding{{
 			ID: "robots-refused", Level: Warning, URLs: []string{url},
 			Message: fmt.Sprintf("%s answers %d %s. The standard reads that as no rules, but some crawlers read it as keep out.",

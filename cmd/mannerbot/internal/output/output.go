@@ -4,10 +4,10 @@ package output
 import (
 	"errors"
 	"io"
-	"net/http"
 	"os"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
 )
 
 // A Format is a way to write records: to a stream, to a folder, or to either.
@@ -94,5 +94,5 @@ func ContentEnded(r *crawler.Record) bool {
 	case r.Withheld, r.Outcome == crawler.Blocked, r.Outcome == crawler.Redirect:
 		return true
 	}
-	return r.Status == http.StatusNotFound || r.Status == http.StatusGone || r.Change == crawler.Changed
+	return httpstatus.IsGone(r.Status) || r.Change == crawler.Changed
 }
