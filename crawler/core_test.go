@@ -91,8 +91,8 @@ func TestSlowCallbacks(t *testing.T) {
 		c.OnRecord = func(context.Context, crawler.Record) error {
 			first.Do(func() {
 				time.Sleep(time.Hour)
-				if len(w.hits) > pages/2 {
-					t.Errorf("%d pages were fetched while none was taken", len(w.hits))
+				if fetched := w.requests(); fetched > pages/2 {
+					t.Errorf("%d pages were fetched while none was taken", fetched)
 				}
 			})
 			return nil

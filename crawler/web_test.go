@@ -137,6 +137,13 @@ func (w *web) RoundTrip(r *http.Request) (*http.Response, error) {
 	}, nil
 }
 
+// requests counts the requests so far. Unlike hits, it is safe to use during a run.
+func (w *web) requests() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.hits)
+}
+
 // saw checks the requests since it was last called, in their order.
 func (w *web) saw(t *testing.T, want string) {
 	t.Helper()
