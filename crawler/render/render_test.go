@@ -165,6 +165,8 @@ func TestOnlyFilesAndCallsAreFetched(t *testing.T) {
 		"/a.css": `@font-face { font-family: f; src: url(/f.woff2) } body { font-family: f; background: url(/paper) }`,
 		"/b.js":  `show(navigator.userAgent)`,
 	})
+	s.browser = &Browser{} // The shared one may have these files in its cache.
+	defer s.browser.Close()
 	result := s.render(t, s.page(`<link rel=stylesheet href=/a.css><link rel=prefetch href=/ahead><link rel=icon href=/icon>
 		<link rel=manifest href=/manifest><script type=speculationrules>{"prefetch": [{"urls": ["/guess"]}]}</script>
 		<img src=/picture><video src=/film autoplay></video><iframe src=/frame></iframe><object data=/object></object>
