@@ -151,14 +151,9 @@ func TestAVerdictAllocatesNothing(t *testing.T) {
 	r := manyRules(t, 50)
 	for _, url := range []string{"https://x.test/part-7/page", "/p%61rt-7/é"} {
 		allowed := true
-		check := func() { allowed = r.Check(url).Allowed }
-		// The race detector empties a sync.Pool at random, so the best call counts and not the mean.
-		fewest := testing.AllocsPerRun(1, check)
-		for range 50 {
-			fewest = min(fewest, testing.AllocsPerRun(1, check))
-		}
-		if fewest != 0 || allowed {
-			t.Errorf("%s: %v allocations, allowed %v", url, fewest, allowed)
+		// The race detector empties a sync.Pool at random. It takes many runs to keep that noise below one allocation.
+		if n := testing.AllocsPerRun(10_000, func() { allowed = r.Check(url).Allowed }); n != 0 || allowed {
+			t.Errorf("%s: %v allocations, allowed %v", url, n, allowed)
 		}
 	}
 }
