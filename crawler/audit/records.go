@@ -49,7 +49,7 @@ func (s *site) internLinks(from *node, links []string) []id {
 }
 
 func (s *site) internTags(facts *stored.Facts) *tagSet {
-	key := string(stored.Encode(stored.Facts{Tags: facts.Tags, FaultyTags: facts.FaultyTags}))
+	key := string(stored.Encode([]any{facts.Tags, facts.FaultyTags}))
 	set := s.tagIndex[key]
 	if set == nil {
 		set = &tagSet{index: len(s.tagSets), tags: facts.Tags, faulty: facts.FaultyTags}
