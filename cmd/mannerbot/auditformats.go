@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mannerbot/mannerbot/cmd/mannerbot/internal/report"
-	"github.com/mannerbot/mannerbot/cmd/mannerbot/internal/sarif"
 	"github.com/mannerbot/mannerbot/crawler/audit"
+	"github.com/mannerbot/mannerbot/crawler/audit/report"
+	"github.com/mannerbot/mannerbot/crawler/audit/sarif"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/mannerbot/mannerbot/cmd/mannerbot/internal/sarif"
+	"github.com/mannerbot/mannerbot/crawler/audit/sarif"
 	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )

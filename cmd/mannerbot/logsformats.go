@@ -12,8 +12,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/mannerbot/mannerbot/cmd/mannerbot/internal/output"
 	"github.com/mannerbot/mannerbot/crawler/audit/logs"
+	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
 // writeLogTable writes a table, and then what is worth saying of each bot. Rules names the robots.txt.
@@ -113,7 +113,7 @@ func writeLogCSV(w io.Writer, rows []logs.Row) error {
 			r.CrawlDelay, r.TooSoon, ifKnown(r.KeptDelay), statusList(r.Statuses), pathList(r, len(r.TopPaths)),
 			ifKnown(r.Impostors), r.Unverifiable,
 		} {
-			cells = append(cells, output.Cell(fmt.Sprint(value)))
+			cells = append(cells, plain.Cell(fmt.Sprint(value)))
 		}
 		table = append(table, cells)
 	}

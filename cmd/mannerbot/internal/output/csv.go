@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
 // CSV is a row for each URL.
@@ -94,7 +95,7 @@ func newCSV(w io.Writer, options Options) (Writer, error) {
 	table := csv.NewWriter(struct{ io.Writer }{w})
 	writeRow := func(row []string) error {
 		for i := range row {
-			row[i] = Cell(row[i])
+			row[i] = plain.Cell(row[i])
 		}
 		return table.WriteAll([][]string{row})
 	}

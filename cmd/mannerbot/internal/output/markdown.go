@@ -8,6 +8,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/internal/content"
+	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
 // Markdown is the text of each page: all in one stream, or a file for each.
@@ -25,7 +26,7 @@ func newMarkdown(w io.Writer, _ Options) (Writer, error) {
 			return LeftOut(errors.New(r.TextError))
 		}
 		document := fmt.Sprintf("%s\n\n<%s>\n\n%s", content.Heading(r.Title), r.URL, r.Text)
-		_, err := fmt.Fprintf(w, "%s%s\n", separator, printable(strings.TrimSpace(document)))
+		_, err := fmt.Fprintf(w, "%s%s\n", separator, plain.Printable(strings.TrimSpace(document)))
 		separator = "\n---\n\n"
 		return err
 	}), nil

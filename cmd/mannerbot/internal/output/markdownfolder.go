@@ -12,6 +12,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/cmd/mannerbot/internal/folder"
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
 const generator = "mannerbot"
@@ -73,7 +74,7 @@ func (f *markdownFolder) put(key string, r *crawler.Record) error {
 		return LeftOut(fmt.Errorf("%s is no longer the file that mannerbot wrote: move it away, and run again", name))
 	}
 	head, err := yaml.Marshal(frontMatter{
-		URL: r.URL, Title: printable(r.Title), Description: printable(r.Description), Lang: printable(r.Lang),
+		URL: r.URL, Title: plain.Printable(r.Title), Description: plain.Printable(r.Description), Lang: plain.Printable(r.Lang),
 		Canonical: r.Canonical, Hash: r.Hash, Generator: generator,
 	})
 	if err != nil {
@@ -83,7 +84,7 @@ func (f *markdownFolder) put(key string, r *crawler.Record) error {
 	if err != nil {
 		return err
 	}
-	return f.files.Write(name, fmt.Appendf(nil, "---\n%s---\n\n%s\n", head, printable(r.Text)))
+	return f.files.Write(name, fmt.Appendf(nil, "---\n%s---\n\n%s\n", head, plain.Printable(r.Text)))
 }
 
 // isTakenOver reports whether something else has taken the place of a page's file, such as the user's own text.

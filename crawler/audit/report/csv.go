@@ -5,8 +5,8 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/mannerbot/mannerbot/cmd/mannerbot/internal/output"
 	"github.com/mannerbot/mannerbot/crawler/audit"
+	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
 // CSV writes a row for each URL, with a column for each bot.
@@ -14,15 +14,15 @@ func CSV(w io.Writer, result *audit.Result) error {
 	out, bots := csv.NewWriter(w), botsOf(result)
 	row := []string{"url", "kind", "status", "title", "ads", "not_inspected"}
 	for _, b := range bots {
-		row = append(row, output.Cell(b.Name))
+		row = append(row, plain.Cell(b.Name))
 	}
 	if err := out.Write(row); err != nil {
 		return err
 	}
 	cells := make([]string, len(result.Views))
 	for i, url := range result.URLs {
-		row = append(row[:0], output.Cell(url.URL), string(url.Kind), statusCell(url.Status))
-		row = append(row, output.Cell(url.Title), strconv.FormatBool(url.Ads), output.Cell(url.NotInspected))
+		row = append(row[:0], plain.Cell(url.URL), string(url.Kind), statusCell(url.Status))
+		row = append(row, plain.Cell(url.Title), strconv.FormatBool(url.Ads), plain.Cell(url.NotInspected))
 		for v := range result.Views {
 			view := &result.Views[v]
 			cells[v] = stateNames[stateOf(result, view, i)]
@@ -49,9 +49,9 @@ func Links(w io.Writer, result *audit.Result) error {
 	}
 	for _, f := range result.Findings {
 		for _, link := range f.Links {
-			row := []string{output.Cell(link.URL), statusCell(link.Status), "", f.ID, output.Cell(link.Reason)}
+			row := []string{plain.Cell(link.URL), statusCell(link.Status), "", f.ID, plain.Cell(link.Reason)}
 			for _, page := range link.Pages {
-				row[2] = output.Cell(page)
+				row[2] = plain.Cell(page)
 				if err := out.Write(row); err != nil {
 					return err
 				}

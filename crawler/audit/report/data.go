@@ -3,7 +3,6 @@ package report
 import (
 	"strings"
 
-	"github.com/mannerbot/mannerbot/cmd/mannerbot/internal/output"
 	"github.com/mannerbot/mannerbot/crawler/audit"
 	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/internal/weburl"
@@ -166,7 +165,7 @@ func (p packer) finding(f audit.Finding) findingData {
 		Faulty: p.urls.runs(f.URLs[:f.Targets]), Leading: p.urls.runs(f.URLs[f.Targets:]),
 	}
 	for _, link := range f.Links {
-		reason := p.texts.index(output.Cell(link.Reason))
+		reason := p.texts.index(plain.Cell(link.Reason))
 		data.Links = append(data.Links, linkData{p.urls.index(link.URL), link.Status, reason, p.urls.runs(link.Pages)})
 	}
 	return data

@@ -1,4 +1,4 @@
-package output
+package plain
 
 import (
 	"strings"
@@ -14,7 +14,7 @@ const (
 
 // Cell returns text in a form in which no spreadsheet finds a formula, whether it splits at commas, semicolons or tabs.
 func Cell(text string) string {
-	text = printable(text)
+	text = Printable(text)
 	var cell strings.Builder
 	if strings.HasPrefix(text, "\t") {
 		cell.WriteByte('\'')
@@ -40,8 +40,8 @@ func isFormula(cell string) bool {
 	return strings.ContainsRune(formulaSigns, first)
 }
 
-// printable returns valid UTF-8 whose only control characters are tabs and line feeds.
-func printable(text string) string {
+// Printable returns valid UTF-8 whose only control characters are tabs and line feeds.
+func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case ' ' <= r && r <= '~':
