@@ -5,11 +5,16 @@
 package content
 
 import (
+	"bytes"
 	"cmp"
+	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/mannerbot/mannerbot/internal/scan"
 )
 
 // A Format is a way to write a document's text.
@@ -24,13 +29,22 @@ const (
 // A Document is what a page says, without the site's furniture.
 type Document struct {
 	Text, Description, Lang, Canonical string
+	// Author has the authors' names, with commas between them.
+	Author string
+	// Published is a date such as 2026-05-03, or a time as in RFC 3339.
+	Published string
+	// JSONLD has the page's JSON-LD objects. Each is valid JSON.
+	JSONLD []json.RawMessage
 	// Unmatched lists the selectors that matched nothing on the page.
 	Unmatched []string
 }
 
-// ExtractPage is [Extract] for a page in UTF-8 that has not been parsed. It is quicker, since it can parse less.
+// ExtractPage is [Extract] for a page in UTF-8 that has not been parsed.
 func ExtractPage(page []byte, pageURL string, format Format, selectors *Selectors) (Document, error) {
-	root, err := parsePage(page, selectors)
+	if bytes.Count(page, []byte("<")) > 2*maxBoxes && selectors.isEmpty() {
+		return Document{}, errTooLarge
+	}
+	root, err := scan.Parse(page)
 	if err != nil {
 		return Document{}, err
 	}
@@ -47,9 +61,8 @@ func Extract(root *html.Node, pageURL string, format Format, selectors *Selector
 	if format != Markdown && format != Plain {
 		return Document{}, fmt.Errorf("%q is not a format of text: use markdown or plain", format)
 	}
-	var head head
-	head.read(root)
-	links, err := newLinker(pageURL, head.base)
+	meta := readMetadata(root)
+	links, err := newLinker(pageURL, meta.base)
 	if err != nil {
 		return Document{}, err
 	}
@@ -59,9 +72,12 @@ func Extract(root *html.Node, pageURL string, format Format, selectors *Selector
 		return Document{}, err
 	}
 	document = Document{
-		Description: cmp.Or(head.description, head.socialDescription),
-		Lang:        cmp.Or(head.lang, head.declaredLang),
-		Canonical:   links.webAddress(head.canonical),
+		Description: meta.description(),
+		Lang:        meta.language(),
+		Canonical:   links.webAddress(meta.canonical),
+		Author:      meta.author(),
+		Published:   meta.published(),
+		JSONLD:      meta.jsonLD.objects,
 		Unmatched:   selected.unmatched(),
 	}
 	if len(selected.content) > 0 {
@@ -93,3 +109,6 @@ func Heading(title string) string {
 	line := strings.Join(strings.Fields(printable(title)), " ")
 	return "# " + escape(cmp.Or(line, "Untitled"), false)
 }
+
+// Hash returns the SHA-256 of a document's text, in hex.
+func Hash(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }

@@ -29,9 +29,6 @@ func extract(t testing.TB, page string, format Format, selectors *Selectors) Doc
 	if err != nil {
 		t.Fatal(err)
 	}
-	if quick, err := ExtractPage([]byte(page), pageURL, format, selectors); err != nil || !reflect.DeepEqual(quick, document) {
-		t.Errorf("%s\ngave %+v from its tree, and %+v and %v from its outline", page, document, quick, err)
-	}
 	return document
 }
 

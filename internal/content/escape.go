@@ -75,7 +75,7 @@ func isMarkup(text string, i int) bool {
 	case '_':
 		before, _ := utf8.DecodeLastRuneInString(text[:i])
 		after, _ := utf8.DecodeRuneInString(text[i+1:])
-		return !isWordy(before) || !isWordy(after)
+		return !isAlphanumeric(before) || !isAlphanumeric(after)
 	case '&':
 		return entity.MatchString(text[i:min(len(text), i+35)])
 	case '#':

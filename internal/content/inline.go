@@ -149,7 +149,7 @@ func (t *builder) addScript(b *box, sign string, digits *strings.Replacer) {
 	switch text := b.shortText(); {
 	case b.text > maxScript, b.text > 0 && text == "":
 		t.addBetween(" ", b, " ")
-	case !strings.ContainsFunc(text, isWordy), text[0] == '[', slices.Contains([]string{"st", "nd", "rd", "th"}, strings.ToLower(text)):
+	case !strings.ContainsFunc(text, isAlphanumeric), text[0] == '[', slices.Contains([]string{"st", "nd", "rd", "th"}, strings.ToLower(text)):
 		t.addChildren(b)
 	case b.links > 0:
 		t.addBetween("[", b, "]")

@@ -77,7 +77,7 @@ func isPlainASCII(text string) bool {
 
 func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' }
 
-func isWordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func (t *builder) addText(text string) {
 	for text = printable(text); text != ""; {
@@ -177,7 +177,7 @@ func (l *line) separate(before, after *box) {
 func startsNewWord(last, next rune) bool {
 	switch {
 	case unicode.IsDigit(last):
-		return isWordy(next) || unicode.Is(unicode.Sc, next)
+		return isAlphanumeric(next) || unicode.Is(unicode.Sc, next)
 	case unicode.IsLetter(last), strings.ContainsRune("!?%):", last):
 		return unicode.IsUpper(next) || unicode.IsDigit(next) || unicode.Is(unicode.Sc, next)
 	}
