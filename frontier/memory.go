@@ -34,6 +34,15 @@ func (r *row) before(o *row) bool {
 	return cmp.Or(cmp.Compare(o.Priority, r.Priority), cmp.Compare(r.Depth, o.Depth), cmp.Compare(r.age, o.age)) < 0
 }
 
+// brief returns the entry as a lease holds it.
+func (r *row) brief() Entry {
+	entry := r.Entry
+	if p := r.Previous; p != nil {
+		entry.Previous = &Record{Outcome: p.Outcome, Open: p.Open, Retry: p.Retry}
+	}
+	return entry
+}
+
 type memoryHost struct {
 	Host    // its Wake is when it is due
 	queue   order[*row]
@@ -100,7 +109,7 @@ func (m *Memory) Lease(_ context.Context, ask Ask) (Offer, error) {
 			h := (*list)[0]
 			lease := m.lend(h, ask)
 			for _, r := range h.queue.first(h.Batch()) {
-				lease.Entries = append(lease.Entries, r.Entry)
+				lease.Entries = append(lease.Entries, r.brief())
 			}
 			offer.Leases = append(offer.Leases, lease)
 		}
@@ -121,7 +130,7 @@ func (m *Memory) lend(h *memoryHost, ask Ask) Lease {
 	return lease
 }
 
-// Borrow implements [Borrower].
+// Borrow implements [Store].
 func (m *Memory) Borrow(_ context.Context, ask Ask, hosts []Host) (leases []Lease, err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -162,6 +171,9 @@ func (m *Memory) Commit(_ context.Context, updates []Update) (Receipt, error) {
 		for _, f := range u.Done {
 			m.finish(f)
 		}
+		for _, e := range u.Forget {
+			m.forget(e.Key)
+		}
 		for _, e := range u.Again {
 			r := m.row(e)
 			m.edit(r, func() { r.queued, r.Priority, r.Data = true, e.Priority, e.Data })
@@ -197,9 +209,18 @@ func (m *Memory) finish(f Finish) {
 		m.edit(r, func() {
 			r.queued, r.Priority, r.Data, r.Previous = r.queued && r.Depth < f.Entry.Depth, f.Entry.Priority, f.Entry.Data, nil
 			if f.Record.Data != nil || f.Record.Facts != nil {
+				f.Record.Key, f.Record.Host = "", ""
 				r.Previous = &f.Record
 			}
 		})
+	}
+}
+
+// forget leaves an empty row in its place by age.
+func (m *Memory) forget(key string) {
+	if r := m.byKey[key]; r != nil {
+		m.edit(r, func() { r.queued, r.Entry = false, Entry{} })
+		delete(m.byKey, key)
 	}
 }
 

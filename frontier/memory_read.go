@@ -21,7 +21,7 @@ func (m *Memory) Note(_ context.Context, key string) ([]byte, error) {
 	return m.notes[key], nil
 }
 
-// Entry implements [EntryReader].
+// Entry implements [Store].
 func (m *Memory) Entry(_ context.Context, _, key string) (*Entry, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -31,22 +31,23 @@ func (m *Memory) Entry(_ context.Context, _, key string) (*Entry, error) {
 	return nil, nil
 }
 
-func (m *Memory) records() (records []*Record) {
+func (m *Memory) recorded() (entries []Entry) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, r := range m.rows {
 		if r.Previous != nil {
-			records = append(records, r.Previous)
+			entries = append(entries, r.Entry)
 		}
 	}
-	return records
+	return entries
 }
 
 // Records implements [Store].
 func (m *Memory) Records(_ context.Context, filter Filter) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		for _, stored := range m.records() {
-			record := *stored
+		for _, entry := range m.recorded() {
+			record := *entry.Previous
+			record.Key, record.Host = entry.Key, entry.Host
 			if !filter.Facts {
 				record.Facts = nil
 			}
@@ -63,8 +64,8 @@ func (m *Memory) Records(_ context.Context, filter Filter) iter.Seq2[Record, err
 // Count implements [Store].
 func (m *Memory) Count(context.Context) (map[string]int, error) {
 	counts := map[string]int{}
-	for _, record := range m.records() {
-		counts[record.Outcome]++
+	for _, entry := range m.recorded() {
+		counts[entry.Previous.Outcome]++
 	}
 	delete(counts, "")
 	return counts, nil

@@ -16,7 +16,6 @@ import (
 
 // A Store holds the whole state of a crawl. It must be safe for concurrent use. Each call is atomic.
 // Bytes come back as they were given, nil or empty, and a time never comes back sooner than it was.
-// A store may also be a [Borrower], an [EntryReader] and [Versioned].
 type Store interface {
 	// Lease lends out hosts that are due and have entries, longest due first.
 	// A parked host is lent only while some host that is not parked has entries, and after those that are due.
@@ -49,12 +48,14 @@ type Entry struct {
 	// Depth and Priority fit in 32 bits.
 	Depth, Priority int
 	Data            []byte
-	// Previous is set in a lease if the entry has been finished before.
+	// Previous is set if the entry has been finished before. In a lease it has no Data, Facts or Body.
 	Previous *Record
 }
 
 // A Record is what became of an entry.
 type Record struct {
+	// Key and Host are its entry's. Only [Store.Records] sets them, and a commit ignores them.
+	Key, Host string
 	// Outcome is a word to count records by.
 	Outcome string
 	// Open is set if the record is expected to be replaced.
@@ -106,7 +107,7 @@ type Ask struct {
 	Delay time.Duration
 	// Holder names the process that asks.
 	Holder string
-	// Brief lets the store leave Data, Facts and Body out of each Previous. It is set only for an [EntryReader].
+	// Brief has no effect.
 	Brief bool
 }
 
@@ -139,6 +140,8 @@ type Update struct {
 	Return bool
 
 	Done []Finish
+	// Forget removes entries of any host with their records, so that their keys are new again. It takes only Key and Host.
+	Forget []Entry
 	// Again queues entries of any host whatever became of them, and replaces their Priority and Data.
 	Again []Entry
 	// Found adds the entries whose keys are new. A known entry that is found at a smaller depth takes that depth,

@@ -106,7 +106,7 @@ func (c *commit) listHosts(updates []frontier.Update) {
 		for _, f := range u.Done {
 			c.places[f.Entry.Host] = 0
 		}
-		for _, e := range slices.Concat(u.Again, u.Found) {
+		for _, e := range slices.Concat(u.Forget, u.Again, u.Found) {
 			c.places[e.Host] = 0
 		}
 	}
@@ -138,6 +138,9 @@ func (c *commit) add(number int, u *frontier.Update) {
 			done.Open, done.Retry, done.Record, done.Facts, done.Body = r.Open, r.Retry, r.Data, r.Facts, r.Body
 		}
 		c.entries = append(c.entries, done)
+	}
+	for _, e := range u.Forget {
+		c.entries = append(c.entries, c.entry(number, "forget", frontier.Entry{Key: e.Key, Host: e.Host}))
 	}
 	for _, e := range u.Again {
 		c.entries = append(c.entries, c.entry(number, "again", e))

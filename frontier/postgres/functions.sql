@@ -66,7 +66,7 @@ CREATE TYPE mannerbot.entry_update AS (
 CREATE TYPE mannerbot.note_update AS (part_of integer, id uuid, value bytea);
 CREATE TYPE mannerbot.job_update AS (part_of integer, amendment bytea);
 
--- change_entry applies one item of Done, Again or Found, and returns by how much its queue grew.
+-- change_entry applies one item of Done, Forget, Again or Found, and returns by how much its queue grew.
 CREATE FUNCTION mannerbot.change_entry(the_job integer, the_host uuid, e mannerbot.entry_update) RETURNS integer
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -74,7 +74,7 @@ DECLARE
 BEGIN
     SELECT depth, priority, queued INTO was FROM mannerbot.entries WHERE job = the_job AND host = the_host AND id = e.id;
     IF NOT FOUND THEN
-        IF e.kind = 'done' THEN RETURN 0; END IF;
+        IF e.kind IN ('done', 'forget') THEN RETURN 0; END IF;
         INSERT INTO mannerbot.entries (job, host, id, key, url, depth, priority, data)
         VALUES (the_job, the_host, e.id, e.key, nullif(e.url, e.key), e.depth, e.priority, e.data);
         RETURN 1;
@@ -83,6 +83,9 @@ BEGIN
             outcome = e.outcome, open = e.open, retry = e.retry, record = e.record, facts = e.facts, body = e.body
         WHERE job = the_job AND host = the_host AND id = e.id;
         RETURN -(was.queued AND was.depth >= e.depth)::integer;
+    ELSIF e.kind = 'forget' THEN
+        DELETE FROM mannerbot.entries WHERE job = the_job AND host = the_host AND id = e.id;
+        RETURN -was.queued::integer;
     ELSIF e.kind = 'again' THEN
         UPDATE mannerbot.entries SET queued = true, priority = e.priority, data = e.data
         WHERE job = the_job AND host = the_host AND id = e.id;

@@ -40,7 +40,7 @@ func (s *Store) Lease(ctx context.Context, ask frontier.Ask) (offer frontier.Off
 	if len(lent) > 0 {
 		// The entries can be large, so they are read once the locks are gone.
 		err = s.persist(ctx, func(ctx context.Context) (err error) {
-			offer.Leases, err = s.readLeases(ctx, lent, token, ask.Brief)
+			offer.Leases, err = s.readLeases(ctx, lent, token)
 			return err
 		})
 	}
@@ -50,11 +50,10 @@ func (s *Store) Lease(ctx context.Context, ask frontier.Ask) (offer frontier.Off
 const leasesQuery = `
 	SELECT (h).name, (h).not_before, (h).due, (h).delay, (h).parked, (h).why, now(), (h).state,
 		(e).key, coalesce((e).url, (e).key), (e).depth, (e).priority, (e).data,
-		(e).outcome IS NOT NULL, coalesce((e).outcome, ''), (e).open, (e).retry,
-		CASE WHEN NOT $6 THEN (e).record END, CASE WHEN NOT $6 THEN (e).facts END, CASE WHEN NOT $6 THEN (e).body END
+		(e).outcome IS NOT NULL, coalesce((e).outcome, ''), (e).open, (e).retry
 	FROM mannerbot.lent_entries($1, $2, $3, $4, $5)`
 
-func (s *Store) readLeases(ctx context.Context, hosts []id, token int64, brief bool) (leases []frontier.Lease, err error) {
+func (s *Store) readLeases(ctx context.Context, hosts []id, token int64) (leases []frontier.Lease, err error) {
 	var (
 		row      hostRow
 		entry    frontier.Entry
@@ -62,8 +61,8 @@ func (s *Store) readLeases(ctx context.Context, hosts []id, token int64, brief b
 		recorded bool
 	)
 	fields := append(row.fields(), &row.State, &entry.Key, &entry.URL, &entry.Depth, &entry.Priority, &entry.Data, &recorded)
-	rows, _ := s.pool.Query(ctx, leasesQuery, s.job, hosts, token, frontier.Host{Delay: 1}.Batch(), frontier.Host{}.Batch(), brief)
-	_, err = pgx.ForEachRow(rows, append(fields, recordFields(&record)...), func() error {
+	rows, _ := s.pool.Query(ctx, leasesQuery, s.job, hosts, token, frontier.Host{Delay: 1}.Batch(), frontier.Host{}.Batch())
+	_, err = pgx.ForEachRow(rows, append(fields, &record.Outcome, &record.Open, &record.Retry), func() error {
 		if len(leases) == 0 || leases[len(leases)-1].Host.Name != row.Name {
 			host := row.host()
 			host.Wake = time.Time{}

@@ -70,15 +70,16 @@ func (s *Store) Records(ctx context.Context, filter frontier.Filter) iter.Seq2[f
 		wanted = "open"
 	}
 	query := fmt.Sprintf(`
-		SELECT age, outcome, open, retry, record, facts, body FROM (
+		SELECT age, key, (SELECT name FROM mannerbot.hosts WHERE job = $1 AND id = host), outcome, open, retry, record, facts, body FROM (
 			SELECT *, sum(coalesce(length(record), 0) + coalesce(length(facts), 0) + coalesce(length(body), 0))
 				OVER (ORDER BY age ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before
 			FROM (
-				SELECT age, outcome, open, retry, record, CASE WHEN %t THEN facts END AS facts, CASE WHEN %t THEN body END AS body
+				SELECT age, key, host, outcome, open, retry, record,
+					CASE WHEN %t THEN facts END AS facts, CASE WHEN %t THEN body END AS body
 				FROM mannerbot.entries WHERE job = $1 AND age > $2 AND %s ORDER BY age LIMIT %d) AS page) AS sized
 		WHERE coalesce(bytes_before, 0) < %d ORDER BY age`, filter.Facts, filter.Bodies, wanted, pageRows, pageBytes)
 	return paged(ctx, s, query, func(row pgx.CollectableRow, age *int64) (record frontier.Record, err error) {
-		err = row.Scan(append([]any{age}, recordFields(&record)...)...)
+		err = row.Scan(append([]any{age, &record.Key, &record.Host}, recordFields(&record)...)...)
 		return record, err
 	})
 }

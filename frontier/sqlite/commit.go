@@ -40,6 +40,12 @@ func (c *commit) apply(u *frontier.Update) (current bool) {
 	for i := range u.Done {
 		c.finish(&u.Done[i].Entry, &u.Done[i].Record)
 	}
+	for _, e := range u.Forget {
+		var queued int
+		if c.one("DELETE FROM entries WHERE key = ? RETURNING queued", []any{e.Key}, &queued) {
+			c.queued[c.hostID(e.Host)] -= queued
+		}
+	}
 	for _, e := range u.Again {
 		if !c.insert(e) {
 			c.queue(e.Key)

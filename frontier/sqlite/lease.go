@@ -62,7 +62,7 @@ func (t *transaction) lendDue(ask frontier.Ask, parked bool, most int) (leases [
 		})
 	for i, host := range hosts {
 		lease := t.lend(ask, host, ids[i])
-		lease.Entries = t.head(lease.Host, ids[i], ask.Brief)
+		lease.Entries = t.head(lease.Host, ids[i])
 		leases = append(leases, lease)
 	}
 	return leases
@@ -96,7 +96,7 @@ func (s *Store) Borrow(_ context.Context, ask frontier.Ask, hosts []frontier.Hos
 }
 
 // head returns the entries at the front of a host's queue.
-func (t *transaction) head(host frontier.Host, id int64, brief bool) (entries []frontier.Entry) {
+func (t *transaction) head(host frontier.Host, id int64) (entries []frontier.Entry) {
 	row := entryRow{Entry: frontier.Entry{Host: host.Name}}
 	t.each("SELECT "+entryColumns+" FROM entries WHERE queued AND host = ? ORDER BY priority DESC, depth, id",
 		[]any{id}, row.fields(), func() bool {
@@ -104,7 +104,7 @@ func (t *transaction) head(host frontier.Host, id int64, brief bool) (entries []
 			return len(entries) < host.Batch()
 		})
 	for _, entry := range entries {
-		t.readRecord(entry, brief)
+		t.readRecord(entry, true)
 	}
 	return entries
 }

@@ -60,9 +60,11 @@ func (s *Store) Holders(context.Context) (names []string, err error) {
 
 // Records implements [frontier.Store].
 func (s *Store) Records(ctx context.Context, filter frontier.Filter) iter.Seq2[frontier.Record, error] {
-	return paged(ctx, s, `SELECT id, outcome, open, retry, record, iif(?2, facts, NULL), iif(?3, body, NULL) FROM entries
+	return paged(ctx, s, `SELECT id, key, (SELECT name FROM hosts WHERE id = host),
+		outcome, open, retry, record, iif(?2, facts, NULL), iif(?3, body, NULL) FROM entries
 		WHERE id > ?1 AND outcome IS NOT NULL AND (open OR NOT ?4) ORDER BY id`,
-		[]any{filter.Facts, filter.Bodies, filter.OnlyOpen}, recordFields,
+		[]any{filter.Facts, filter.Bodies, filter.OnlyOpen},
+		func(r *frontier.Record) []any { return append([]any{&r.Key, &r.Host}, recordFields(r)...) },
 		func(r *frontier.Record) int { return len(r.Data) + len(r.Facts) + len(r.Body) })
 }
 

@@ -51,7 +51,7 @@ var entryChecks = map[string]func(*trial){
 		record := frontier.Record{Outcome: "failed", Open: true, Retry: true, Data: []byte("d"), Facts: []byte("f"), Body: []byte("b")}
 		t.apply(frontier.Update{Done: []frontier.Finish{{Entry: finished, Record: record}}})
 		t.equal("queued", t.add(entry("a/", 2, 0)), 1)
-		finished.Depth, finished.Previous = 2, &record
+		finished.Depth, finished.Previous = 2, brief(record)
 		t.equal("queue", t.head(), []frontier.Entry{finished})
 	},
 
@@ -63,7 +63,7 @@ var entryChecks = map[string]func(*trial){
 		update.Done = fetched(lease.Entries...)
 		t.equal("queued", t.apply(update), 0)
 		want := entry("a/", 1, 0)
-		want.Previous = &update.Done[0].Record
+		want.Previous = brief(update.Done[0].Record)
 		t.equal("queue", t.head(), []frontier.Entry{want})
 	},
 
@@ -81,7 +81,7 @@ var entryChecks = map[string]func(*trial){
 		}
 		t.equal("queued", t.apply(update), 1)
 		queued, added, finished := update.Again[0], update.Again[1], update.Again[2]
-		queued.Depth, finished.Depth, finished.Previous = 1, 1, &done[0].Record
+		queued.Depth, finished.Depth, finished.Previous = 1, 1, brief(done[0].Record)
 		t.equal("queue", t.head(), []frontier.Entry{finished, added, queued})
 	},
 
@@ -99,6 +99,21 @@ var entryChecks = map[string]func(*trial){
 		t.equal("queue", keysOf(head), []string{"a/1", "a/3"})
 		t.equal("priority", head[0].Priority, 3)
 		t.equal("note", t.note("n"), []byte("last"))
+	},
+
+	"a forgotten entry is gone, and its key is new again": func(t *trial) {
+		t.add(entries("a/finished", "a/queued", "a/just finished", "a/kept")...)
+		t.apply(frontier.Update{Done: fetched(entries("a/finished")...)})
+		t.equal("queued", t.apply(frontier.Update{
+			Done: fetched(entries("a/just finished")...), Forget: entries("a/finished", "a/queued", "a/just finished", "a/unknown", "b/"),
+		}), -2)
+		gone, err := optional[frontier.EntryReader](t).Entry(t.Context(), "a", "a/finished")
+		t.must(err)
+		t.equal("entry", gone, (*frontier.Entry)(nil))
+		t.equal("records", len(t.records(everything))+len(t.count()), 0)
+		t.equal("queued by finishing", t.apply(frontier.Update{Done: fetched(entries("a/queued")...)}), 0)
+		t.equal("queued anew", t.apply(frontier.Update{Forget: entries("a/kept"), Found: entries("a/finished", "a/kept")}), 1)
+		t.equal("queue", t.head(), entries("a/finished", "a/kept"))
 	},
 
 	"a record with neither data nor facts is none": func(t *trial) {
@@ -144,9 +159,10 @@ var entryChecks = map[string]func(*trial){
 			update.Host.State, update.Notes, update.Job = data, map[string][]byte{"n": data}, [][]byte{data}
 			update.Done, update.Again = []frontier.Finish{{Entry: e, Record: record}}, []frontier.Entry{e}
 			t.apply(update)
-			lease, e.Previous = t.only(), &record
+			lease, e.Previous = t.only(), brief(record)
 			t.equal("finished entry", lease.Entries, []frontier.Entry{e})
 			t.equal("state", lease.Host.State, data)
+			record.Key, record.Host = e.Key, e.Host
 			t.equal("record", t.records(everything)[i], record)
 			t.equal("note", t.note("n"), data)
 			t.equal("amendment", t.job(i), [][]byte{data})

@@ -105,6 +105,9 @@ func (m *model) commit() {
 	var ours, theirs []frontier.Update
 	for range 1 + m.IntN(3) {
 		update := frontier.Update{Again: m.entries(1), Found: m.entries(3), Notes: map[string][]byte{fmt.Sprint(m.IntN(3)): m.bytes()}}
+		if m.IntN(3) == 0 {
+			update.Forget = m.entries(2)
+		}
 		if m.IntN(5) == 0 {
 			update.Job = [][]byte{m.bytes()}
 		}

@@ -43,13 +43,14 @@ var readChecks = map[string]func(*trial){
 		})
 		for i, key := range slices.Backward([]string{"b/1", "a/2", "b/3"}) {
 			t.apply(frontier.Update{Done: []frontier.Finish{{Entry: entry(key, 1, 0), Record: records[i]}}})
+			records[i].Key, records[i].Host = key, key[:1]
 		}
 		t.equal("all", t.records(everything), records)
 		t.equal("open", t.records(frontier.Filter{OnlyOpen: true}), records[1:2])
 		t.equal("with facts", t.records(frontier.Filter{Facts: true})[0],
-			frontier.Record{Outcome: "fetched", Data: []byte("1"), Facts: []byte("f")})
+			frontier.Record{Key: "b/1", Host: "b", Outcome: "fetched", Data: []byte("1"), Facts: []byte("f")})
 		t.equal("with bodies", t.records(frontier.Filter{Bodies: true})[0],
-			frontier.Record{Outcome: "fetched", Data: []byte("1"), Body: []byte("b")})
+			frontier.Record{Key: "b/1", Host: "b", Outcome: "fetched", Data: []byte("1"), Body: []byte("b")})
 		t.equal("counts", t.count(), map[string]int{"fetched": 2})
 	},
 

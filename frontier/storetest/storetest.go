@@ -76,6 +76,11 @@ func fetched(list ...frontier.Entry) (done []frontier.Finish) {
 	return done
 }
 
+// brief returns a record as a lease holds it.
+func brief(r frontier.Record) *frontier.Record {
+	return &frontier.Record{Outcome: r.Outcome, Open: r.Open, Retry: r.Retry}
+}
+
 func giveBack(lease frontier.Lease) frontier.Update {
 	return frontier.Update{Token: lease.Token, Host: lease.Host, Return: true}
 }
