@@ -69,10 +69,12 @@ type purpose struct {
 	Rows []botRow
 }
 
-// A botRow is the bots of one purpose that have the same counts.
+// A botRow is the bots of one purpose that fare alike on every page, so that any of them stands for the rest.
 type botRow struct {
 	tally
 	Bots []bot
+	// fate holds each page's state, and whether a draft changed it.
+	fate string
 }
 
 func summarize(result *audit.Result) summary {
@@ -80,8 +82,7 @@ func summarize(result *audit.Result) summary {
 		{key: "search", Name: "Search"}, {key: "ads", Name: "Ads"}, {key: "ai-training", Name: "AI training"},
 		{key: "ai-search", Name: "AI search"}, {key: "user-fetch", Name: "For a user"}, {Name: "Others"},
 	}}
-	tallies := make([]tally, len(result.Views))
-	for i, url := range result.URLs {
+	for _, url := range result.URLs {
 		if url.Kind == audit.Failure {
 			s.Failures++
 		}
@@ -92,22 +93,39 @@ func summarize(result *audit.Result) summary {
 		if url.NotInspected != "" {
 			s.Uninspected++
 		}
-		for v := range result.Views {
-			tallies[v].count(result, &result.Views[v], i)
-		}
+	}
+	rows := make([]botRow, len(result.Views))
+	for v := range result.Views {
+		rows[v] = rowOf(result, &result.Views[v])
 	}
 	for _, b := range botsOf(result) {
-		s.add(b, tallies[b.view])
+		s.add(b, rows[b.view])
 	}
 	return s
 }
 
-func (s *summary) add(b bot, counts tally) {
+func rowOf(result *audit.Result, view *audit.View) (row botRow) {
+	var fate []byte
+	for i, url := range result.URLs {
+		if url.Kind != audit.Page {
+			continue
+		}
+		row.count(result, view, i)
+		fate = append(fate, byte(stateOf(result, view, i)))
+		if view.Access[i].Changed {
+			fate = append(fate, '*')
+		}
+	}
+	row.fate = string(fate)
+	return row
+}
+
+func (s *summary) add(b bot, counts botRow) {
 	p := &s.Purposes[slices.IndexFunc(s.Purposes, func(p purpose) bool { return p.key == b.Purpose || p.key == "" })]
-	row := slices.IndexFunc(p.Rows, func(r botRow) bool { return r.tally == counts })
+	row := slices.IndexFunc(p.Rows, func(r botRow) bool { return r.fate == counts.fate })
 	if row < 0 {
 		row = len(p.Rows)
-		p.Rows = append(p.Rows, botRow{tally: counts})
+		p.Rows = append(p.Rows, counts)
 	}
 	p.Rows[row].Bots = append(p.Rows[row].Bots, b)
 	s.AnyRefused = s.AnyRefused || counts.Refused > 0
