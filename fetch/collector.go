@@ -6,23 +6,16 @@ import (
 	"log/slog"
 	"math"
 	"net/http"
-	"net/http/cookiejar"
 	"net/url"
 	"sync"
 	"time"
 
 	"github.com/gocolly/colly/v2"
-	"github.com/gocolly/colly/v2/debug"
-	"golang.org/x/net/publicsuffix"
 
 	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/internal/reduce"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
-
-// ErrTransportReplaced fails the requests of a collector on which SetProxy, SetProxyFunc or WithTransport was called.
-var ErrTransportReplaced = errors.New("SetProxy and WithTransport would drop robots.txt and the pace, so nothing was sent: " +
-	"use (&fetch.Gate{Proxy: proxy}).NewCollector() or (&fetch.Gate{Transport: transport}).NewCollector() instead")
 
 // NewCollector is [colly.NewCollector] with manners. It is [Gate.NewCollector] on a new Gate,
 // which leaves at least one second between requests to a host.
@@ -38,8 +31,8 @@ func NewCollector(options ...colly.CollectorOption) *colly.Collector {
 // as that is at the first request. SetRequestTimeout bounds each hop, but not the wait before it.
 // A refusal also matches [colly.ErrRobotsTxtBlocked].
 //
-// After SetProxy or WithTransport every request fails with [ErrTransportReplaced].
-// SetClient and Init cannot be noticed, and remove all of this.
+// Init, and SetClient with a client that has no transport, keep the Gate.
+// After any setter has brought another transport, every request fails with [ErrTransportReplaced].
 // Abort in OnResponseHeaders skips the other callbacks, but not the download.
 func (g *Gate) NewCollector(options ...colly.CollectorOption) *colly.Collector {
 	m := &manners{gate: g}
@@ -68,43 +61,11 @@ type manners struct {
 	unnamed string
 	emptied sync.Once
 
-	// mu guards timeout and our writes to the client. A request passes it before the client is read.
-	mu      sync.Mutex
-	client  http.Client
+	// mu guards the rest, and our writes to a client. A request passes it before colly reads the client.
+	mu sync.Mutex
+	// clients has the client that we put in each of colly's backends, by the field that holds it. Init makes a new backend.
+	clients map[**http.Client]*http.Client
 	timeout time.Duration
-}
-
-// install hooks in at three places, since each alone can be lost: a clone has none of its parent's
-// callbacks, and the user may set another debugger or cookie jar.
-func (m *manners) install(c *colly.Collector) {
-	jar, _ := cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // It never fails.
-	m.collector, m.unnamed = c, c.UserAgent
-	m.client = http.Client{Transport: m, Jar: watchingJar{jar, m}}
-	c.SetClient(&m.client)
-	// This gives the new client colly's own redirect checks, such as AllowedDomains.
-	c.SetRedirectHandler(nil)
-	c.SetDebugger(watchingDebugger{m})
-	c.OnRequestHeaders(func(*colly.Request) { m.reclaim() })
-}
-
-// reclaim undoes what colly's setters did to the client, and returns the timeout that the user has set, if any.
-func (m *manners) reclaim() time.Duration {
-	m.checkTransport()
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.client.Timeout != 0 {
-		m.timeout, m.client.Timeout = m.client.Timeout, 0
-	}
-	return m.timeout
-}
-
-// checkTransport puts a transport that fails in the place of a foreign one, as no hook can return an error.
-func (m *manners) checkTransport() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.client.Transport != m && m.client.Transport != (replaced{}) {
-		m.client.Transport = replaced{}
-	}
 }
 
 func (m *manners) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -119,7 +80,7 @@ func (m *manners) RoundTrip(request *http.Request) (*http.Response, error) {
 		userAgent = cmp.Or(request.UserAgent(), m.unnamed)
 	}
 	m.gate.initAs(userAgent)
-	response, err := m.gate.roundTrip(gate.Request{Request: request, Reading: m.bodyLimit(), Timeout: timeout})
+	response, err := m.gate.roundTrip(gate.Request{Request: request, Reading: m.bodyLimit(), Timeout: timeout}, false)
 	if errors.Is(err, ErrBlocked) {
 		return nil, blockedInColly{err}
 	} else if err != nil {
@@ -160,32 +121,3 @@ func (m *manners) bodyLimit() gate.Reading {
 type blockedInColly struct{ error }
 
 func (b blockedInColly) Unwrap() []error { return []error{b.error, colly.ErrRobotsTxtBlocked} }
-
-type replaced struct{}
-
-func (replaced) RoundTrip(request *http.Request) (*http.Response, error) {
-	closeBody(request)
-	return nil, ErrTransportReplaced
-}
-
-// A watchingJar is asked on every hop, just before the client reads its transport.
-type watchingJar struct {
-	http.CookieJar
-	manners *manners
-}
-
-func (j watchingJar) Cookies(u *url.URL) []*http.Cookie {
-	j.manners.checkTransport()
-	return j.CookieJar.Cookies(u)
-}
-
-// A watchingDebugger hears of the requests of clones too.
-type watchingDebugger struct{ manners *manners }
-
-func (watchingDebugger) Init() error { return nil }
-
-func (d watchingDebugger) Event(event *debug.Event) {
-	if event.Type == "request" {
-		d.manners.reclaim()
-	}
-}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"strings"
 	"testing"
@@ -134,8 +135,13 @@ func TestReplacedTransportSendsNothing(t *testing.T) {
 	proxy := func(*http.Request) (*url.URL, error) { return nil, errors.New("the proxy was asked for") }
 	for name, replace := range map[string]func(*colly.Collector){
 		"WithTransport": func(c *colly.Collector) { c.WithTransport(w) },
-		"SetProxyFunc":  func(c *colly.Collector) { c.SetProxyFunc(proxy) },
-		"in OnRequest":  func(c *colly.Collector) { c.OnRequest(func(*colly.Request) { c.WithTransport(w) }) },
+		"SetClient":     func(c *colly.Collector) { c.SetClient(&http.Client{Transport: w}) },
+		"SetClient and own debugger": func(c *colly.Collector) {
+			c.SetDebugger(&debug.LogDebugger{Output: io.Discard})
+			c.SetClient(&http.Client{Transport: w})
+		},
+		"SetProxyFunc": func(c *colly.Collector) { c.SetProxyFunc(proxy) },
+		"in OnRequest": func(c *colly.Collector) { c.OnRequest(func(*colly.Request) { c.WithTransport(w) }) },
 		"no cookies": func(c *colly.Collector) {
 			c.DisableCookies()
 			c.WithTransport(w)
@@ -159,6 +165,34 @@ func TestReplacedTransportSendsNothing(t *testing.T) {
 		}
 	}
 	w.want(t)
+}
+
+func TestSetClientAndInitKeepTheGate(t *testing.T) {
+	shared := &http.Client{Timeout: time.Minute}
+	for name, change := range map[string]func(*colly.Collector) *colly.Collector{
+		"SetClient":            func(c *colly.Collector) *colly.Collector { c.SetClient(shared); return c },
+		"SetClient on a clone": func(c *colly.Collector) *colly.Collector { c = c.Clone(); c.SetClient(shared); return c },
+		"Init":                 func(c *colly.Collector) *colly.Collector { c.Init(); return c },
+		"a clone after Init":   func(c *colly.Collector) *colly.Collector { c.Init(); return c.Clone() },
+		"a clone before Init": func(c *colly.Collector) *colly.Collector {
+			clone := c.Clone()
+			c.Init()
+			clone.SetClient(shared)
+			return clone
+		},
+	} {
+		// Should the Gate be lost, the request stays on this machine.
+		site := httptest.NewServer(http.NotFoundHandler())
+		w := newWeb(pages{site.URL + "/robots.txt": ok("User-agent: *\nDisallow: /private"), site.URL + "/open": ok("")})
+		c := change(collectorOn(w))
+		if closed, open := c.Visit(site.URL+"/private"), c.Visit(site.URL+"/open"); !errors.Is(closed, ErrBlocked) || open != nil {
+			t.Errorf("%s: %v, and %v", name, closed, open)
+		}
+		site.Close()
+	}
+	if shared.Transport != nil || shared.Timeout != time.Minute {
+		t.Errorf("the user's client became %+v", shared)
+	}
 }
 
 func TestCollectorIsStillColly(t *testing.T) {

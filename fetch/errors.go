@@ -6,7 +6,6 @@ import (
 	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/internal/guard"
 	"github.com/mannerbot/mannerbot/internal/pace"
-	"github.com/mannerbot/mannerbot/robots"
 )
 
 // The reasons for which a [Gate] fails a request by itself. Test for them with [errors.Is].
@@ -20,25 +19,10 @@ var (
 	// ErrTooLarge means that a body is beyond [Gate.MaxBytes].
 	ErrTooLarge = gate.ErrTooLarge
 	// ErrPrivateAddress means that a site led to a loopback, private or link-local address,
-	// and the caller never named one in that range.
+	// and the caller never named one in that range. See also [Gate.PublicOnly].
 	ErrPrivateAddress = guard.ErrPrivate
 )
 
 // A Refusal is the error for a request that robots.txt forbids. Nothing was sent.
-type Refusal struct {
-	URL     string
-	Verdict robots.Verdict
-}
-
-func (r *Refusal) Error() string { return (*gate.Refusal)(r).Error() }
-
-// Unwrap returns [ErrBlocked].
-func (r *Refusal) Unwrap() error { return ErrBlocked }
-
-// exported gives a refusal the type that callers know.
-func exported(err error) error {
-	if refusal, ok := errors.AsType[*gate.Refusal](err); ok {
-		return (*Refusal)(refusal)
-	}
-	return err
-}
+// Its URL is the one that was judged, and its Verdict, a [github.com/mannerbot/mannerbot/robots.Verdict], says why.
+type Refusal = gate.Refusal

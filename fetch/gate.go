@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -18,6 +19,7 @@ import (
 	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/internal/pace"
 	"github.com/mannerbot/mannerbot/internal/weburl"
+	"github.com/mannerbot/mannerbot/robots"
 )
 
 // The limits of a request, unless a [Gate] sets others.
@@ -25,6 +27,13 @@ const (
 	DefaultTimeout  = gate.DefaultTimeout
 	DefaultMaxBytes = gate.DefaultMaxBytes
 )
+
+// A Signature proves to a site whose bot a request is from, by Web Bot Auth (RFC 9421). It has these fields:
+//
+//   - Key, an [crypto/ed25519.PrivateKey], is never stored or logged.
+//   - Agent is the URL of the site that publishes the key, such as "https://bot.example".
+//   - Dictionary writes the Signature-Agent header as the IETF's draft does. Cloudflare takes only the older form.
+type Signature = gate.Signature
 
 // A Gate is an [http.RoundTripper] that reads robots.txt before anything else on an origin, refuses what that
 // forbids, and keeps each host's pace. It sees every hop of a redirect. Nothing turns it off.
@@ -68,6 +77,10 @@ type Gate struct {
 	Proxy *url.URL
 	// Resolve gives the address to dial for a "host:port", such as that of a staging server. It may be a private one.
 	Resolve map[string]netip.Addr
+	// PublicOnly is for URLs that the user did not choose, such as a model's: it refuses every loopback, private
+	// or link-local address but those in AllowAddresses. Otherwise only a site is kept from leading to one.
+	PublicOnly     bool
+	AllowAddresses []netip.Prefix
 	// Transport sends what the Gate has let through. Nil means the Gate's own.
 	// With your own, Proxy is unused, and an address is known only where a URL or Resolve spells it out.
 	Transport http.RoundTripper
@@ -109,7 +122,7 @@ func (g *Gate) prepare(offered string) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := g.identity.SignWith((*gate.Signature)(g.Signature)); err != nil {
+	if err := g.identity.SignWith(g.Signature); err != nil {
 		return err
 	}
 	g.policy = pace.NewPolicy(g.Delay, g.PerHost, g.MaxWait)
@@ -117,26 +130,44 @@ func (g *Gate) prepare(offered string) (err error) {
 	g.sender, err = gate.NewSender(gate.Settings{
 		PerHost: g.PerHost, Rate: g.Rate, Timeout: g.Timeout, Proxy: g.Proxy, Resolve: g.Resolve, Transport: g.Transport,
 	})
+	g.sender.Guard.PublicOnly, g.sender.Guard.Allowed = g.PublicOnly, g.AllowAddresses
 	return err
 }
 
 // RoundTrip sends a request if robots.txt permits it, once its host is due.
 // A forbidden request fails with a [*Refusal].
 func (g *Gate) RoundTrip(request *http.Request) (*http.Response, error) {
-	return g.roundTrip(gate.Request{Request: request, Reading: gate.Reading{Limit: cmp.Or(g.MaxBytes, DefaultMaxBytes)}})
+	return g.Do(Request{Request: request})
 }
 
-func (g *Gate) roundTrip(request gate.Request) (*http.Response, error) {
-	exchange, err := g.exchange(request)
+// A Request is an HTTP request with what a [Gate] cannot tell from it.
+type Request struct {
+	*http.Request
+	// FromSite says that a site chose the URL, as in a link. Like a redirect, it then cannot lead to a private address.
+	FromSite bool
+	// MaxBytes, if not zero, takes the place of the Gate's.
+	MaxBytes int64
+}
+
+// Do is [Gate.RoundTrip] with options. It does not follow a redirect.
+func (g *Gate) Do(request Request) (*http.Response, error) {
+	reading := gate.Reading{Limit: cmp.Or(request.MaxBytes, g.MaxBytes, DefaultMaxBytes)}
+	return g.roundTrip(gate.Request{Request: request.Request, Reading: reading}, request.FromSite)
+}
+
+func (g *Gate) roundTrip(request gate.Request, fromSite bool) (*http.Response, error) {
+	// The caller chose the first address of a redirect chain, and a site chose the others.
+	typed := request.Response == nil && !fromSite
+	exchange, err := g.exchange(request, typed)
 	if err != nil {
 		closeBody(request.Request)
-		return nil, exported(err)
+		return nil, err
 	}
 	exchange.Response.Request = request.Request
 	return exchange.Response, nil
 }
 
-func (g *Gate) exchange(request gate.Request) (none gate.Exchange, err error) {
+func (g *Gate) exchange(request gate.Request, typed bool) (none gate.Exchange, err error) {
 	if err := g.init(); err != nil {
 		return none, err
 	}
@@ -150,8 +181,6 @@ func (g *Gate) exchange(request gate.Request) (none gate.Exchange, err error) {
 	if err != nil {
 		return none, err
 	}
-	// The caller chose the first address of a redirect chain, and a site chose the others.
-	typed := request.Response == nil
 	reading, err := g.readRobots(request.Context(), target, typed)
 	if err != nil {
 		return none, err
@@ -166,15 +195,25 @@ func closeBody(request *http.Request) {
 }
 
 // Get makes one request through the Gate. It does not follow a redirect. The header may be nil.
-func (g *Gate) Get(ctx context.Context, url string, header http.Header) (response *http.Response, err error) {
-	if err := g.init(); err != nil {
+func (g *Gate) Get(ctx context.Context, url string, header http.Header) (*http.Response, error) {
+	target, err := weburl.Parse(url)
+	if err != nil {
+		return nil, fmt.Errorf("cannot fetch %q: %w", url, err)
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, string(target), nil)
+	if err != nil {
 		return nil, err
 	}
-	err = g.sender.Fetch(ctx, http.MethodGet, url, header, nil, func(request *http.Request) (err error) {
-		response, err = g.RoundTrip(request) //nolint:bodyclose // Get's caller closes it.
-		return err
-	})
-	return response, err
+	maps.Copy(request.Header, header)
+	return g.RoundTrip(request)
+}
+
+// Identity returns the agent whose rules the Gate obeys, and the User-Agent that it sends. It fails if a setting is bad.
+func (g *Gate) Identity() (agent robots.Agent, userAgent string, err error) {
+	if err := g.init(); err != nil {
+		return agent, "", err
+	}
+	return g.identity.Agent, g.identity.Header.Get("User-Agent"), nil
 }
 
 // CloseIdleConnections closes the connections that no request is using.

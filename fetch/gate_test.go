@@ -246,3 +246,18 @@ func TestAddressPace(t *testing.T) {
 		w.want(t, "0s a.test/robots.txt", "1s a.test/", "1s b.test/robots.txt", "2s b.test/")
 	})
 }
+
+func TestOnlyTheUserCanChooseAPrivateAddress(t *testing.T) {
+	w := newWeb(nil)
+	linked, _ := http.NewRequest(http.MethodGet, "http://10.0.0.1/", nil)
+	if _, err := (&Gate{Transport: w}).Do(Request{Request: linked, FromSite: true}); !errors.Is(err, ErrPrivateAddress) { //nolint:bodyclose // It fails.
+		t.Errorf("a link: %v", err)
+	}
+	gate := &Gate{Transport: w, Delay: -1, PublicOnly: true, AllowAddresses: []netip.Prefix{netip.MustParsePrefix("10.1.0.0/16")}}
+	for _, url := range []string{"http://10.0.0.1/", "http://localhost/", "http://[::ffff:10.0.0.1]/", "http://[fe80::1]/"} {
+		wantError(t, gate, url, ErrPrivateAddress)
+	}
+	w.want(t)
+	mustGet(t, gate, "http://10.1.2.3/", "http://a.test/")
+	wantError(t, gate, "http://10.0.0.1/", ErrPrivateAddress)
+}

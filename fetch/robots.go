@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,6 +42,25 @@ func (g *Gate) Robots(ctx context.Context, url string) (*robots.Copy, error) {
 	}
 	read, err := g.readRobots(ctx, target, true)
 	return read.file, err
+}
+
+// Rules returns what the robots.txt of a URL's origin says to the Gate's agent. The URL counts as one that a site chose.
+func (g *Gate) Rules(ctx context.Context, url string) (*robots.Rules, error) {
+	target, err := weburl.Typed(url)
+	if err := cmp.Or(g.init(), err); err != nil {
+		return nil, err
+	}
+	read, err := g.readRobots(ctx, target, false)
+	return read.rules, err
+}
+
+// Usage returns what a site says about the uses of a URL, whose page has these tags.
+func (g *Gate) Usage(ctx context.Context, url string, tags []robots.Tag) (robots.Usage, error) {
+	rules, err := g.Rules(ctx, url)
+	if err != nil {
+		return nil, err
+	}
+	return rules.Usage(url, tags), nil
 }
 
 func (g *Gate) readRobots(ctx context.Context, target weburl.URL, typed bool) (reading, error) {

@@ -1,4 +1,4 @@
-// Package fault puts the failure of a request into plain words.
+// Package fault tells the failures of a request apart by their types, and puts them into plain words.
 package fault
 
 import (
@@ -7,60 +7,55 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/textproto"
 	"net/url"
+	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/mannerbot/mannerbot/internal/guard"
 )
 
-// unreadable has net/http's words for the replies that it refuses to parse, which have no types of their own.
-var unreadable = []struct{ text, why string }{
-	{"malformed HTTP status code", "its first line has no valid status"},
-	{"malformed HTTP", "it does not start as HTTP does"},
-	{"malformed MIME header", "one of its header lines is not a name, a colon and a value"},
-	{"multiple Content-Length", "it gives two different lengths"},
-	{"Content-Length", "its length is not a number"},
-	{"transfer encoding", "its Transfer-Encoding is not the one that HTTP has, chunked"},
-	{"chunk", "its body says that it comes in chunks, and does not"},
-	{"trailer", "the headers after its body are broken"},
-	{"headers exceeded", "its headers are larger than 1 MiB"},
-	{"header list larger", "its headers are larger than 1 MiB"},
-	{"too many 1xx", "it has interim answers without end"},
-	{"stream error", "the server broke off its HTTP/2 stream"},
-	{"GOAWAY", "the server closed its HTTP/2 connection"},
-	{"connection error", "the server breaks the rules of HTTP/2"},
-}
-
 // IsBeforeSending reports whether a request failed before any of it could reach the server.
 func IsBeforeSending(err error) bool {
-	dial, isNetwork := errors.AsType[*net.OpError](err)
 	_, lasting := Describe(err)
 	_, isLookup := errors.AsType[*net.DNSError](err)
-	return lasting || isLookup || isNetwork && (dial.Op == "dial" || dial.Op == "proxyconnect")
+	return lasting || isLookup || IsDial(err)
+}
+
+// IsDial reports whether no connection could be made, to the server or to its proxy.
+func IsDial(err error) bool {
+	failure, ok := errors.AsType[*net.OpError](err)
+	return ok && (failure.Op == "dial" || failure.Op == "proxyconnect")
+}
+
+// IsShortage reports whether this machine has run out of open files or of memory.
+func IsShortage(err error) bool { return isAny(err, shortages) }
+
+// IsNoSuchHost reports whether a request failed because its host name does not exist.
+func IsNoSuchHost(err error) bool {
+	lookup, ok := errors.AsType[*net.DNSError](err)
+	return ok && lookup.IsNotFound && !isProxyDown(err)
 }
 
 // IsUnknownHost reports whether words from Describe say that there is no such host name.
-func IsUnknownHost(why string) bool { return strings.HasSuffix(why, noSuchName) }
-
-const noSuchName = " does not resolve"
+func IsUnknownHost(why string) bool { return strings.HasSuffix(why, " does not resolve") }
 
 // Describe says in a clause why a request failed, and whether trying again soon is pointless.
+// A failure that has no type of its own keeps net/http's words.
 func Describe(err error) (why string, lasting bool) {
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapper.Err
 	}
-	if dial, ok := errors.AsType[*net.OpError](err); ok {
-		switch {
-		case dial.Op == "proxyconnect":
-			return "the proxy cannot be reached: " + dial.Err.Error(), false
-		case errors.Is(err, guard.ErrPrivate):
-			err = dial.Err
-		}
+	if isProxyDown(err) {
+		failure, _ := errors.AsType[*net.OpError](err)
+		return "the proxy cannot be reached: " + failure.Err.Error(), false
+	}
+	if private, ok := errors.AsType[*guard.PrivateError](err); ok {
+		return private.Error(), true
 	}
 	if dns, ok := errors.AsType[*net.DNSError](err); ok {
 		if dns.IsNotFound {
-			return "the host name " + dns.Name + noSuchName, true
+			return "the host name " + dns.Name + " does not resolve", true
 		}
 		return "the host name " + dns.Name + " could not be looked up: " + dns.Err, false
 	}
@@ -70,18 +65,25 @@ func Describe(err error) (why string, lasting bool) {
 	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok || errors.Is(err, http.ErrSchemeMismatch) {
 		return "the server does not speak HTTPS: try http://", true
 	}
+	if _, ok := errors.AsType[textproto.ProtocolError](err); ok {
+		return "the reply cannot be read: one of its header lines is not a name, a colon and a value", false
+	}
 	switch {
-	case errors.Is(err, syscall.ECONNREFUSED):
+	case isAny(err, refusals):
 		return "the server refuses the connection", false
-	case errors.Is(err, syscall.ECONNRESET), errors.Is(err, io.EOF):
+	case isAny(err, resets), errors.Is(err, io.EOF):
 		return "the server hung up without an answer", false
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return "the reply was cut short", false
 	}
-	for _, refusal := range unreadable {
-		if strings.Contains(err.Error(), refusal.text) {
-			return "the reply cannot be read: " + refusal.why, false
-		}
-	}
-	return err.Error(), errors.Is(err, guard.ErrPrivate)
+	return err.Error(), false
+}
+
+func isProxyDown(err error) bool {
+	failure, ok := errors.AsType[*net.OpError](err)
+	return ok && failure.Op == "proxyconnect"
+}
+
+func isAny(err error, targets []error) bool {
+	return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
 }

@@ -3,13 +3,10 @@ package gate
 import (
 	"errors"
 	"fmt"
-	"net"
 	"net/netip"
-	"slices"
-	"strings"
-	"syscall"
 	"time"
 
+	"github.com/mannerbot/mannerbot/internal/fault"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
@@ -48,24 +45,10 @@ func (c *Crowded) Error() string { return "the address " + c.IP.String() + " is 
 // Unwrap returns [ErrNotDue].
 func (c *Crowded) Unwrap() error { return ErrNotDue }
 
-var shortages = []error{syscall.EMFILE, syscall.ENFILE, syscall.ENOBUFS, syscall.ENOMEM}
-
-// blameMachine makes an error match ErrMachine if it is one of ours, met before anything was sent.
+// blameMachine makes an error match ErrMachine if a connection failed for want of something on our side.
 func blameMachine(err error) error {
-	if err == nil {
-		return nil
-	}
-	var cause error
-	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
-		cause = lookup
-	} else if dial, ok := errors.AsType[*net.OpError](err); ok && (dial.Op == "dial" || dial.Op == "proxyconnect") {
-		cause = dial
-	} else {
-		return err
-	}
-	// The resolver keeps only the text of its cause.
-	if slices.ContainsFunc(shortages, func(shortage error) bool { return strings.Contains(cause.Error(), shortage.Error()) }) {
-		return fmt.Errorf("%w: %w", ErrMachine, cause)
+	if fault.IsDial(err) && fault.IsShortage(err) {
+		return fmt.Errorf("%w: %w", ErrMachine, err)
 	}
 	return err
 }

@@ -63,7 +63,7 @@ func NewIdentity(name, userAgent, contact string) (*Identity, error) {
 	return &Identity{Agent: agent.Polite(), Header: header}, nil
 }
 
-// Signature has the fields of fetch.Signature.
+// A Signature is documented as fetch.Signature.
 type Signature struct {
 	Key        ed25519.PrivateKey
 	Agent      string

@@ -208,11 +208,11 @@ func TestAnHTTP2ConnectionIsNotKeptWhenTooManyAreOpen(t *testing.T) {
 }
 
 func TestProxy(t *testing.T) {
-	t.Setenv("NO_PROXY", "Near.test, .dotted.test,ported.test:81,198.51.100.0/24,[2001:db8::1]")
+	t.Setenv("NO_PROXY", "Near.test, .dotted.test,ported.test:81,198.51.100.0/24,2001:db8::1,127.0.0.2")
 	proxy, _ := url.Parse("http://10.0.0.9:3128")
 	for target, isDirect := range map[string]bool{
 		"near.test": true, "www.near.test": true, "linear.test": false, "a.dotted.test": true, "ported.test:81": true, "ported.test": false,
-		"198.51.100.7": true, "192.0.2.7": false, "[2001:db8::1]": true, "localhost": false,
+		"198.51.100.7": true, "192.0.2.7": false, "[2001:db8::1]": true, "localhost": false, "127.0.0.1": false, "127.0.0.2": true,
 	} {
 		u, _ := url.Parse("http://" + target)
 		if chosen, _ := proxyChooser(proxy)(u); (chosen == nil) != isDirect {
@@ -248,8 +248,9 @@ func TestOurOwnFaultIsNotTheSites(t *testing.T) {
 	})
 	onInternet(t, "none for a lookup", Settings{}, func(t *testing.T, n *internet) {
 		n.network.resolver.query = func(context.Context, string, string) ([]netip.Addr, error) {
-			return nil, &net.DNSError{Err: noFiles.Error()}
+			return nil, &net.DNSError{IsNotFound: true}
 		}
+		n.network.resolver.tryFile = func() error { return noFiles }
 		wantUncharged(t, n, ErrMachine)
 	})
 	for name, start := range map[string]func(http.ResponseWriter){

@@ -1,38 +1,27 @@
 package gate
 
 import (
-	"cmp"
-	"net/netip"
 	"net/url"
-	"os"
-	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpproxy"
+
+	"github.com/mannerbot/mannerbot/internal/guard"
 )
 
 // proxyChooser returns the function that gives a URL's proxy, or nil. With no proxy given, the environment names it.
 func proxyChooser(proxy *url.URL) func(*url.URL) (*url.URL, error) {
+	config := httpproxy.FromEnvironment()
 	if proxy == nil {
-		return httpproxy.FromEnvironment().ProxyFunc()
+		return config.ProxyFunc()
 	}
-	// httpproxy would also exempt every loopback address, against the user's word.
-	noProxy := strings.ToLower(cmp.Or(os.Getenv("NO_PROXY"), os.Getenv("no_proxy")))
-	exempt := strings.FieldsFunc(noProxy, func(r rune) bool { return r == ',' || r == ' ' })
+	config.HTTPProxy, config.HTTPSProxy, config.CGI = proxy.String(), proxy.String(), false
+	choose := config.ProxyFunc()
 	return func(u *url.URL) (*url.URL, error) {
-		if slices.ContainsFunc(exempt, func(item string) bool { return covers(item, u) }) {
-			return nil, nil
+		// httpproxy exempts every loopback address, which would be against the user's word.
+		if host := u.Hostname(); guard.IsLoopback(host) && config.NoProxy != "*" && !strings.Contains(config.NoProxy, host) {
+			return proxy, nil
 		}
-		return proxy, nil
+		return choose(u)
 	}
-}
-
-// covers reports whether an item of NO_PROXY names a URL: by "*", a range, or a host or domain with or without its port.
-func covers(item string, u *url.URL) bool {
-	if prefix, err := netip.ParsePrefix(item); err == nil {
-		ip, _ := netip.ParseAddr(u.Hostname())
-		return prefix.Contains(ip)
-	}
-	domain := strings.Trim(strings.TrimSuffix(strings.TrimLeft(item, "*."), ":"+portOf(u)), "[]")
-	return item == "*" || strings.HasSuffix("."+u.Hostname(), "."+domain)
 }

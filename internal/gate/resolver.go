@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
+	"github.com/mannerbot/mannerbot/internal/fault"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
@@ -28,6 +30,7 @@ type resolver struct {
 	given   map[string]netip.Addr
 	timeout time.Duration
 	query   func(ctx context.Context, network, host string) ([]netip.Addr, error)
+	tryFile func() error
 	// moved is called when a name has lost an address to which it may have connections.
 	moved func()
 
@@ -46,7 +49,7 @@ type answer struct {
 
 // newResolver takes the addresses that the user has given, by "host:port".
 func newResolver(given map[string]netip.Addr, timeout time.Duration, moved func()) (*resolver, error) {
-	r := &resolver{given: map[string]netip.Addr{}, timeout: timeout, query: net.DefaultResolver.LookupNetIP, moved: moved}
+	r := &resolver{given: map[string]netip.Addr{}, timeout: timeout, query: net.DefaultResolver.LookupNetIP, tryFile: tryFile, moved: moved}
 	r.names, _ = simplelru.NewLRU[string, *answer](keptNames, nil) // The only error is for a size below one.
 	for name, ip := range given {
 		_, port, _ := net.SplitHostPort(name)
@@ -92,7 +95,23 @@ func (r *resolver) current(ctx context.Context, host string) (ip netip.Addr, has
 func (r *resolver) lookUp(ctx context.Context, host string) ([]netip.Addr, error) {
 	ctx, cancel := context.WithTimeout(ctx, r.timeout)
 	defer cancel()
-	return r.query(ctx, "ip", host)
+	ips, err := r.query(ctx, "ip", host)
+	if err == nil {
+		return ips, nil
+	}
+	// A lookup's error does not keep its cause, so the machine is asked whether it is to blame.
+	if shortage := r.tryFile(); fault.IsShortage(shortage) {
+		return nil, fmt.Errorf("%w: %w", ErrMachine, shortage)
+	}
+	return nil, err
+}
+
+func tryFile() error {
+	file, err := os.Open(os.DevNull)
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 // renew stores a fresh answer, which keeps the old one's address if it still has it.

@@ -17,6 +17,7 @@ import (
 )
 
 var (
+	acceptAll      = []string{"*/*"}
 	acceptEncoding = []string{contentcoding.Accept}
 	// partialHeaders can make a server leave out a file, or a part of it.
 	partialHeaders = []string{"If-Match", "If-Modified-Since", "If-None-Match", "If-Range", "If-Unmodified-Since", "Range"}
@@ -53,9 +54,14 @@ func (s *Sender) send(ctx context.Context, request Request, permit Permit, route
 func (s *Sender) outgoing(ctx context.Context, request Request, permit Permit) (out *http.Request, err error) {
 	out = request.WithContext(ctx)
 	out.Close = out.Close || s.network.isFull()
-	out.Header = make(http.Header, len(request.Header)+len(permit.Identity.Header)+1)
+	out.Header = make(http.Header, len(request.Header)+len(permit.Identity.Header)+2)
+	out.Header["Accept"] = acceptAll
 	maps.Copy(out.Header, request.Header)
 	maps.Copy(out.Header, permit.Identity.Header)
+	if request.Response == nil {
+		// A client copies the header to a redirect, whose host is another matter.
+		out.Host = cmp.Or(out.Header.Get("Host"), out.Host)
+	}
 	if request.IsRules {
 		for _, name := range partialHeaders {
 			delete(out.Header, name)

@@ -12,7 +12,6 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"sync"
 	"time"
 
 	"github.com/mannerbot/mannerbot/internal/budget"
@@ -42,17 +41,15 @@ type Sender struct {
 	// Guard knows the private address ranges that the user has named.
 	Guard guard.Guard
 
-	timeout  time.Duration
-	rate     *pace.Rate
-	network  *network
-	fetchers sync.Pool
+	timeout time.Duration
+	rate    *pace.Rate
+	network *network
 }
 
 // NewSender opens nothing yet.
 func NewSender(settings Settings) (*Sender, error) {
 	settings.Timeout = cmp.Or(settings.Timeout, DefaultTimeout)
 	s := &Sender{timeout: settings.Timeout, rate: pace.NewRate(settings.Rate)}
-	s.fetchers.New = newFetcher
 	var err error
 	s.network, err = newNetwork(settings, &s.Guard)
 	return s, err
@@ -109,7 +106,7 @@ func (s *Sender) Do(ctx context.Context, request Request, permit Permit) (Exchan
 	}
 	route, err := s.network.route(ctx, request.URL, permit.Typed)
 	if err != nil {
-		return Exchange{Began: time.Now()}, blameMachine(err)
+		return Exchange{Began: time.Now()}, err
 	}
 	address, err := holdAddress(route.ip, permit.ClaimAddress)
 	if err != nil {

@@ -34,17 +34,13 @@ func Response(response *http.Response, agent robots.Agent) (says robots.Directiv
 	isHTML := strings.Contains(contentType, "html")
 	isXML := strings.Contains(contentType, "xml") || strings.HasSuffix(path, ".xml")
 
-	page := scan.Document{XHTML: strings.Contains(contentType, "xhtml")}
+	var page scan.Document
 	var text []byte
 	if isHTML {
-		text, _ = scan.Text(header, body)
+		text, _ = scan.Page(header, body)
 		page.Read(text)
 	}
-	tags := robots.HeaderTags(header)
-	for _, meta := range page.Metas {
-		tags = append(tags, robots.Tag{Name: meta.Name, Content: meta.Content})
-	}
-	says = agent.Directives(tags)
+	says = agent.Directives(append(robots.HeaderTags(header), page.Tags()...))
 	if says.NoFollow {
 		page.Links = nil
 		header.Del("Link")
