@@ -19,7 +19,7 @@ type Agent struct {
 	Name string `json:"name"`
 	// Operator runs the bot. It is empty unless the bot is one of [Agents].
 	Operator string `json:"operator"`
-	// Purpose is search, ads, ai-training, ai-search, user-fetch, seo, preview or archive.
+	// Purpose is one of [Purposes].
 	Purpose string `json:"purpose"`
 	// UserAgent is the header that a known bot sends. It is empty for a name that exists only in robots.txt.
 	UserAgent string `json:"user_agent"`
@@ -60,6 +60,11 @@ func Agents() []Agent {
 		agents[i] = a.clone()
 	}
 	return agents
+}
+
+// Purposes returns the values that a known bot's Purpose can have.
+func Purposes() []string {
+	return []string{"search", "ai-training", "ai-search", "user-fetch", "ads", "seo", "preview", "archive"}
 }
 
 func (a Agent) clone() Agent {

@@ -2,6 +2,7 @@ package lint
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,14 +30,38 @@ func Check(name string, body []byte) []Finding {
 			// The other checks judge the file as it will be once it is saved properly.
 			f = fileOf([]byte(text))
 		}
-		ofLines := onePerLine(slices.Concat(checkEncoding(body, text), checkSize(body, text), checkLines(text, f)))
-		findings = slices.Concat(findings, ofLines, checkVerdicts(text, f))
+		ofLines := onePerLine(slices.Concat(checkEncoding(body, text), checkSize(body, text), checkLines(f)))
+		findings = slices.Concat(findings, ofLines, checkVerdicts(f))
 	}
 	findings = withoutSymptoms(findings)
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Line, b.Line) })
 	findings = joinNotes(findings)
 	quoteLines(findings, body)
 	return findings
+}
+
+// ErrNotRobotsTxt is the error for a file of which [IsRobotsTxt] is false.
+var ErrNotRobotsTxt = errors.New("no robots.txt, since most of its lines are no directives")
+
+// IsRobotsTxt reports whether a file was meant as a robots.txt, however faulty. An empty one counts.
+func IsRobotsTxt(body []byte) bool {
+	text := strings.ReplaceAll(robotstxt.Text(body, robotstxt.RFC), "\x00", "")
+	if robotstxt.IsHTML(body) || isRTF(text) || text == "" && len(body) > robotstxt.MaxSize {
+		return false
+	}
+	directives, others := 0, 0
+	for _, raw := range robotstxt.RawLines(text) {
+		d := readDirective(retype(raw))
+		switch {
+		case d.key == userAgent && others == 0:
+			return true
+		case d.key != "":
+			directives++
+		case d.code() != "":
+			others++
+		}
+	}
+	return directives >= others
 }
 
 // onePerLine keeps the first finding of each line.

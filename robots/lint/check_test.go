@@ -114,6 +114,14 @@ var cases = map[string]struct {
 		},
 		[]string{"User-agent: MJ12bot\nUser-agent: archive.org_bot\nDisallow: /"},
 	},
+	"wrong-agent-name": {
+		[]firing{
+			{"User-agent: OpenAI\nDisallow: /", Warning, 1, "below it:\nUser-agent: GPTBot\nUser-agent: OAI-SearchBot"},
+			{"User-agent: common crawl\nDisallow: /", Warning, 1, "CCBot"},
+			{"User-agent: Claude-Web\nDisallow: /", Warning, 1, "retired"},
+		},
+		[]string{"User-agent: Claude-Web\nUser-agent: anthropic-ai\nUser-agent: ClaudeBot\nDisallow: /", "User-agent: Yandex\nDisallow: /a"},
+	},
 	"misspelt-agent": {
 		[]firing{{"User-agent: Google-bot", Note, 1, "Googlebot"}, {"User-agent: Mediapartner-Google", Note, 1, "Mediapartners-Google"}},
 		[]string{"User-agent: GOOGLEBOT\nUser-agent: msnbot\nUser-agent: mybot"},
@@ -185,13 +193,14 @@ var cases = map[string]struct {
 	"group-drops-wildcard-rules": {
 		[]firing{
 			{all + "Disallow: /a/\nAllow: /a/b\nAllow: /c\nDisallow: /d\nUser-agent: Googlebot\nUser-agent: b\nDisallow: /d", Warning, 6,
-				"group:\nDisallow: /a/\nAllow: /a/b"},
+				"line 8:\nDisallow: /a/\nAllow: /a/b"},
 			{all + "Disallow: /a\nUser-agent: b\nCrawl-delay: 1", Warning, 3, "/a is closed to other bots but open to b"},
 			{all + "Disallow: /a\nUser-agent: b\nDisallow:", Note, 3, "Disallow: /a"},
 			{all + "Disallow: /a\nUser-agent: b\nAllow: /", Note, 3, "Disallow: /a"},
 			{all + "Disallow: /a\nUser-agent: Mediapartners-Google\nDisallow: /b", Note, 3, "never binds"},
 		},
-		[]string{all + "Disallow: /a/\nUser-agent: b\nDisallow: /a", all + "Disallow: /a\nUser-agent: b\nAllow: /a"},
+		[]string{all + "Disallow: /a/\nUser-agent: b\nDisallow: /a", all + "Disallow: /a\nUser-agent: b\nAllow: /a",
+			all + "Disallow: /cdn-cgi/\nUser-agent: b\nDisallow: /a"},
 	},
 	"shadowed-rule": {
 		[]firing{
@@ -199,7 +208,7 @@ var cases = map[string]struct {
 			{all + "Allow: /a/\n" + all + "Disallow: /*a*", Warning, 2, "line 4"},
 			{all + "Disallow: /a\nDisallow: /a*", Note, 2, "repeats line 3"},
 			{all + "Disallow: /a\nDisallow: /a/b", Note, 3, "adds nothing to line 2"},
-			{all + "Disallow: /a\nDisallow: /a/b\nDisallow: /a\nDisallow: /c\nDisallow: /c", Note, 3, "Delete lines 3-4 and 6:"},
+			{all + "Disallow: /a\nDisallow: /a/b\nDisallow: /a\nDisallow: /c\nDisallow: /c", Note, 3, "delete lines 3-4 and 6."},
 		},
 		[]string{
 			all + "Disallow: /a\nAllow: /a$",
@@ -336,7 +345,7 @@ func TestExpect(t *testing.T) {
 		{Agent: "*", Allowed: []string{"/b"}, Blocked: []string{"/a"}},
 	})
 	if err != nil || len(got) != 2 || got[0].ID != "expectation-failed" || got[0].Text != "Disallow: /a" ||
-		!strings.Contains(got[1].Fix, "Add a group") {
+		!strings.Contains(got[1].Fix, "User-agent: Mediapartners-Google\nDisallow: /a") {
 		t.Errorf("got %+v, %v", got, err)
 	}
 	for _, bad := range []Expectation{{Allowed: []string{"/"}}, {Agent: "a"}, {Agent: "a", Blocked: []string{"a.html"}}} {

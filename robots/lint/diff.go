@@ -73,10 +73,6 @@ func Diff(before, after []byte) (Difference, error) {
 	return diff, nil
 }
 
-func fileOf(body []byte) *file {
-	return newFile(func(d robotstxt.Dialect) string { return robotstxt.Text(body, d) })
-}
-
 var anyBot = robots.Agent{Name: "*", Dialect: robots.RFC}
 
 // everyAgent returns "*", the known bots, and the others that some files name.

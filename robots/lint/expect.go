@@ -2,85 +2,160 @@ package lint
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mannerbot/mannerbot/robots"
 )
 
-// An Expectation says what an agent must, and must not, be able to fetch.
+// An Expectation says what some bots must, and must not, be able to fetch.
 type Expectation struct {
-	// Agent is a bot's name, or "*" for any bot that the file does not name.
+	// Agent is a bot's name, one of [robots.Purposes], or "*" for any bot that the file does not name.
 	Agent string `yaml:"agent" json:"agent"`
 	// Allowed and Blocked hold paths or absolute URLs, not patterns.
 	Allowed []string `yaml:"allowed" json:"allowed,omitempty"`
 	Blocked []string `yaml:"blocked" json:"blocked,omitempty"`
 }
 
-// Expect returns a finding for each path whose verdict is not the expected one.
+// A claim is an expectation of one bot and one URL.
+type claim struct {
+	agent robots.Agent
+	url   string
+	goal  goal
+}
+
+// Expect returns a finding for each path whose verdict is not the expected one. The bots of a purpose that fail alike share one.
 // It fails if an expectation is itself malformed, whatever the body is.
 func Expect(body []byte, want []Expectation) ([]Finding, error) {
+	claims, err := claimsOf(want)
+	if err != nil {
+		return nil, err
+	}
+	type cause struct {
+		url     string
+		line    int
+		allowed bool
+		agent   string // if it was asked for by name
+	}
 	var findings []Finding
-	file := robots.Parse(body)
-	for _, e := range want {
-		agent, err := e.agent()
-		if err != nil {
-			return nil, err
+	var failed [][]claim
+	places, file, rules := map[cause]int{}, robots.Parse(body), map[string]*robots.Rules{}
+	for _, c := range claims {
+		key := fmt.Sprint(c.agent.Name, c.agent.IgnoresRobots)
+		if rules[key] == nil {
+			rules[key] = file.For(c.agent)
 		}
-		rules := file.For(agent)
-		for _, path := range e.Allowed {
-			if v := rules.Check(path); !v.Allowed {
-				findings = append(findings,
-					unmet(v, path, "must be able to fetch", "Remove or narrow that rule, or add a longer Allow to its group."))
-			}
+		verdict := rules[key].Check(c.url)
+		if verdict.Allowed == c.goal.allow {
+			continue
 		}
-		for _, path := range e.Blocked {
-			if v := rules.Check(path); v.Allowed {
-				findings = append(findings, unmet(v, path, "must not be able to fetch", howToBlock(agent, v)))
-			}
+		why := cause{url: c.url, line: verdict.Line, allowed: verdict.Allowed}
+		if c.goal.rank == byName {
+			why.agent = c.agent.Name
 		}
+		place, known := places[why]
+		if !known {
+			place, places[why] = len(findings), len(findings)
+			findings = append(findings, Finding{ID: "expectation-failed", Level: Error, Line: verdict.Line, URLs: []string{c.url}})
+			failed = append(failed, nil)
+		}
+		if finding := &findings[place]; !slices.Contains(finding.Agents, c.agent.Name) {
+			finding.Agents, failed[place] = append(finding.Agents, c.agent.Name), append(failed[place], c)
+			finding.Message = unmet(finding.Agents, c.url, verdict)
+		}
+	}
+	for i := range findings {
+		findings[i].Fix = cure(body, failed[i], claims)
 	}
 	quoteLines(findings, body)
 	return findings, nil
 }
 
-// agent returns the bot that a well-formed expectation is about.
-func (e Expectation) agent() (robots.Agent, error) {
-	if len(e.Allowed)+len(e.Blocked) == 0 {
-		return robots.Agent{}, fmt.Errorf("no paths are given for the agent %q: list them under allowed or blocked", e.Agent)
+// claimsOf lets what is expected of one bot overrule what is expected of its purpose.
+func claimsOf(want []Expectation) (claims []claim, err error) {
+	for _, e := range want {
+		more, err := e.claims()
+		if err != nil {
+			return nil, err
+		}
+		claims = append(claims, more...)
 	}
-	for _, paths := range [][]string{e.Allowed, e.Blocked} {
-		for _, path := range paths {
-			if !strings.HasPrefix(path, "/") && !fullURL.MatchString(path) {
-				return robots.Agent{}, fmt.Errorf("%q is neither a path nor a URL: start it with / or https://", path)
-			}
+	named := map[[2]string]bool{}
+	for _, c := range claims {
+		if c.goal.rank == byName {
+			named[[2]string{c.agent.Name, c.url}] = true
 		}
 	}
-	return robots.NewAgent(e.Agent)
+	return slices.DeleteFunc(claims, func(c claim) bool { return c.goal.rank == byPurpose && named[[2]string{c.agent.Name, c.url}] }), nil
 }
 
-func unmet(v robots.Verdict, path, wish, fix string) Finding {
-	return Finding{
-		ID: "expectation-failed", Level: Error, Line: v.Line, URLs: []string{path}, Agents: []string{v.Agent()},
-		Message: fmt.Sprintf("%s %s %s, but %s.", who(v.Agent()), wish, path, v.Reason()), Fix: fix,
+func (e Expectation) claims() (claims []claim, err error) {
+	if len(e.Allowed)+len(e.Blocked) == 0 {
+		return nil, fmt.Errorf("no paths are given for the agent %q: list them under allowed or blocked", e.Agent)
 	}
+	for i, url := range slices.Concat(e.Allowed, e.Blocked) {
+		if !strings.HasPrefix(url, "/") && !fullURL.MatchString(url) {
+			return nil, fmt.Errorf("%q is neither a path nor a URL: start it with / or https://", url)
+		}
+		agents, rank, err := agentsNamed(e.Agent)
+		if err != nil {
+			return nil, err
+		}
+		g := goal{allow: i < len(e.Allowed), publicOnly: i < len(e.Allowed), rank: rank}
+		// A URL that no rule can spell still has a verdict. Only its fix is lost.
+		withoutFragment, _, _ := strings.Cut(url, "#")
+		g.path, _ = patternOf(withoutFragment)
+		for _, agent := range agents {
+			if rank == byPurpose {
+				if answersToNoName(agent) {
+					continue
+				}
+				// A file can only ask. Otherwise one rude bot would fail its purpose for ever.
+				agent = agent.Polite()
+			}
+			claims = append(claims, claim{agent, url, g})
+		}
+	}
+	return claims, nil
 }
 
-func howToBlock(agent robots.Agent, v robots.Verdict) string {
+func unmet(agents []string, url string, v robots.Verdict) string {
+	subject, wish, reason := list(agents), "must be able to fetch", v.Reason()
+	if agents[0] == "*" {
+		subject = "A bot that the file does not name"
+	}
+	if v.Allowed {
+		wish = "must not be able to fetch"
+	}
+	if len(agents) > 1 && v.Line == 0 {
+		reason = "no rule that binds them matches"
+	}
+	return fmt.Sprintf("%s %s %s, but %s.", subject, wish, url, reason)
+}
+
+// cure returns the fix of some claims that fail alike. It keeps to what else is expected of their bots below that path.
+func cure(body []byte, failed, claims []claim) string {
+	const byHand = "Give this bot a group of its own, in which the longest rule that matches this path says so."
+	first := failed[0]
 	switch {
-	case agent.IgnoresRobots:
+	case first.agent.IgnoresRobots:
 		return "No rule can stop this bot: refuse it at the server."
-	case v.Line > 0:
-		return "Remove or narrow that rule, or add a longer Disallow to its group."
-	case v.Group() == "":
-		return "Add a group for " + agent.Name + " with a Disallow for this path."
+	case first.goal.path == "":
+		return byHand
 	}
-	return "Add a Disallow for this path to the group for " + v.Group() + "."
-}
-
-// who names an agent at the start of a sentence.
-func who(agent string) string {
-	if agent == "*" {
-		return "A bot that the file does not name"
+	var all goals
+	for _, c := range claims {
+		ofFailed := slices.ContainsFunc(failed, func(f claim) bool { return f.agent.Name == c.agent.Name })
+		isException := c.goal.allow != first.goal.allow && strings.HasPrefix(c.goal.path, first.goal.path)
+		if !ofFailed || c.url != first.url && !isException {
+			continue
+		}
+		if err := all.add(c.goal, c.agent); err != nil {
+			return "Mend the expectations, in which " + err.Error() + "."
+		}
 	}
-	return agent
+	if advice, _ := advise(body, &all); advice != "" {
+		return capital(advice)
+	}
+	return byHand
 }

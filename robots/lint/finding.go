@@ -1,6 +1,7 @@
-// Package lint finds the mistakes in a robots.txt, mends the plain ones, and compares files by meaning. It does no I/O.
+// Package lint finds the mistakes in a robots.txt, writes its rules, and compares files by meaning. It opens no file and sends no request.
 //
-// [Check] gives a file's findings, [Expect] holds it to a list of wishes, [Fix] mends it and [Diff] compares two.
+// [Check] gives a file's findings, [Expect] holds it to a list of verdicts, and [Fix] mends its plain mistakes.
+// [WritePolicy] blocks or allows bots in it, and [Diff] compares two. A [Printer] words the results.
 // All text in the results may quote the file, and so may hold any bytes.
 package lint
 
@@ -45,7 +46,7 @@ func IDs() []string {
 		"groups-run-together", "html-not-robots", "invisible-character", "missing-colon", "misspelt-agent", "misspelt-directive",
 		"no-leading-slash", "over-size-limit", "regex-in-rule", "relative-sitemap", "robots-bad-redirect", "robots-refused",
 		"robots-wrong-name", "rule-before-agent", "several-paths-in-rule", "shadowed-rule", "too-complex", "unknown-directive",
-		"unsupported-noindex",
+		"unsupported-noindex", "wrong-agent-name",
 	}
 }
 

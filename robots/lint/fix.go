@@ -2,6 +2,8 @@ package lint
 
 import (
 	"bytes"
+	"cmp"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,16 +33,26 @@ func Fix(body []byte) []byte {
 		mended = []byte(bom)
 	}
 	newline := "\n"
-	for text != "" {
-		line, end := text, ""
-		if at := lineEnd.FindStringIndex(text); at != nil {
-			line, end = text[:at[0]], text[at[0]:at[1]]
-			newline = end
-		}
-		text = text[len(line)+len(end):]
+	for line, end := range linesWithEnds(text) {
+		newline = cmp.Or(end, newline)
 		mended = append(mended, strings.Join(mend(line), newline)+end...)
 	}
 	return mended
+}
+
+// linesWithEnds yields each line of a text and the bytes that end it.
+func linesWithEnds(text string) iter.Seq2[string, string] {
+	return func(yield func(line, end string) bool) {
+		for text != "" {
+			line, end := text, ""
+			if at := lineEnd.FindStringIndex(text); at != nil {
+				line, end = text[:at[0]], text[at[0]:at[1]]
+			}
+			if text = text[len(line)+len(end):]; !yield(line, end) {
+				return
+			}
+		}
+	}
 }
 
 // mend returns the lines that one line was meant to be.

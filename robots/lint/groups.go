@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,12 +14,11 @@ import (
 const mostExamples = 3
 
 // checkVerdicts judges the file as it is parsed. Each finding has a path that shows it.
-func checkVerdicts(text string, f *file) []Finding {
+func checkVerdicts(f *file) []Finding {
 	s := newSearch(f)
 	var findings []Finding
 	for _, check := range []func(*file) []Finding{
-		s.blocksEverything, s.blocksAdsCrawler, func(f *file) []Finding { return s.groupsRunTogether(text, f) },
-		s.dialectsDisagree, s.droppedRules, s.shadowedRules,
+		s.blocksEverything, s.blocksAdsCrawler, s.groupsRunTogether, s.dialectsDisagree, s.droppedRules, s.shadowedRules,
 	} {
 		more := check(f)
 		if s.gaveUp() {
@@ -63,20 +63,31 @@ func (s *search) blocksEverything(f *file) []Finding {
 		i := slices.IndexFunc(findings, func(f Finding) bool { return f.Line == rule.Number })
 		if i < 0 {
 			i = len(findings)
-			findings = append(findings, Finding{
-				ID: "blocks-everything", Level: Note, Line: rule.Number, URLs: []string{"/"},
-				Fix: "If it is meant, know that Google's ad crawlers still come unless a group names them. " +
-					"If it is left over from a test site, empty the rule:\nDisallow:",
-			})
+			findings = append(findings, Finding{ID: "blocks-everything", Level: Note, Line: rule.Number, URLs: []string{"/"}})
 		}
 		finding := &findings[i]
 		if !searchLetIn || f.readBy(agent).tokenFor(agent) != "*" {
 			finding.Level = Warning
 		}
 		finding.Agents = append(finding.Agents, agent.Name)
+	}
+	for i := range findings {
+		finding := &findings[i]
 		finding.Message = "This rule closes the whole site to " + list(finding.Agents) + "."
+		finding.Fix = "If it is meant, know that Google's ad crawlers still come unless a group names them. " +
+			"If it is left over from a test site, " + letIn(f, finding.Agents...)
 	}
 	return findings
+}
+
+// letIn words the edit that opens a site to some bots, and to no other.
+func letIn(f *file, names ...string) string {
+	var all goals
+	for _, name := range names {
+		_ = all.add(goal{path: "/", allow: true, publicOnly: true, rank: byName}, knownAgent(name)) // Goals that agree cannot fail.
+	}
+	advice, _ := advise([]byte(f.text), &all)
+	return cmp.Or(advice, "give "+list(names)+" a group without this rule.")
 }
 
 func (s *search) blocksAdsCrawler(f *file) []Finding {
@@ -86,17 +97,17 @@ func (s *search) blocksAdsCrawler(f *file) []Finding {
 			findings = append(findings, Finding{
 				ID: "blocks-ads-crawler", Level: Note, Line: rule.Number, URLs: []string{"/"}, Agents: []string{ads.name},
 				Message: fmt.Sprintf("This rule closes the whole site to %s, which reads pages for Google's ads.", ads.name),
-				Fix:     fmt.Sprintf("If the site %s Google ads, take %s out of this group.", ads.use, ads.name),
+				Fix:     fmt.Sprintf("If the site %s Google ads, %s", ads.use, letIn(f, ads.name)),
 			})
 		}
 	}
 	return findings
 }
 
-func (s *search) groupsRunTogether(text string, f *file) []Finding {
+func (s *search) groupsRunTogether(f *file) []Finding {
 	// The parser keeps no trace of lines such as Host, which look like the body of a group too.
 	startsRun, afterOther := map[int]bool{}, false
-	for number, raw := range robotstxt.RawLines(text) {
+	for number, raw := range robotstxt.RawLines(f.text) {
 		if key := robotstxt.ReadLine(number, raw, robotstxt.RFC).Key; key == robotstxt.UserAgent {
 			startsRun[number], afterOther = afterOther, false
 		} else if key != robotstxt.Blank {
@@ -125,7 +136,7 @@ func (s *search) inheritedRules(f *file, runs [][]robotstxt.Line, rules []robots
 	last := runs[len(runs)-1]
 	meant := map[string]bool{}
 	for _, line := range last {
-		meant[strings.ToLower(robotstxt.Token(line.Value, robotstxt.RFC))] = true
+		meant[tokenOf(line)] = true
 	}
 	for i, run := range runs[:len(runs)-1] {
 		finding := Finding{ID: "groups-run-together", Level: Warning, Line: run[0].Number}
@@ -162,110 +173,4 @@ func (s *search) blockedBetween(set *ruleSet, first, last int) []string {
 		}
 	}
 	return nil
-}
-
-// A drop is what a named group leaves open of all that the group for "*" blocks.
-type drop struct {
-	paths []string
-	rules []string // those to copy
-	meant bool     // the groups plainly exist to let their bots in
-}
-
-func (s *search) droppedRules(f *file) []Finding {
-	type cause struct {
-		group   int // its first line
-		path    string
-		ignores bool
-	}
-	var findings []Finding
-	causes, drops, seen := map[cause]int{}, map[*ruleSet]drop{}, map[string]bool{"*": true}
-	for line, agent := range f.namedAgents() {
-		r := f.readBy(agent)
-		token := r.tokenFor(agent)
-		if token != strings.ToLower(agent.Name) || seen[token] {
-			continue
-		}
-		seen[token] = true
-		own := s.rulesOf(r, token)
-		d, done := drops[own]
-		if !done {
-			d = s.drop(own, s.rulesOf(r, "*"))
-			drops[own] = d
-		}
-		if d.paths == nil {
-			continue
-		}
-		c := cause{own.groups[0].Agents[0].Number, d.paths[0], agent.IgnoresWildcard}
-		if _, reported := causes[c]; !reported {
-			causes[c] = len(findings)
-			findings = append(findings, d.finding(line.Number, agent.IgnoresWildcard))
-		}
-		findings[causes[c]].Agents = append(findings[causes[c]].Agents, agent.Name)
-	}
-	for i := range findings {
-		findings[i].Message += list(findings[i].Agents) + "."
-	}
-	return findings
-}
-
-// finding returns all but the agents, whose names end the message.
-func (d drop) finding(line int, ignoresWildcard bool) Finding {
-	level, reason := Warning, "A bot's own group replaces the group for *"
-	if ignoresWildcard {
-		reason = "The group for * never binds some crawlers, such as those for Google's ads"
-	}
-	if ignoresWildcard || d.meant {
-		level = Note
-	}
-	return Finding{
-		ID: "group-drops-wildcard-rules", Level: level, Line: line, URLs: d.paths,
-		Message: fmt.Sprintf("%s, so %s is closed to other bots but open to ", reason, d.paths[0]),
-		Fix:     offer("If that is not meant, copy into this group", d.rules),
-	}
-}
-
-func (s *search) drop(own, general *ruleSet) drop {
-	opensAll := own.onlyOpens()
-	dropped := func(p *robotstxt.Pattern, also func(string) bool) string {
-		return s.find(p, anything, func(path string) bool {
-			return (opensAll || own.winner(path) == nil) && general.decides(p.Rule, path) && also(path)
-		})
-	}
-	var d drop
-	var copied robotstxt.Group
-	for _, p := range general.byKey[robotstxt.Disallow] {
-		if path := dropped(p, anyPath); path != "" {
-			copied.Rules = append(copied.Rules, *p.Rule)
-			if len(d.paths) < mostExamples {
-				d.paths = append(d.paths, path)
-			}
-		}
-	}
-	if d.paths == nil {
-		return d
-	}
-	// The exceptions to the copied rules must go with them.
-	if exceptions := general.byKey[robotstxt.Allow]; exceptions != nil {
-		closing := s.compile([]*robotstxt.Group{{Rules: slices.Clone(copied.Rules)}}, general.dialect)
-		for _, p := range exceptions {
-			if dropped(p, func(path string) bool { return !closing.allows(path) }) != "" {
-				copied.Rules = append(copied.Rules, *p.Rule)
-			}
-		}
-	}
-	for _, rule := range slices.Compact(copied.Rules) {
-		d.rules = append(d.rules, ruleText(&rule))
-	}
-	d.meant = opensAll || general.closed()
-	return d
-}
-
-// onlyOpens reports whether there are rules, and each says no more than "come in".
-func (set *ruleSet) onlyOpens() bool {
-	for _, p := range set.patterns {
-		if !p.Allows() || p.Anchored || p.Prefix+strings.ReplaceAll(p.Rest, star, "") != "/" && p.Rule.Value != "*" {
-			return false
-		}
-	}
-	return slices.ContainsFunc(set.groups, func(g *robotstxt.Group) bool { return len(g.Rules) > 0 })
 }

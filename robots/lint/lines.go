@@ -6,18 +6,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/mannerbot/mannerbot/internal/robotstxt"
-	"github.com/mannerbot/mannerbot/robots"
 )
 
 // A line is a directive and what the checks need to know of its place.
 type line struct {
 	directive
+	file       *file
+	number     int
 	inGroup    bool // a User-agent line came before
 	googleOnly bool // the User-agent lines right above it all name Google's bots
 }
@@ -25,14 +23,14 @@ type line struct {
 // lineChecks go from cause to effect. A line gets the first finding only.
 var lineChecks = []func(line) *Finding{
 	invisibleCharacter, directivesOnOneLine, misspeltDirective, missingColon, unsupportedNoindex, unknownDirective,
-	ruleBeforeAgent, badAgentName, misspeltAgent, faultyPath, badCrawlDelay, relativeSitemap,
+	ruleBeforeAgent, wrongAgentName, badAgentName, misspeltAgent, faultyPath, badCrawlDelay, relativeSitemap,
 }
 
-func checkLines(text string, f *file) []Finding {
+func checkLines(f *file) []Finding {
 	var findings []Finding
 	googleOnly, inGroup := linesForGoogle(f), false
-	for number, raw := range robotstxt.RawLines(text) {
-		l := line{readDirective(raw), inGroup, googleOnly[number]}
+	for number, raw := range robotstxt.RawLines(f.text) {
+		l := line{readDirective(raw), f, number, inGroup, googleOnly[number]}
 		// A User-agent line that needs mending is one fault, not one for each rule below it.
 		inGroup = inGroup || slices.ContainsFunc(mend(strings.ReplaceAll(raw, "\x00", "")), namesAgent)
 		if l.code() == "" || badBytes(raw) {
@@ -170,64 +168,6 @@ func ruleBeforeAgent(l line) *Finding {
 		"Put this line above it:\nUser-agent: *")
 }
 
-func badAgentName(l line) *Finding {
-	token := robotstxt.Token(l.value, robotstxt.RFC)
-	if l.key != userAgent || token != "" && token == l.value {
-		return nil
-	}
-	const id, oneToken = "bad-agent-name", "Give one bare name a line, such as User-agent: Googlebot, or * for all."
-	effect := fmt.Sprintf(`Google and most others read only "%s".`, clip(token))
-	if token == "" {
-		effect = "It names no crawler."
-	}
-	switch {
-	case l.value == "":
-		return found(id, Warning, "The name is empty, so the line names no crawler.", oneToken)
-	case strings.EqualFold(token, "Mozilla") && strings.Contains(l.value, "/") || strings.Contains(l.value, "("):
-		return found(id, Warning, "This is a whole User-Agent header, not a bot's name. "+effect, oneToken)
-	case strings.Contains(l.value, ","):
-		var lines []string
-		for name := range strings.SplitSeq(l.value, ",") {
-			name = strings.TrimSpace(name)
-			if name != "" {
-				lines = append(lines, "User-agent: "+name)
-			}
-		}
-		return found(id, Warning, "A User-agent line takes one name, not a list. "+effect, offer("Give one name a line", lines))
-	case strings.Contains(l.value, "*"):
-		return found(id, Warning, "A * is a wildcard here only when it stands alone. "+effect, oneToken)
-	case token == "":
-		return found(id, Warning, "A name is made of letters, hyphens and underscores. "+effect, oneToken)
-	}
-	// Lists of bad bots have dozens of these. A message without the name lets them become one note.
-	return found(id, Note, "A name ends at a space, a version or a sign. Google and most others read only what stands before.", oneToken)
-}
-
-// wellKnown returns the names that the known bots answer to.
-var wellKnown = sync.OnceValue(func() (names []string) {
-	for _, agent := range robots.Agents() {
-		names = append(append(names, agent.Name), agent.Tokens...)
-	}
-	return names
-})
-
-func misspeltAgent(l line) *Finding {
-	if l.key != userAgent || slices.ContainsFunc(wellKnown(), func(name string) bool { return strings.EqualFold(name, l.value) }) {
-		return nil
-	}
-	bare := bareName(l.value)
-	for _, name := range wellKnown() {
-		if gap := len(l.value) - len(name); gap < -2 || gap > 2 {
-			continue
-		}
-		if bare == bareName(name) || levenshtein.ComputeDistance(strings.ToLower(l.value), strings.ToLower(name)) == 1 {
-			return found("misspelt-agent", Note, fmt.Sprintf("%s is not a bot that mannerbot knows, but %s is.", l.value, name),
-				"If you meant that one, write:\nUser-agent: "+name)
-		}
-	}
-	return nil
-}
-
 var (
 	spaceThenSlash = regexp.MustCompile(`[ \t]/`)
 	regexSyntax    = regexp.MustCompile(`\\|\[\^?(?:\d-\d|[a-z]-[a-z]|[A-Z]-[A-Z])+[_.-]*\]|[(\[][^|]*\|.*[)\]]`)
@@ -259,7 +199,7 @@ func faultyPath(l line) *Finding {
 	case strings.HasPrefix(l.tail, "#"):
 		return found("fragment-in-rule", Warning,
 			fmt.Sprintf(`A # starts a comment, so crawlers read this as "%s: %s".`, l.key, clip(l.value)),
-			"Remove the rule, since a fragment never reaches the server. If this is a comment, put a space before the #.")
+			"If this is a comment, put a space before the #. A fragment never reaches the server, so otherwise "+deletion(l.file, l.number))
 	case regexSyntax.MatchString(l.value):
 		return found("regex-in-rule", Warning, "Rules are not regular expressions: backslashes, brackets and bars match only themselves.",
 			plainPattern)

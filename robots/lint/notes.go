@@ -31,15 +31,14 @@ func joinNotes(findings []Finding) []Finding {
 	}
 	for _, place := range places {
 		if note := &joined[place]; note.Lines != nil {
-			note.Message += " The same holds for " + nameLines(note.Lines[1:]) + "."
+			note.Message += " The same holds for " + nameLines(note.Lines[1:], 10) + "."
 		}
 	}
 	return joined
 }
 
-// nameLines returns a phrase such as "line 4" or "lines 4-9, 12 and 15".
-func nameLines(numbers []int) string {
-	const mostRuns = 10
+// nameLines returns a phrase such as "line 4" or "lines 4-9, 12 and 15". It only counts those after mostRuns.
+func nameLines(numbers []int, mostRuns int) string {
 	if len(numbers) == 1 {
 		return "line " + strconv.Itoa(numbers[0])
 	}

@@ -46,13 +46,13 @@ func (s *search) shadowedRules(f *file) []Finding {
 		switch sh := shadows[line]; {
 		case needed[line]:
 		case sh.by.Allows() != sh.pattern.Allows():
-			findings = append(findings, sh.overruled())
+			findings = append(findings, sh.overruled(f))
 		default:
 			spare = append(spare, sh)
 		}
 	}
 	if spare != nil {
-		findings = append(findings, spareRules(spare))
+		findings = append(findings, spareRules(f, spare))
 	}
 	return findings
 }
@@ -110,33 +110,33 @@ func (sh shadow) other() string {
 }
 
 // overruled is the finding for a rule that an opposite one always beats.
-func (sh shadow) overruled() Finding {
+func (sh shadow) overruled(f *file) Finding {
 	return Finding{
 		ID: "shadowed-rule", Level: Warning, Line: sh.pattern.Rule.Number, URLs: []string{sh.path},
 		Message: fmt.Sprintf("This rule never decides a URL, because %s, always wins: the longer rule does, and Allow on a tie.",
 			sh.other()),
-		Fix: "Delete the one that you do not mean, or make this one more specific.",
+		Fix: "If you mean it, make it more specific. Otherwise " + deletion(f, sh.pattern.Rule.Number),
 	}
 }
 
 // spareRules is the one note for all the rules whose work another of their kind does.
-func spareRules(spare []shadow) Finding {
+func spareRules(f *file, spare []shadow) Finding {
 	first, verb := spare[0], "adds nothing to"
 	if shape(first.by) == shape(first.pattern) {
 		verb = "repeats"
 	}
-	note := Finding{
-		ID: "shadowed-rule", Level: Note, Line: first.pattern.Rule.Number, URLs: []string{first.path},
-		Message: fmt.Sprintf("This rule %s %s.", verb, first.other()), Fix: "Delete it: no verdict changes.",
-	}
-	if len(spare) == 1 {
-		return note
-	}
+	var lines []int
 	for _, sh := range spare {
-		note.Lines = append(note.Lines, sh.pattern.Rule.Number)
+		lines = append(lines, sh.pattern.Rule.Number)
 	}
-	note.Message += fmt.Sprintf(" In all, %d rules only repeat what others say.", len(spare))
-	note.Fix = fmt.Sprintf("Delete %s: no verdict changes.", nameLines(note.Lines))
+	note := Finding{
+		ID: "shadowed-rule", Level: Note, Line: lines[0], URLs: []string{first.path},
+		Message: fmt.Sprintf("This rule %s %s.", verb, first.other()), Fix: "No verdict changes if you " + deletion(f, lines...),
+	}
+	if len(lines) > 1 {
+		note.Lines = lines
+		note.Message += fmt.Sprintf(" In all, %d rules only repeat what others say.", len(lines))
+	}
 	return note
 }
 
@@ -188,7 +188,7 @@ func (d dispute) finding(google, rfc *ruleSet) Finding {
 	} else if strings.HasSuffix(rule.Value, "$") {
 		rule.Value += "*"
 	}
-	fix := "To settle it, add:\n" + clip(ruleText(&rule))
+	fix := "To settle it, add below it:\n" + clip(ruleText(&rule))
 	if rule.Value == d.pattern.Rule.Value {
 		fix = "The two measure an escape's length differently. " +
 			"Spell this rule and those that it competes with alike, escaping only what must be."

@@ -11,6 +11,7 @@ import (
 
 // A file is a robots.txt in both dialects.
 type file struct {
+	text     string // as the RFC dialect reads it
 	readings [2]*reading
 }
 
@@ -32,10 +33,10 @@ type ruleSet struct {
 	search   *search
 }
 
-func newFile(text func(robotstxt.Dialect) string) *file {
-	var f file
-	for _, d := range []robotstxt.Dialect{robotstxt.RFC, robotstxt.Google} {
-		r := &reading{File: robotstxt.Parse(text(d), d), dialect: d, groups: map[string][]int{}, sets: map[string]*ruleSet{}}
+func fileOf(body []byte) *file {
+	f := file{text: robotstxt.Text(body, robotstxt.RFC)}
+	for _, d := range dialects {
+		r := &reading{File: robotstxt.Parse(robotstxt.Text(body, d), d), dialect: d, groups: map[string][]int{}, sets: map[string]*ruleSet{}}
 		for i, group := range r.Groups {
 			for _, line := range group.Agents {
 				token := strings.ToLower(robotstxt.Token(line.Value, d))
@@ -87,17 +88,28 @@ func (r *reading) rules() iter.Seq[*robotstxt.Line] {
 	}
 }
 
+// tokenOf returns the name that a User-agent line gives, in lower case, or "".
+func tokenOf(line robotstxt.Line) string {
+	return strings.ToLower(robotstxt.Token(line.Value, robotstxt.RFC))
+}
+
+// tokensOf returns the names that an agent looks for, in its order and in lower case.
+func tokensOf(agent robots.Agent) (tokens []string) {
+	if len(agent.Tokens) == 0 {
+		return []string{strings.ToLower(agent.Name)}
+	}
+	for _, token := range agent.Tokens {
+		tokens = append(tokens, strings.ToLower(token))
+	}
+	return tokens
+}
+
 // tokenFor returns the name whose groups bind an agent, as [robots.File.For] picks it, or "".
 func (r *reading) tokenFor(agent robots.Agent) string {
 	if agent.IgnoresRobots {
 		return ""
 	}
-	tokens := agent.Tokens
-	if len(tokens) == 0 {
-		tokens = []string{agent.Name}
-	}
-	for _, token := range tokens {
-		token = strings.ToLower(token)
+	for _, token := range tokensOf(agent) {
 		if r.groups[token] != nil {
 			return token
 		}

@@ -1,0 +1,145 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/mannerbot/mannerbot/internal/robotstxt"
+	"github.com/mannerbot/mannerbot/robots"
+)
+
+// brands gives the bots that an owner means by the name of a company or a product.
+var brands = map[string]string{
+	"openai chatgpt chatgptbot openaibot": "GPTBot OAI-SearchBot ChatGPT-User",
+	"anthropic anthropicbot claude":       "ClaudeBot Claude-SearchBot Claude-User",
+	"gemini googlegemini bard googlebard": "Google-Extended",
+	"google":                              "Googlebot",
+	"adsense googleadsense":               "Mediapartners-Google",
+	"bing microsoft copilot":              "Bingbot",
+	"perplexity perplexityai":             "PerplexityBot Perplexity-User",
+	"mistral mistralai":                   "MistralAI-User",
+	"meta metaai":                         "Meta-ExternalAgent Meta-WebIndexer Meta-ExternalFetcher",
+	"facebook":                            "facebookexternalhit Meta-ExternalAgent",
+	"amazon":                              "Amazonbot Amzn-SearchBot Amzn-User",
+	"apple":                               "Applebot",
+	"appleintelligence":                   "Applebot-Extended",
+	"commoncrawl":                         "CCBot",
+	"bytedance":                           "Bytespider",
+	"duckduckgo":                          "DuckDuckBot",
+	"yahoo":                               "Slurp",
+	"baidu":                               "Baiduspider",
+	"ahrefs":                              "AhrefsBot",
+	"semrush":                             "SemrushBot",
+	"majestic":                            "MJ12bot",
+	"twitter":                             "Twitterbot",
+	"linkedin":                            "LinkedInBot",
+}
+
+// retired gives the successors of the bots that are gone.
+var retired = map[string]string{"claudeweb": "ClaudeBot Claude-SearchBot Claude-User", "anthropicai": "ClaudeBot"}
+
+func isRetired(name string) bool { return retired[bareName(name)] != "" }
+
+// botsMeantBy returns the real bots behind a name that no bot answers to, or nil.
+func botsMeantBy(name string) []string {
+	name = bareName(name)
+	bots := retired[name]
+	for names, real := range brands {
+		if strings.Contains(names, name) && slices.Contains(strings.Fields(names), name) {
+			bots = real
+		}
+	}
+	if bots == "" {
+		return nil
+	}
+	return strings.Fields(bots)
+}
+
+func wrongAgentName(l line) *Finding {
+	if l.key != userAgent {
+		return nil
+	}
+	bots := botsMeantBy(l.value)
+	if bots == nil || slices.ContainsFunc(bots, func(name string) bool {
+		// A bot such as Bingbot also answers to an older name.
+		agent := knownAgent(name).Polite()
+		token := l.file.readBy(agent).tokenFor(agent)
+		return token != "" && token != "*"
+	}) {
+		return nil
+	}
+	var lines []string
+	for _, name := range bots {
+		lines = append(lines, "User-agent: "+name)
+	}
+	what := "a company or a product, not a bot"
+	if isRetired(l.value) {
+		what = "a retired name"
+	}
+	return &Finding{
+		ID: "wrong-agent-name", Level: Warning, Agents: bots, Fix: offer("Add below it", lines),
+		Message: fmt.Sprintf("%s is %s, so these rules do not bind %s.", l.value, what, series(bots)),
+	}
+}
+
+func badAgentName(l line) *Finding {
+	token := robotstxt.Token(l.value, robotstxt.RFC)
+	if l.key != userAgent || token != "" && token == l.value {
+		return nil
+	}
+	const id, oneToken = "bad-agent-name", "Give one bare name a line, such as User-agent: Googlebot, or * for all."
+	effect := fmt.Sprintf(`Google and most others read only "%s".`, clip(token))
+	if token == "" {
+		effect = "It names no crawler."
+	}
+	switch {
+	case l.value == "":
+		return found(id, Warning, "The name is empty, so the line names no crawler.", oneToken)
+	case strings.EqualFold(token, "Mozilla") && strings.Contains(l.value, "/") || strings.Contains(l.value, "("):
+		return found(id, Warning, "This is a whole User-Agent header, not a bot's name. "+effect, oneToken)
+	case strings.Contains(l.value, ","):
+		var lines []string
+		for name := range strings.SplitSeq(l.value, ",") {
+			name = strings.TrimSpace(name)
+			if name != "" {
+				lines = append(lines, "User-agent: "+name)
+			}
+		}
+		return found(id, Warning, "A User-agent line takes one name, not a list. "+effect, offer("Give one name a line", lines))
+	case strings.Contains(l.value, "*"):
+		return found(id, Warning, "A * is a wildcard here only when it stands alone. "+effect, oneToken)
+	case token == "":
+		return found(id, Warning, "A name is made of letters, hyphens and underscores. "+effect, oneToken)
+	}
+	// Lists of bad bots have dozens of these. A message without the name lets them become one note.
+	return found(id, Note, "A name ends at a space, a version or a sign. Google and most others read only what stands before.", oneToken)
+}
+
+// wellKnown returns the names that the known bots answer to.
+var wellKnown = sync.OnceValue(func() (names []string) {
+	for _, agent := range robots.Agents() {
+		names = append(append(names, agent.Name), agent.Tokens...)
+	}
+	return names
+})
+
+func misspeltAgent(l line) *Finding {
+	if l.key != userAgent || slices.ContainsFunc(wellKnown(), func(name string) bool { return strings.EqualFold(name, l.value) }) {
+		return nil
+	}
+	bare := bareName(l.value)
+	for _, name := range wellKnown() {
+		if gap := len(l.value) - len(name); gap < -2 || gap > 2 {
+			continue
+		}
+		if bare == bareName(name) || levenshtein.ComputeDistance(strings.ToLower(l.value), strings.ToLower(name)) == 1 {
+			return found("misspelt-agent", Note, fmt.Sprintf("%s is not a bot that mannerbot knows, but %s is.", l.value, name),
+				"If you meant that one, write:\nUser-agent: "+name)
+		}
+	}
+	return nil
+}
