@@ -4,12 +4,11 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mannerbot/mannerbot/crawler/check"
 	"github.com/mannerbot/mannerbot/fetch"
 	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/internal/plain"
@@ -18,30 +17,11 @@ import (
 	"github.com/mannerbot/mannerbot/robots"
 )
 
-// A checker holds the check command's flags, and the rules of the origin that it last looked at.
+// A checker holds the check command's flags.
 type checker struct {
+	check.Checker
 	file, dialect, format string
 	names                 []string
-	page                  bool
-	gate                  *fetch.Gate
-
-	agents []robots.Agent
-	copy   *robots.Copy
-	rules  []*robots.Rules // one for each agent
-}
-
-type checkRow struct {
-	URL     string       `json:"url"`
-	Agent   string       `json:"agent"`
-	Allowed bool         `json:"allowed"`
-	Reason  string       `json:"reason"`
-	Group   string       `json:"group,omitempty"`
-	Rule    string       `json:"rule,omitempty"`
-	Line    int          `json:"line,omitempty"`
-	Usage   robots.Usage `json:"usage,omitempty"`
-	// Unknown is set if robots.txt could not be read.
-	Unknown bool `json:"unknown,omitempty"`
-	pageAnswer
 }
 
 func newCheckCommand() *cobra.Command {
@@ -64,10 +44,10 @@ Exit status: 0 all allowed, 1 something is blocked, 3 a robots.txt or an allowed
 		"bot's `name`; repeat it, or give all for every known bot, or * for any that the file does not name (default mannerbot)")
 	complete(cmd, "agent", func() []string { return append(agentNames(), "all") })
 	cmd.Flags().StringVar(&c.file, "robots", "", "judge by this `file` instead of the live one")
-	cmd.Flags().BoolVar(&c.page, "page", false, "also request the page, if it is allowed, and report its status, noindex and canonical URL")
+	cmd.Flags().BoolVar(&c.Page, "page", false, "also request the page, if it is allowed, and report its status, noindex and canonical URL")
 	addChoice(cmd, &c.dialect, "dialect", "how to read the file (default: as each bot does)", string(robots.Google), string(robots.RFC))
 	addFormat(cmd, &c.format)
-	c.gate = addLiveFlags(cmd)
+	c.Gate = addLiveFlags(cmd)
 	return cmd
 }
 
@@ -76,29 +56,37 @@ func (c *checker) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	defer c.gate.CloseIdleConnections()
+	defer c.Gate.CloseIdleConnections()
 	var status exitStatus
 	var anyAllowed bool
 	out, painter := bufio.NewWriter(cmd.OutOrStdout()), newPainter(cmd.OutOrStdout())
 	encoder := newJSONL(out)
+	var live *robots.Copy
 	for _, url := range urls {
-		rows := c.judge(cmd, url)
-		if c.page {
-			c.addPage(cmd, rows)
+		verdicts, err := c.Check(cmd.Context(), url)
+		if err != nil {
+			return err
 		}
-		for _, row := range rows {
-			status, anyAllowed = max(status, row.exitStatus()), anyAllowed || row.Allowed
+		if file := verdicts[0].Robots; file != nil && file != live {
+			live = file
+			warnOfWebPage(cmd, "the site's robots.txt", file.Body)
+		}
+		for _, verdict := range verdicts {
+			if errors.Is(verdict.Err, fetch.ErrBlocked) {
+				verdict.PageReason += " (give one --agent that may fetch it)"
+			}
+			status, anyAllowed = max(status, statusOfVerdict(verdict)), anyAllowed || verdict.Allowed
 			if c.format == "jsonl" {
-				_ = encoder.Encode(row) // Flush reports it.
+				_ = encoder.Encode(verdict) // Flush reports it.
 			} else {
-				fmt.Fprintln(out, row.sentence(painter))
+				fmt.Fprintln(out, paintVerdict(painter, verdict))
 			}
 		}
 	}
 	if err := out.Flush(); err != nil {
 		return err
 	}
-	if !c.page && c.format == "text" {
+	if !c.Page && c.format == "text" {
 		c.mentionLimit(cmd, anyAllowed)
 	}
 	if status == 0 {
@@ -117,7 +105,7 @@ func (c *checker) mentionLimit(cmd *cobra.Command, anyAllowed bool) {
 }
 
 func (c *checker) prepare(cmd *cobra.Command, args []string) ([]string, error) {
-	if c.page && c.file != "" {
+	if c.Page && c.file != "" {
 		return nil, errors.New("--page makes requests, which only the site's live robots.txt can allow: leave out --page or --robots")
 	}
 	if err := c.readAgents(cmd); err != nil {
@@ -145,16 +133,11 @@ func (c *checker) prepare(cmd *cobra.Command, args []string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		c.use(robots.Parse(body).For)
+		c.File = robots.Parse(body)
 		robotsSource{name: c.file, body: body}.warnIfEmpty(cmd)
 		warnOfWebPage(cmd, c.file, body)
-		return urls, nil
 	}
-	// A server may have a file for each bot, so one bot alone asks under its own name.
-	c.gate.Agent = gate.DefaultAgent
-	if _, err := gate.NewIdentity(c.agents[0].Name, "", ""); err == nil && len(c.agents) == 1 {
-		c.gate.Agent = c.agents[0].Name
-	}
+	c.Gate.Agent = check.AgentToAskAs(c.Agents)
 	return urls, nil
 }
 
@@ -164,73 +147,21 @@ func (c *checker) readAgents(cmd *cobra.Command) error {
 	}
 	for _, name := range c.names {
 		if strings.EqualFold(name, "all") {
-			c.agents = append(c.agents, robots.Agents()...)
+			c.Agents = append(c.Agents, robots.Agents()...)
 			continue
 		}
 		agent, err := namedAgent(cmd, name)
 		if err != nil {
 			return err
 		}
-		c.agents = append(c.agents, agent)
+		c.Agents = append(c.Agents, agent)
 	}
-	for i := range c.agents {
+	for i := range c.Agents {
 		if c.dialect != "" {
-			c.agents[i].Dialect = robots.Dialect(c.dialect)
+			c.Agents[i].Dialect = robots.Dialect(c.dialect)
 		}
 	}
 	return nil
-}
-
-func (c *checker) use(rulesFor func(robots.Agent) *robots.Rules) {
-	c.rules = nil
-	for _, agent := range c.agents {
-		c.rules = append(c.rules, rulesFor(agent))
-	}
-}
-
-func (c *checker) judge(cmd *cobra.Command, url string) (rows []checkRow) {
-	if c.file == "" {
-		file, err := c.gate.Robots(cmd.Context(), url)
-		if err != nil {
-			for _, agent := range c.agents {
-				rows = append(rows, checkRow{URL: url, Agent: agent.Name, Reason: err.Error(), Unknown: true})
-			}
-			return rows
-		}
-		if file != c.copy {
-			c.copy = file
-			c.use(file.For)
-			warnOfWebPage(cmd, "the site's robots.txt", file.Body)
-		}
-	}
-	target := asJudged(url)
-	for _, rules := range c.rules {
-		v := rules.Check(target)
-		rows = append(rows, checkRow{
-			URL: url, Agent: v.Agent(), Allowed: v.Allowed, Reason: v.Reason(), Group: v.Group(), Rule: v.Rule(), Line: v.Line,
-			Usage: rules.Usage(target, nil),
-		})
-	}
-	return rows
-}
-
-// addPage requests a URL once, and adds the answer to the rows of the agents that may fetch it.
-func (c *checker) addPage(cmd *cobra.Command, rows []checkRow) {
-	read := sync.OnceValues(func() (checkedPage, error) { return readPage(cmd.Context(), c.gate, rows[0].URL) })
-	for i := range rows {
-		row := &rows[i]
-		if !row.Allowed {
-			row.PageReason = "it is blocked"
-			continue
-		}
-		page, err := read()
-		if err != nil {
-			row.PageReason = whyUnread(err)
-			continue
-		}
-		row.pageAnswer = page.answerFor(c.agents[i])
-		row.Usage = c.rules[i].Usage(asJudged(row.URL), page.tags)
-	}
 }
 
 // warnOfWebPage keeps "allowed" from reassuring someone whose server answers every path with a page.
@@ -240,49 +171,25 @@ func warnOfWebPage(cmd *cobra.Command, name string, body []byte) {
 	}
 }
 
-var dotSegment = regexp.MustCompile(`(?i)/(\.|%2e){1,2}($|[/?#])`)
-
-// asJudged keeps a URL's own spelling, on which Google's verdict depends, unless no client would send it so.
-func asJudged(url string) string {
-	if strings.HasPrefix(url, "/") || !dotSegment.MatchString(url) {
-		return url
-	}
-	sent, _ := weburl.Typed(url) // It has been checked.
-	return string(sent)
-}
-
 func checkTyped(url string) error {
 	_, err := weburl.Typed(url)
 	return err
 }
 
-func (r checkRow) exitStatus() exitStatus {
+func statusOfVerdict(v check.Verdict) exitStatus {
 	switch {
-	case r.Unknown, r.Allowed && r.PageReason != "":
+	case v.Err != nil:
 		return exitIncomplete
-	case !r.Allowed:
+	case !v.Allowed:
 		return exitFindings
 	}
 	return 0
 }
 
-func (r checkRow) sentence(p painter) string {
-	word := p.paint(green, "allowed")
-	if !r.Allowed {
-		word = p.paint(red, "blocked")
+func paintVerdict(p painter, v check.Verdict) string {
+	shade := red
+	if v.Allowed {
+		shade = green
 	}
-	if r.Unknown {
-		word += " for now"
-	}
-	if r.Agent == "*" {
-		r.Agent = "any bot that the file does not name"
-	}
-	rest := fmt.Sprintf("for %s, because %s.", r.Agent, r.Reason)
-	if len(r.Usage) > 0 {
-		rest += fmt.Sprintf(" On its use the site says: %s.", r.Usage)
-	}
-	if page := r.pageAnswer.sentence(); page != "" {
-		rest += " " + page
-	}
-	return plain.Text(r.URL) + " is " + word + " " + plain.Text(rest)
+	return plain.Text(v.URL) + " is " + p.paint(shade, v.Word()) + " " + plain.Text(v.Why())
 }
