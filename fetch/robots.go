@@ -111,7 +111,7 @@ func (g *Gate) download(ctx context.Context, d *robots.Download, typed bool) err
 			return ctx.Err()
 		case d.Copy == nil && (lasting || errors.Is(err, ErrWaitTooLong) || errors.Is(err, gate.ErrMachine)):
 			d.Redirects = nil
-			return fmt.Errorf("%w from %s: %w", ErrNoRules, d.Origin, described{why, err})
+			return fmt.Errorf("%w from %s: %w", ErrNoRules, d.Origin, fault.Plain(err))
 		}
 		d.Fail(time.Now(), why)
 	}
@@ -131,12 +131,3 @@ func (g *Gate) requestHop(ctx context.Context, d *robots.Download, typed bool, j
 	}
 	return err
 }
-
-// described is an error in plain words that still unwraps to its cause.
-type described struct {
-	why   string
-	cause error
-}
-
-func (d described) Error() string { return d.why }
-func (d described) Unwrap() error { return d.cause }

@@ -86,6 +86,8 @@ Exit status: 0 done, allowed or clean; 1 blocked, findings or differences; 2 bad
 		withFlagGroups(newCrawlCommand(args)),
 		newExportCommand(),
 		withOut(newStatusCommand()),
+		withOut(newReadCommand()),
+		withOut(newMapCommand()),
 		withOut(newCheckCommand()),
 		withOut(newLintCommand()),
 		withOut(newDiffCommand()),

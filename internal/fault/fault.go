@@ -79,6 +79,23 @@ func Describe(err error) (why string, lasting bool) {
 	return err.Error(), false
 }
 
+// Plain returns an error in the words of [Describe], which still unwraps to its cause.
+func Plain(err error) error {
+	if _, ok := errors.AsType[described](err); ok {
+		return err
+	}
+	why, _ := Describe(err)
+	return described{why, err}
+}
+
+type described struct {
+	why   string
+	cause error
+}
+
+func (d described) Error() string { return d.why }
+func (d described) Unwrap() error { return d.cause }
+
 func isProxyDown(err error) bool {
 	failure, ok := errors.AsType[*net.OpError](err)
 	return ok && failure.Op == "proxyconnect"

@@ -7,6 +7,7 @@ package scan
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 )
 
@@ -31,6 +32,7 @@ type Document struct {
 	Metas     []Meta
 	Resources []Resource
 	Canonical string // the first href of a link with rel=canonical
+	Refresh   string // the target of the first meta refresh, which is among the Links too
 
 	decoded []byte // backs the values that could not alias the page
 }
@@ -218,6 +220,7 @@ func (r *reader) addMeta() {
 	if equalFold(bytes.TrimSpace(r.decode(t.httpEquiv)), "refresh") {
 		if target := refreshTarget(r.decode(t.content)); len(target) > 0 {
 			r.Links = append(r.Links, Link{Href: target})
+			r.Refresh = cmp.Or(r.Refresh, string(target))
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package sitemap
 
 import (
+	"cmp"
 	"encoding/xml"
 	"slices"
 	"strings"
@@ -8,13 +9,24 @@ import (
 
 var xmlBase = xml.Name{Space: "http://www.w3.org/XML/1998/namespace", Local: "base"}
 
+// entries are the elements that stand for one URL, and dublinCoreDate is the date of an item in RSS 1.0.
+var (
+	entries        = []string{"url", "sitemap", "item", "entry"}
+	dublinCoreDate = xml.Name{Space: "http://purl.org/dc/elements/1.1/", Local: "date"}
+)
+
 // xmlReader picks URLs from a stream of tokens.
 type xmlReader struct {
 	*Sitemap
 	root xml.Name
 	open []openElement
-	text []byte // of the open element that holds a URL
+	text []byte // of the open element that holds a URL or a detail
 	lost int    // URLs left out for a forbidden character
+
+	// Of the open entry, whose date of publication stands in for a missing date of change.
+	urls      []string
+	detail    Detail
+	published string
 
 	// Of the open RSS item, whose guid stands in for a missing link.
 	hasLink   bool
@@ -31,7 +43,7 @@ func (r *xmlReader) take(token xml.Token) error {
 	case xml.StartElement:
 		return r.start(token)
 	case xml.CharData:
-		if r.holdsURL() {
+		if r.holdsURL() || r.detailField() != nil {
 			r.text = append(r.text, token...)
 		}
 	case xml.EndElement:
@@ -53,7 +65,7 @@ func (r *xmlReader) start(element xml.StartElement) error {
 	if len(r.open) == maxDepth {
 		return errTooDeep
 	}
-	if space := element.Name.Space; space != r.root.Space && !slices.Contains(coreNamespaces, space) {
+	if space := element.Name.Space; space != r.root.Space && !slices.Contains(coreNamespaces, space) && element.Name != dublinCoreDate {
 		name = ""
 	}
 	if name == "guid" && strings.EqualFold(attribute(element, xml.Name{Local: "isPermaLink"}), "false") {
@@ -78,8 +90,14 @@ func (r *xmlReader) start(element xml.StartElement) error {
 }
 
 func (r *xmlReader) end() error {
+	if slices.Contains(entries, r.innermost().name) {
+		defer r.endEntry()
+	}
 	if r.innermost().name == "item" {
 		return r.endItem()
+	}
+	if field := r.detailField(); field != nil {
+		*field, r.text = strings.TrimSpace(string(r.text)), r.text[:0]
 	}
 	if !r.holdsURL() {
 		return nil
@@ -96,6 +114,35 @@ func (r *xmlReader) end() error {
 		r.hasLink = r.hasLink || address != ""
 	}
 	return r.addURL(&r.Pages, address)
+}
+
+// detailField returns where the text of the innermost element goes, if it describes an entry.
+func (r *xmlReader) detailField() *string {
+	if n := len(r.open); n < 2 || !slices.Contains(entries, r.open[n-2].name) {
+		return nil
+	}
+	switch r.innermost().name {
+	case "title":
+		return &r.detail.Title
+	case "lastmod", "updated":
+		return &r.detail.Modified
+	case "pubdate", "published", "date":
+		return &r.published
+	}
+	return nil
+}
+
+func (r *xmlReader) endEntry() {
+	r.detail.Modified = cmp.Or(r.detail.Modified, r.published)
+	if r.detail != (Detail{}) {
+		if r.Details == nil {
+			r.Details = map[string]Detail{}
+		}
+		for _, url := range r.urls {
+			r.Details[url] = r.detail
+		}
+	}
+	r.urls, r.detail, r.published = r.urls[:0], Detail{}, ""
 }
 
 func (r *xmlReader) endItem() error {
@@ -117,6 +164,7 @@ func (r *xmlReader) addURL(list *[]string, address string) error {
 		r.lost++
 		return nil
 	}
+	r.urls = append(r.urls, address)
 	return r.add(list, address)
 }
 

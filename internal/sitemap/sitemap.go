@@ -48,7 +48,12 @@ var (
 type Sitemap struct {
 	Pages    []string
 	Sitemaps []string // the entries of an index
+	// Details has what the file says about a page or a sitemap, by its URL as those lists have it.
+	Details map[string]Detail
 }
+
+// A Detail holds an entry's title and the date of its last change, as the file spells them. Either may be empty.
+type Detail struct{ Title, Modified string }
 
 // Parse reads body, which may be gzipped. For a file that is broken or past a
 // limit, it returns the URLs that it could read along with the error. It never
