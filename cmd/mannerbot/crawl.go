@@ -4,19 +4,20 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/crawler/export"
 	"github.com/mannerbot/mannerbot/internal/stored"
 )
 
 type crawlCommand struct {
 	flags   crawlFlags
-	records recordFlags
+	output  outputFlags
 	extract []string
-	text    textSettings
 	compare string
 }
 
@@ -36,8 +37,7 @@ With --state, the same command goes on where it stopped.`,
 		RunE: c.run,
 	}
 	c.flags.register(cmd, "bot's `name`: your own, or one of \"mannerbot agents\" for a site of yours (default mannerbot)")
-	c.records.register(cmd)
-	c.text.register(cmd)
+	c.output.register(cmd)
 	addChoice(cmd, &c.compare, "compare", "what --refresh counts as a change: any byte, or the title and main content (default body)",
 		string(crawler.CompareBody), string(crawler.CompareContent))
 	cmd.Flags().StringArrayVar(&c.extract, "extract", nil,
@@ -57,53 +57,78 @@ func (c *crawlCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if _, err := newExtractor(c.extract); err != nil {
 		return err
 	}
-	if _, err := c.text.selectors(); err != nil {
-		return err
-	}
-	records, err := c.records.open(cmd, job.screen.above(cmd.OutOrStdout()), job.screen.notice)
+	output, err := c.output.prepare(cmd, job.screen.above(cmd.OutOrStdout()), job.screen.notice)
 	if err != nil {
 		return err
 	}
-	defer func() { err = cmp.Or(err, records.Close()) }()
 	state, err := c.flags.state.open(cmd.Context())
 	if err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(err, state.Close()) }()
-
-	if err := c.connect(cmd.Context(), job.crawler, state, records); err != nil {
+	// The state may have been made just now, under another spelling of the output's name.
+	if err := spareInputs(output.Path, inputFiles(cmd)); err != nil {
 		return err
 	}
-	job.remarks = records.digest.remarks
-	summary, err := job.run(cmd.Context(), state)
-	if summary != nil && records.sawNewText {
-		records.queue.NoteUnmatched(summary.UnmatchedSelectors)
-	}
-	return err
-}
 
-// connect has the crawler extract fields and write records, in step with what earlier runs left in the store.
-func (c *crawlCommand) connect(ctx context.Context, bot *crawler.Crawler, state *state, records *recordWriter) error {
-	store := state.Store
-	job, err := stored.ReadJob(ctx, store, 0)
+	bot := job.crawler
+	bot.Store, bot.Compare = state.Store, crawler.Comparison(c.compare)
+	output.Fields, err = c.connectExtraction(cmd.Context(), bot)
 	if err != nil {
 		return err
 	}
-	before := cmp.Or(job.Settings, &stored.Settings{KeepBodies: true})
-	if state.temporary && records.format.Markdown {
-		// Nothing else will be exported from this state, so it needs the text and not the bodies.
-		c.text.format = string(crawler.Markdown)
-	}
-	if err := c.connectText(bot, before, records); err != nil {
+	report, err := attachOutput(cmd.Context(), output, job, state)
+	if err != nil {
 		return err
 	}
-	records.warnOfIdleSelectors(c.text)
-	switch {
-	case bot.Refresh:
-	case records.needsBodies() && !before.KeepBodies:
-		return records.errNoBodies("add --refresh to fetch them again, or use a new --state")
-	case c.records.changes && before.Refreshed.IsZero():
-		return errors.New("--changes writes what a refresh finds: add --refresh, and name the crawl with --state")
+	summary, err := job.run(cmd.Context(), state)
+	if summary == nil {
+		return err
+	}
+	var runErr error
+	if errors.Is(err, exitInterrupted) || state.keep {
+		runErr = err
+	}
+	outputErr := outputStatus(report.Finish(cmd.Context(), summary, runErr))
+	for _, sentence := range outputWarnings(report) {
+		job.screen.notice(sentence)
+	}
+	if errors.Is(err, exitInterrupted) {
+		return errors.Join(err, outputErr)
+	}
+	return cmp.Or(outputErr, err)
+}
+
+func attachOutput(ctx context.Context, output export.Output, job *crawlJob, state *state) (*export.Report, error) {
+	bot := job.crawler
+	bot.Text, bot.Content, bot.Drop = output.Text, output.Content, output.Drop
+	if state.temporary && output.Format == export.Markdown {
+		// Nothing else will be exported from this state, so it needs the text and not the bodies.
+		bot.Text = crawler.Markdown
+	}
+	report, err := output.Attach(ctx, bot)
+	if _, ok := errors.AsType[*export.NoBodiesError](err); ok {
+		return nil, fmt.Errorf("%w: add --refresh to fetch them again, or use a new --state", err)
+	}
+	if errors.Is(err, export.ErrNoRefresh) {
+		return nil, errors.New("--changes writes what a refresh finds: add --refresh, and name the crawl with --state")
+	}
+	if err != nil {
+		return nil, err
+	}
+	warnOfIdleSelectors(output, report, job.screen.notice)
+	if output.Changes && !report.HasText {
+		job.screen.notice("This crawl makes no text, so its changes have no diff: add --text markdown.")
+	}
+	job.remarks = func() []string { return outputRemarks(report) }
+	return report, nil
+}
+
+// connectExtraction has the crawler extract fields, in step with what earlier runs left in the store. It returns their names.
+func (c *crawlCommand) connectExtraction(ctx context.Context, bot *crawler.Crawler) ([]string, error) {
+	job, err := stored.ReadJob(ctx, bot.Store, 0)
+	if err != nil {
+		return nil, err
 	}
 	unsaved := c.extract != nil && !slices.Equal(c.extract, keptExtraction(job))
 	if !unsaved {
@@ -111,47 +136,16 @@ func (c *crawlCommand) connect(ctx context.Context, bot *crawler.Crawler, state 
 	}
 	fields, err := newExtractor(c.extract)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	records.options.IgnoreParams = bot.IgnoreParams
-	if len(bot.IgnoreParams) == 0 {
-		records.options.IgnoreParams = before.IgnoreParams
-	}
-	records.purposes = []string{cmp.Or(string(bot.Purpose), before.Purpose)}
-	bot.KeepBodies = bot.KeepBodies || records.needsBodies()
-	records.options.Features.Assets = bot.Assets || before.Assets
-	rendering := cmp.Or(bot.Render, crawler.RenderMode(before.Render), crawler.RenderNever)
-	records.options.Features.Rendering = rendering != crawler.RenderNever
-	records.digest.unmatchedFields = fields.names()
-	bot.OnPage, bot.OnRecap, bot.OnRecord = fields.onPage(bot.Logger), records.write, records.write
+	bot.OnPage = fields.onPage(bot.Logger)
 	bot.OnProgress = func(ctx context.Context, _ crawler.Progress) error {
 		// The first call comes when the crawl has been accepted, and before any request.
-		if unsaved {
-			if err := keepExtraction(ctx, store, c.extract); err != nil {
-				return err
-			}
-			unsaved = false
+		if !unsaved {
+			return nil
 		}
-		return records.flush()
+		unsaved = false
+		return keepExtraction(ctx, bot.Store, c.extract)
 	}
-	return records.findColumns(ctx, store, fields.names())
-}
-
-// connectText has the crawler make each page's text, and tells the output which records have the text that it wants.
-func (c *crawlCommand) connectText(bot *crawler.Crawler, before *stored.Settings, records *recordWriter) error {
-	kept := keptText(before)
-	text := c.text.over(kept)
-	bot.Compare = crawler.Comparison(c.compare)
-	if bot.Compare == crawler.CompareContent {
-		text.format = cmp.Or(text.format, string(crawler.Markdown))
-	}
-	bot.Text, bot.Content, bot.Drop = crawler.TextFormat(text.format), text.content, text.drop
-	if c.records.changes && text.format == "" {
-		records.options.Warn("This crawl makes no text, so its changes have no diff: add --text markdown.")
-	}
-	since := before.ReadingSince
-	if !text.equal(kept) {
-		since = records.opened
-	}
-	return records.useText(text, text, since)
+	return fields.names(), nil
 }

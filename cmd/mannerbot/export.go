@@ -2,21 +2,19 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"github.com/mannerbot/mannerbot/crawler"
-	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/crawler/export"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
 type exportCommand struct {
 	state   stateFlags
-	records recordFlags
-	text    textSettings
+	output  outputFlags
 	purpose string
 }
 
@@ -35,8 +33,9 @@ So do --text, --content and --drop, unless they are the crawl's own.`,
 		RunE: c.run,
 	}
 	c.state.register(cmd, "`file` or postgres:// URL that holds the crawl")
-	c.records.register(cmd)
-	c.text.register(cmd)
+	c.output.register(cmd)
+	cmd.Flags().BoolVar(&c.output.output.AcceptLosses, "accept-losses", false,
+		"replace an older copy in --out even if most of a host's pages are lost by that")
 	addChoice(cmd, &c.purpose, "purpose", "also withhold the content of pages that refuse this use",
 		string(robots.Search), string(robots.AIInput), string(robots.AITraining))
 	return cmd
@@ -52,56 +51,39 @@ func (c *exportCommand) run(cmd *cobra.Command, _ []string) (err error) {
 	}
 	defer func() { err = cmp.Or(err, state.Close()) }()
 	notice := func(message string) { say(cmd.ErrOrStderr(), "%s", message) }
-	records, err := c.records.open(cmd, cmd.OutOrStdout(), notice)
+	output, err := c.output.prepare(cmd, cmd.OutOrStdout(), notice)
 	if err != nil {
 		return err
 	}
-	defer func() { err = cmp.Or(err, records.Close()) }()
-	if err := c.prepare(ctx, state, records); err != nil {
-		return err
-	}
-	for record, err := range crawler.Records(ctx, state, records.usesBodies()) {
-		if err != nil {
-			return err
-		}
-		if err := records.write(ctx, record); err != nil {
-			return err
-		}
-	}
-	if err := records.flush(); err != nil {
-		return err
-	}
-	for _, sentence := range records.digest.remarks() {
-		notice(sentence)
-	}
-	return nil
-}
-
-// prepare fits the output to the stored crawl, or says what the crawl lacks for it.
-func (c *exportCommand) prepare(ctx context.Context, store frontier.Store, records *recordWriter) error {
-	job, err := stored.ReadJob(ctx, store, 0)
+	job, err := stored.ReadJob(ctx, state, 0)
 	if err != nil {
 		return err
 	}
-	if job.Settings == nil {
-		return errors.New("the state holds no crawl: begin one with \"mannerbot crawl URL --state ...\"")
-	}
-	kept := keptText(job.Settings)
-	if err := records.useText(c.text.over(kept), kept, job.Settings.ReadingSince); err != nil {
-		return err
-	}
-	records.warnOfIdleSelectors(c.text)
-	switch {
-	case records.needsBodies() && !job.Settings.KeepBodies:
-		return records.errNoBodies("run \"mannerbot crawl --refresh --keep-bodies\" on this --state first")
-	case c.records.changes && job.Settings.Refreshed.IsZero():
-		return errors.New("--changes writes what a refresh found: run \"mannerbot crawl --refresh\" on this --state first")
-	}
-	records.options.IgnoreParams = job.Settings.IgnoreParams
-	records.purposes = []string{c.purpose, job.Settings.Purpose}
 	fields, err := newExtractor(keptExtraction(job))
 	if err != nil {
 		return err
 	}
-	return records.findColumns(ctx, store, fields.names())
+	output.Purpose, output.Fields = robots.Purpose(c.purpose), fields.names()
+	report, err := output.Export(ctx, state.Store)
+	if report == nil {
+		return explainExportRefusal(err)
+	}
+	warnOfIdleSelectors(output, report, notice)
+	for _, sentence := range append(outputRemarks(report), outputWarnings(report)...) {
+		notice(sentence)
+	}
+	return outputStatus(err)
+}
+
+func explainExportRefusal(err error) error {
+	_, lacksBodies := errors.AsType[*export.NoBodiesError](err)
+	switch {
+	case lacksBodies:
+		return fmt.Errorf("%w: run \"mannerbot crawl --refresh --keep-bodies\" on this --state first", err)
+	case errors.Is(err, export.ErrNoCrawl):
+		return fmt.Errorf("%w: begin one with \"mannerbot crawl URL --state ...\"", err)
+	case errors.Is(err, export.ErrNoRefresh):
+		return fmt.Errorf("%w: run \"mannerbot crawl --refresh\" on this --state first", err)
+	}
+	return err
 }

@@ -4,45 +4,41 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/mannerbot/mannerbot/internal/outfile"
 )
 
-// An outFile is --out, or standard output. It is checked at once, so that a fault shows before any request.
-// Only start makes or empties it, so a command that is refused has nothing to undo, and cannot harm another run's output.
+// An outFile is --out, or standard output, for a command that writes one answer. It is checked at once, so that a fault shows
+// before any request. An older file is replaced only when the answer has been written whole.
 type outFile struct {
 	*bufio.Writer
 	name   string
 	inputs []string
-	file   *os.File // nil for standard output, and for a new file until start
+	// private is for the answer about a crawl with credentials.
+	private bool
+	file    *outfile.File // nil for standard output, and until start
 }
 
 func isStdout(name string) bool { return name == "" || name == "-" }
 
 // openOut prepares a file, which must be none of the command's inputs. No name, or "-", means stdout.
 func openOut(name string, stdout io.Writer, inputs ...string) (*outFile, error) {
-	const bufferSize = 64 << 10
-	out := &outFile{Writer: bufio.NewWriterSize(stdout, bufferSize), name: name, inputs: inputs}
+	out := &outFile{Writer: bufio.NewWriterSize(stdout, outfile.BufferSize), name: name, inputs: inputs}
 	if isStdout(name) {
 		return out, nil
 	}
-	if err := out.spareInputs(); err != nil {
+	if err := spareInputs(name, inputs); err != nil {
 		return nil, err
 	}
-	var err error
-	out.file, err = os.OpenFile(name, os.O_WRONLY, 0)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = checkWritable(filepath.Dir(name))
-	}
-	if err != nil {
+	if err := outfile.Check(name); err != nil {
 		return nil, cannotOpen(err)
 	}
 	return out, nil
@@ -59,9 +55,9 @@ func inputFiles(cmd *cobra.Command) []string {
 	return files
 }
 
-func (o *outFile) spareInputs() error {
-	for _, input := range o.inputs {
-		if input != "" && isSameFile(input, o.name) {
+func spareInputs(out string, inputs []string) error {
+	for _, input := range inputs {
+		if out != "" && input != "" && isSameFile(input, out) {
 			return fmt.Errorf("--out would overwrite %s, which this command needs: name another file", input)
 		}
 	}
@@ -78,49 +74,41 @@ func isSameFile(a, b string) bool {
 	return exists(a, b) || filepath.Base(a) == filepath.Base(b) && exists(filepath.Dir(a), filepath.Dir(b))
 }
 
-// checkWritable makes a file in a folder, and removes it.
-func checkWritable(folder string) error {
-	probe, err := os.CreateTemp(folder, ".mannerbot-*.tmp")
-	if err != nil {
-		return fmt.Errorf("the folder %s: %w", folder, cmp.Or(errors.Unwrap(err), err))
-	}
-	return errors.Join(probe.Close(), os.Remove(probe.Name()))
-}
-
-// start makes or empties the file. It must be called before the first write.
-func (o *outFile) start() error {
+// start must be called before the first write.
+func (o *outFile) start() (err error) {
 	if isStdout(o.name) {
 		return nil
 	}
 	// An input may have been made since, under another spelling of this name.
-	if err := o.spareInputs(); err != nil {
+	if err := spareInputs(o.name, o.inputs); err != nil {
 		return err
 	}
-	if err := o.empty(); err != nil {
+	o.file, err = outfile.Create(o.name, outfile.Options{Whole: true, Private: o.private})
+	if err != nil {
 		return writeFault(err)
 	}
 	o.Reset(&watchedWriter{w: o.file})
 	return nil
 }
 
-func (o *outFile) empty() (err error) {
-	if o.file == nil {
-		o.file, err = os.Create(o.name)
+// Flush reaches the file, so that a full disk shows.
+func (o *outFile) Flush() error {
+	if err := o.Writer.Flush(); err != nil || o.file == nil {
 		return err
 	}
-	info, err := o.file.Stat()
-	if err != nil || !info.Mode().IsRegular() {
-		return err
-	}
-	return o.file.Truncate(0)
+	return writeFault(o.file.Flush())
 }
 
 func (o *outFile) Close() error {
 	err := o.Flush()
-	if o.file == nil {
-		return err
+	switch {
+	case o.file == nil:
+	case err != nil:
+		o.file.Discard()
+	default:
+		err = writeFault(o.file.Commit())
 	}
-	return cmp.Or(err, writeFault(o.file.Close()))
+	return err
 }
 
 // hasExtension reports whether a file's name has one of the endings, in any letter case.

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/crawler/export"
+)
+
+// outputFlags say which records go where, in what format and with what text.
+type outputFlags struct {
+	output            export.Output
+	out, format, text string
+}
+
+func (f *outputFlags) register(cmd *cobra.Command) {
+	var names []string
+	for _, format := range export.Formats() {
+		names = append(names, format.Name)
+	}
+	flags, o := cmd.Flags(), &f.output
+	flags.StringVarP(&f.out, "out", "o", "", "write to this `file`, or to a folder such as docs/, instead of standard output")
+	addChoice(cmd, &f.format, "format",
+		"how to write records (default: by the extension of --out; text on a terminal; else jsonl)", names...)
+	flags.BoolVar(&o.Changes, "changes", false, "write only what the refresh found new, changed or gone, with a diff of the text")
+	addChoice(cmd, &f.text, "text", "add each page's main content to its record, with its description, language and hash",
+		string(crawler.Markdown), string(crawler.PlainText))
+	flags.StringArrayVar(&o.Content, "content", nil, "take a page's text from what this CSS `selector` matches; repeatable")
+	flags.StringArrayVar(&o.Drop, "drop", nil, "leave what this CSS `selector` matches out of a page's text; repeatable")
+}
+
+// prepare turns the flags into an output, and checks it. Nothing on the disk changes.
+func (f *outputFlags) prepare(cmd *cobra.Command, stdout io.Writer, notice func(string)) (export.Output, error) {
+	o := f.output
+	o.Writer, o.Text, o.Format = stdout, crawler.TextFormat(f.text), f.chosenFormat(cmd)
+	if !isStdout(f.out) {
+		o.Path = f.out
+	}
+	if err := cmp.Or(spareInputs(o.Path, inputFiles(cmd)), o.Check()); err != nil {
+		return o, explainRefusal(o, err)
+	}
+	if f.format == "" && o.Path != "" && export.FormatOf(o.Path) == nil {
+		notice(defaultFormatNotice(o.Path, o.Format.Name))
+	}
+	return o, nil
+}
+
+func (f *outputFlags) chosenFormat(cmd *cobra.Command) *export.Format {
+	for _, format := range export.Formats() {
+		if f.format == format.Name {
+			return format
+		}
+	}
+	if f.out == "" && terminalWidth(cmd.OutOrStdout()) > 0 {
+		return export.Text
+	}
+	return cmp.Or(export.FormatOf(f.out), export.JSONL)
+}
+
+// explainRefusal adds the flags that would mend an output.
+func explainRefusal(o export.Output, err error) error {
+	if fault, ok := errors.AsType[*export.WriteError](err); ok {
+		return cannotOpen(fault.Err)
+	}
+	switch {
+	case errors.Is(err, export.ErrNeedsFolder):
+		return fmt.Errorf("the format %s is a folder: name one, as in --out site/", o.Format.Name)
+	case errors.Is(err, export.ErrNeedsFile):
+		return fmt.Errorf("--out %s is a folder: name a file, or use --format markdown or mirror", o.Path)
+	}
+	return err
+}
+
+// outputStatus gives its exit status to what ended an output.
+func outputStatus(err error) error {
+	if fault, ok := errors.AsType[*export.WriteError](err); ok {
+		return writeFault(fault.Err)
+	}
+	if _, ok := errors.AsType[*export.LossError](err); ok {
+		return incomplete(fmt.Errorf("%w. If the site is as it should be, run again with --accept-losses", err))
+	}
+	return err
+}
+
+// warnOfIdleSelectors is for selectors that were typed, where there is no text to choose.
+func warnOfIdleSelectors(o export.Output, report *export.Report, notice func(string)) {
+	if len(o.Content)+len(o.Drop) > 0 && o.Text == "" && !report.HasText {
+		notice("--content and --drop choose a page's text, and this output has no text: add --text markdown.")
+	}
+}
+
+// defaultFormatNotice is for an --out whose name implies no format, when --format names none either.
+func defaultFormatNotice(out, format string) string {
+	if extension := filepath.Ext(out); extension != "" {
+		return fmt.Sprintf("No format ends in %s, so %s will hold %s. --format chooses another.", extension, out, format)
+	}
+	return fmt.Sprintf("%s has no extension, so it will hold %s. --format chooses another.", out, format)
+}

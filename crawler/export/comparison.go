@@ -1,0 +1,268 @@
+package export
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
+	"github.com/mannerbot/mannerbot/internal/outage"
+	"github.com/mannerbot/mannerbot/internal/weburl"
+	"github.com/mannerbot/mannerbot/robots"
+)
+
+// A digest stands for a page's content in one format.
+type digest uint64
+
+const (
+	// noPage is the digest of a URL that the format has no page for, and emptyPage that of a page without content.
+	noPage digest = iota
+	emptyPage
+)
+
+func digestOf(parts ...string) digest {
+	var sum xxhash.Digest
+	sum.Reset()
+	for _, part := range parts {
+		_, _ = sum.WriteString(part) // It never fails.
+	}
+	return max(digest(sum.Sum64()), emptyPage+1)
+}
+
+func bytesDigest(data []byte) digest {
+	if len(data) == 0 {
+		return emptyPage
+	}
+	return max(digest(xxhash.Sum64(data)), emptyPage+1)
+}
+
+// A fate is what a record means for an older copy of its page.
+type fate uint8
+
+const (
+	// present has content.
+	present fate = iota
+	// lost is gone, moved, noindex, closed by robots.txt, or no longer what the format holds.
+	lost
+	// refused is turned away, sent to a login, or over a limit. failed is a fault. Neither says anything of the page.
+	refused
+	failed
+	// reserved refuses the crawl's purpose.
+	reserved
+)
+
+type purposes []robots.Purpose
+
+var loginURL = regexp.MustCompile(`(?i)(\b|_|user)(log|sign)[-_]?(in|on)(\b|_)|\b(sso|oauth2?|authorize)\b`)
+
+func (p purposes) fateOf(r *crawler.Record, d digest) fate {
+	switch {
+	case d != noPage:
+		return present
+	case r.Withheld && slices.ContainsFunc(p, r.Usage.Refuses):
+		return reserved
+	case r.Outcome == crawler.Redirect && loginURL.MatchString(r.Location) && !loginURL.MatchString(r.URL):
+		return refused
+	case hasContent(r), r.Withheld, r.Outcome == crawler.Blocked, r.Outcome == crawler.Redirect, httpstatus.IsGone(r.Status):
+		return lost
+	case r.Outcome == crawler.Skipped, httpstatus.IsRefusal(r.Status), r.Status == http.StatusUnavailableForLegalReasons:
+		return refused
+	}
+	return failed
+}
+
+// isSettled reports whether a refresh has compared the record with the state's own copy, and so has ruled out an outage.
+func isSettled(r *crawler.Record) bool {
+	return r.Change == crawler.Changed || r.Change == crawler.Unchanged || r.Change == crawler.Gone || isKept(r)
+}
+
+// A comparison tells whether a crawl is an outage beside an older copy that the crawl's state knows nothing of.
+// It keeps 24 bytes for each URL, and reads the older copy once.
+type comparison struct {
+	purposes purposes
+	visits   []visit
+	hosts    map[string]*hostComparison
+}
+
+type visit struct {
+	key    uint64
+	digest digest
+	// excused is set if whatever became of the page is no sign of an outage.
+	seed, excused bool
+}
+
+type hostComparison struct {
+	// These count this crawl's records. A bad seed led to no page.
+	pages, goodSeeds, badSeeds int
+	seedMoved                  bool
+
+	// These count the older copy's pages. Of those without a record, unlinked had none on the last ordinary night either.
+	before, unvisited, unlinked int
+	oldSeeds, harmedSeeds       int
+	// changedSeeds has the new digests of the seeds with other content. spared is set if any other page still has content.
+	changedSeeds []digest
+	spared       bool
+
+	tally    outage.Tally
+	isOutage bool
+}
+
+// An oldPage is one that the older copy has. refused and unlinked say how it fared on the last ordinary night.
+type oldPage struct {
+	url               string
+	digest            digest
+	refused, unlinked bool
+}
+
+func newComparison(p purposes) *comparison {
+	return &comparison{purposes: p, hosts: map[string]*hostComparison{}}
+}
+
+func (c *comparison) host(url string) *hostComparison {
+	name := weburl.URL(url).Host()
+	if c.hosts[name] == nil {
+		c.hosts[name] = &hostComparison{}
+	}
+	return c.hosts[name]
+}
+
+func keyOf(url string) uint64 { return xxhash.Sum64String(weburl.URL(url).Key()) }
+
+// note hears of a record, and of its page's digest in the output.
+func (c *comparison) note(r *crawler.Record, d digest) {
+	if r.Asset || r.Sitemap || r.Method != "" {
+		return
+	}
+	h := c.host(r.URL)
+	v := visit{key: keyOf(r.URL), digest: d, seed: r.Depth == 0, excused: isSettled(r) || c.purposes.fateOf(r, d) == reserved}
+	c.visits = append(c.visits, v)
+	if d != noPage {
+		h.pages++
+	}
+	switch {
+	case !v.seed:
+	case v.excused || hasContent(r):
+		h.goodSeeds++
+	case r.Outcome == crawler.Redirect && r.Reason == "":
+		h.seedMoved = true
+	default:
+		h.badSeeds++
+	}
+}
+
+// find may be called once the visits are sorted.
+func (c *comparison) find(url string) (visit, bool) {
+	i, found := slices.BinarySearchFunc(c.visits, keyOf(url), func(v visit, key uint64) int { return cmp.Compare(v.key, key) })
+	if !found {
+		return visit{}, false
+	}
+	return c.visits[i], true
+}
+
+// A verdict sums a comparison up.
+type verdict struct {
+	outages []Outage
+	// before and now count the pages of the older copy and of the crawl.
+	// unvisited counts the former that have no record, and stranded those of them whose host is parked.
+	before, now, unvisited, stranded int
+	// isDown is set if no seed led to a page.
+	isDown bool
+}
+
+// judge is called once, after the last record.
+func (c *comparison) judge(end ending, oldPages func(yield func(oldPage))) (v verdict) {
+	slices.SortFunc(c.visits, func(a, b visit) int { return cmp.Compare(a.key, b.key) })
+	oldPages(c.compare)
+
+	goodSeeds, badSeeds := 0, len(end.parked)
+	for _, h := range c.hosts {
+		goodSeeds, badSeeds = goodSeeds+h.goodSeeds, badSeeds+h.badSeeds
+	}
+	v.isDown = goodSeeds == 0 && badSeeds > 0
+	for _, name := range slices.Sorted(maps.Keys(c.hosts)) {
+		h := c.hosts[name]
+		v.before, v.now, v.unvisited = v.before+h.before, v.now+h.pages, v.unvisited+h.unvisited
+		parked := slices.Contains(end.parked, name) || slices.Contains(end.parked, weburl.Domain(name))
+		if parked {
+			v.stranded += h.unvisited
+		}
+		// A page without a record counts only if what kept the crawl from it is the site's doing.
+		switch {
+		case end.isSelection:
+		case parked, h.seedsAreDown(), end.replacesAll && (v.isDown || end.limit == crawler.StoppedByMaxTime):
+			h.harm(h.unvisited)
+		case h.seedsLeadNowhere() && !end.narrowed && !end.cutShort && end.limit == "":
+			h.harm(h.unvisited - h.unlinked)
+		}
+		if h.isOutage = h.tally.IsOutage(); h.isOutage {
+			harmed, pages := h.tally.Count()
+			v.outages = append(v.outages, Outage{name, harmed, pages})
+		}
+	}
+	return v
+}
+
+func (c *comparison) compare(old oldPage) {
+	if _, err := weburl.Parse(old.url); err != nil {
+		return // The file is not one of ours, or has been edited.
+	}
+	h := c.host(old.url)
+	h.before++
+	now, visited := c.find(old.url)
+	if !visited {
+		h.unvisited++
+		if old.unlinked {
+			h.unlinked++
+		}
+		return
+	}
+	harmed := !now.excused && (now.digest == noPage || now.digest == emptyPage && old.digest != emptyPage)
+	changed := !now.excused && !harmed && now.digest != old.digest
+	switch {
+	case harmed && old.refused:
+		return
+	case harmed:
+		h.tally.Harm()
+	case changed:
+		h.tally.Replace(uint64(old.digest), uint64(now.digest))
+	default:
+		h.tally.Spare()
+	}
+	if !now.seed {
+		h.spared = h.spared || !harmed
+		return
+	}
+	h.oldSeeds++
+	if harmed {
+		h.harmedSeeds++
+	} else if changed {
+		h.changedSeeds = append(h.changedSeeds, now.digest)
+	}
+}
+
+func (h *hostComparison) harm(pages int) {
+	for range pages {
+		h.tally.Harm()
+	}
+}
+
+func (h *hostComparison) seedsAreDown() bool {
+	harmed := h.harmedSeeds
+	for _, d := range h.changedSeeds {
+		if h.tally.IsShared(uint64(d)) {
+			harmed++
+		}
+	}
+	return harmed > 0 && 2*harmed >= h.oldSeeds || h.badSeeds > 0 && h.goodSeeds == 0
+}
+
+// seedsLeadNowhere tells a maintenance page or a login that answers 200, and so hides from a crawl that all pages are alike:
+// a seed has changed, none of the other old pages is left, and few new ones have taken their place.
+func (h *hostComparison) seedsLeadNowhere() bool {
+	return (h.changedSeeds != nil || h.seedMoved) && !h.spared && 2*h.pages < h.before-h.unlinked
+}

@@ -1,0 +1,141 @@
+// Package export writes a crawl as JSONL, CSV, Markdown, a web archive, a mirror or a list of its pages.
+//
+// An [Output] says what goes where. [Output.Attach] has a crawl write it, and [Output.Export] writes it from a stored crawl.
+// No output has the content of a withheld page, and none destroys a good copy on a site's bad night.
+package export
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"time"
+
+	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/stored"
+	"github.com/mannerbot/mannerbot/robots"
+)
+
+// An Output says which records go where, and in what format.
+type Output struct {
+	// Path is a file, or a folder if it ends in a slash or is one already. If it is empty, the output goes to Writer.
+	Path   string
+	Writer io.Writer
+	// Format is nil for the one that Path's ending implies, or else JSONL.
+	Format *Format
+	// Changes selects the records that the latest refresh found new, changed or gone.
+	Changes bool
+	// Fields names extra fields of the records, in the order of their columns. Any others that are stored follow them.
+	Fields []string
+
+	// The rest is for Export. A crawl goes by the crawler's fields of the same names.
+
+	// Purpose also withholds the pages that refuse this use.
+	Purpose robots.Purpose
+	// Text, Content and Drop make the pages' text anew, from the bodies that the crawl kept. Zero means the crawl's own.
+	Text          crawler.TextFormat
+	Content, Drop []string
+	// AcceptLosses replaces an older copy even if most of a host's pages are lost by that.
+	AcceptLosses bool
+}
+
+func (o *Output) format() *Format { return cmp.Or(o.Format, FormatOf(o.Path), JSONL) }
+
+// Check says what is wrong with the output, before there is a crawl. It changes nothing, and Attach and Export call it.
+func (o Output) Check() error {
+	if _, err := (textSettings{o.Text, o.Content, o.Drop}).selectors(); err != nil {
+		return err
+	}
+	return o.checkPath()
+}
+
+// Attach has the crawler's next run write the output, with the records that stand from earlier runs.
+// It has the crawler keep the bodies or make the text that the format needs, and adds to the callbacks that it has.
+// So call it last, when the crawler's other fields are set.
+//
+// The report is filled in by the time that Run returns. Run's error may then be a [*WriteError] or a [*LossError].
+func (o Output) Attach(ctx context.Context, c *crawler.Crawler) (*Report, error) {
+	o.Purpose, o.Text, o.Content, o.Drop = c.Purpose, c.Text, c.Content, c.Drop
+	if err := o.Check(); err != nil {
+		return nil, err
+	}
+	store := cmp.Or(c.Store, frontier.Store(&frontier.Memory{}))
+	job, err := stored.ReadJob(ctx, store, 0)
+	if err != nil {
+		return nil, err
+	}
+	before := cmp.Or(job.Settings, &stored.Settings{KeepBodies: true})
+	fetchesAll := job.Settings == nil || c.Refresh
+
+	text, since := textSettings{c.Text, c.Content, c.Drop}.over(keptText(before)), before.ReadingSince
+	if c.Compare == crawler.CompareContent {
+		text.format = cmp.Or(text.format, crawler.Markdown)
+	}
+	if o.format().needs.markdown && text.format == "" && fetchesAll {
+		// With the bodies, a store can be exported under other selectors.
+		text.format, c.Text, c.KeepBodies = crawler.Markdown, crawler.Markdown, c.KeepBodies || c.Store != nil
+	}
+	if !text.equal(keptText(before)) {
+		since = time.Now().Truncate(time.Millisecond)
+	}
+	p, err := newPipeline(o, store, before, text, text, since)
+	switch {
+	case err != nil:
+		return nil, err
+	case p.needsBodies() && !before.KeepBodies && !fetchesAll:
+		return nil, p.noBodies()
+	case o.Changes && before.Refreshed.IsZero() && !c.Refresh:
+		return nil, ErrNoRefresh
+	}
+	c.Store, c.KeepBodies = store, c.KeepBodies || p.needsBodies()
+	c.OnRecord, c.OnRecap = both(p.write, c.OnRecord), both(p.write, c.OnRecap)
+	// The first call comes when the crawl has been accepted, and before any request.
+	c.OnProgress = both(func(ctx context.Context, _ crawler.Progress) error { return p.flush(ctx) }, c.OnProgress)
+	p.report.Finish = p.finishCrawl
+	return p.report, p.findColumns(ctx)
+}
+
+// both returns a callback that calls ours, and then the user's own if there is one.
+func both[T any](ours, own func(context.Context, T) error) func(context.Context, T) error {
+	if own == nil {
+		return ours
+	}
+	return func(ctx context.Context, value T) error {
+		if err := ours(ctx, value); err != nil {
+			return err
+		}
+		return own(ctx, value)
+	}
+}
+
+// Export writes a stored crawl, which may still be running. It uses no network.
+// The report is nil if the output was not begun. With one, the error may be a [*WriteError] or a [*LossError].
+func (o Output) Export(ctx context.Context, store frontier.Store) (*Report, error) {
+	if err := o.Check(); err != nil {
+		return nil, err
+	}
+	job, err := stored.ReadJob(ctx, store, 0)
+	if err != nil {
+		return nil, err
+	}
+	if job.Settings == nil {
+		return nil, ErrNoCrawl
+	}
+	kept := keptText(job.Settings)
+	p, err := newPipeline(o, store, job.Settings, textSettings{o.Text, o.Content, o.Drop}.over(kept), kept, job.Settings.ReadingSince)
+	switch {
+	case err != nil:
+		return nil, err
+	case p.needsBodies() && !job.Settings.KeepBodies:
+		return nil, p.noBodies()
+	case o.Changes && job.Settings.Refreshed.IsZero():
+		return nil, ErrNoRefresh
+	}
+	end, err := storedEnding(ctx, store, job.Settings)
+	if err = cmp.Or(err, p.findColumns(ctx)); err != nil {
+		return nil, err
+	}
+	err = p.writeStored(ctx)
+	end.cutShort = err != nil
+	return p.report, cmp.Or(err, p.finish(ctx, end))
+}

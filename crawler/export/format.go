@@ -1,0 +1,117 @@
+package export
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/mannerbot/mannerbot/crawler"
+)
+
+// A Format is a way to write records: to a stream, to a folder, or to either.
+type Format struct {
+	Name string
+	// Extensions are the endings of the file names that imply the format.
+	Extensions []string
+
+	needs needs
+	// whole is set if the output is of no use until it is finished.
+	whole bool
+	// stream and folder begin an output. One of them may be nil.
+	stream func(w io.Writer, l layout) (writer, error)
+	folder func(files *pageFiles, l layout) writer
+
+	// These two let a file be compared with the one that it would replace. readPages yields the pages of a file in this format,
+	// as far as it can be read. digest gives for a record what readPages would give for its page.
+	readPages func(path string, yield func(url string, d digest))
+	digest    func(r *crawler.Record) digest
+}
+
+// needs say what a format is made from, besides plain records.
+type needs struct {
+	// bodies are the replies, and markdown is each page's text.
+	bodies, markdown bool
+	// columns are the names of all the records' fields, known before the first record.
+	columns bool
+	// metadata are each page's description, canonical URL and date.
+	metadata bool
+}
+
+// Formats returns every format.
+func Formats() []*Format { return []*Format{Text, JSONL, CSV, WARC, WACZ, Markdown, Mirror} }
+
+// FormatOf returns the format that a file's name implies, in any letter case, or nil.
+func FormatOf(path string) *Format {
+	for _, format := range Formats() {
+		if hasSuffix(path, format.Extensions...) {
+			return format
+		}
+	}
+	return nil
+}
+
+func hasSuffix(path string, endings ...string) bool {
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(strings.ToLower(path), ending) })
+}
+
+// A writer is given every record of an output, in order and one at a time.
+type writer interface {
+	// Write can go on after a pageError, and after no other error.
+	Write(crawler.Record) error
+	// Close finishes the output, however the crawl ended. It does not close the stream or the folder.
+	Close() error
+}
+
+// A writerFunc is a writer with nothing to finish.
+type writerFunc func(crawler.Record) error
+
+func (f writerFunc) Write(r crawler.Record) error { return f(r) }
+func (writerFunc) Close() error                   { return nil }
+
+// A layout is what a format may need to know besides the records.
+type layout struct {
+	// path is the output's name, or "".
+	path string
+	// fields names the extra fields that records may have.
+	fields []string
+	// ignoreParams are the query parameters that the crawl takes out of URLs.
+	ignoreParams []string
+	features     features
+	// private is set if the crawl has credentials.
+	private bool
+}
+
+// features are the parts of a crawl that add fields to its records.
+type features struct{ Text, Changes, Assets, Rendering, Requests bool }
+
+// A pageError says why one page is left out of the output.
+type pageError struct{ error }
+
+func (e *pageError) Unwrap() error { return e.error }
+
+func leaveOut(why error) error { return &pageError{why} }
+
+// hasContent reports whether a record stands for content that may be used: fetched now, or kept from an earlier visit.
+func hasContent(r *crawler.Record) bool {
+	return !r.Withheld && (r.Outcome == crawler.Fetched || isKept(r))
+}
+
+// isKept reports whether a record holds the last good content, in place of what the site now says.
+func isKept(r *crawler.Record) bool { return r.Change == crawler.Unknown && !r.Captured.IsZero() }
+
+// isPage reports whether a record stands for an HTML page whose content may be used.
+func isPage(r *crawler.Record) bool {
+	return hasContent(r) && !r.Sitemap && isHTML(r.ContentType)
+}
+
+func isHTML(mediaType string) bool {
+	return mediaType == "text/html" || mediaType == "application/xhtml+xml"
+}
+
+// missingBody returns the error for a record that should have a body and has none, and otherwise nil.
+func missingBody(r *crawler.Record) error {
+	if hasContent(r) && r.Header == nil {
+		return leaveOut(ErrNotKept)
+	}
+	return nil
+}

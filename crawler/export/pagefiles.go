@@ -1,0 +1,239 @@
+package export
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+
+	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/crawler/export/internal/folder"
+)
+
+// pageFiles are a folder with a file for each URL. A new file is written at once. To replace or remove one waits for
+// the crawl's end, when it is known whether the site had an outage, unless the crawl's state has judged that already.
+type pageFiles struct {
+	folder *folder.Folder
+	writer writer
+	report *Report
+	// relink, if set, is the last step for the files that have references. It comes when every file has its name.
+	relink func(key string, data []byte) []byte
+
+	comparison *comparison
+	old        []oldPage
+	pending    []pendingFile
+}
+
+// A file is what a format makes of a record.
+type file struct {
+	extension string
+	data      []byte
+	digest    digest
+	// hasReferences is set if the data has yet to pass relink.
+	hasReferences bool
+}
+
+// A pendingFile is a change to the folder that waits for the crawl's end. One whose fate is present has data in the spool.
+type pendingFile struct {
+	key, extension string
+	data           folder.Spooled
+	digest         digest
+	fate           fate
+	// settled is set if the change is made whatever the comparison finds.
+	settled, asset, hasReferences bool
+}
+
+func openFolder(format *Format, l layout, purposes purposes, report *Report) (destination, error) {
+	opened, err := folder.Open(l.path, format.Name, l.private)
+	if err != nil {
+		return nil, err
+	}
+	f := &pageFiles{folder: opened, report: report, comparison: newComparison(purposes)}
+	for entry := range opened.Entries() {
+		if d := oldDigest(entry); d != noPage {
+			f.old = append(f.old, oldPage{entry.URL, d, entry.Refused, entry.Unlinked})
+		}
+	}
+	f.writer = format.folder(f, l)
+	return f, nil
+}
+
+func oldDigest(entry folder.Entry) digest {
+	if entry.Sum == "" && hasSuffix(entry.File, ".md", ".html", ".htm", ".xhtml") {
+		return digestOf(entry.URL) // An earlier release listed only the name.
+	}
+	return digest(entry.Page)
+}
+
+func (f *pageFiles) write(r crawler.Record) error { return f.writer.Write(r) }
+func (f *pageFiles) flush() error                 { return nil }
+func (f *pageFiles) abandon()                     { _ = f.folder.Close() }
+
+func (f *pageFiles) pathOf(name string) string { return filepath.Join(f.folder.Path(), name) }
+
+// put is for a record with content.
+func (f *pageFiles) put(key string, r *crawler.Record, made file) (err error) {
+	if r.Asset || r.Sitemap || r.Method != "" {
+		made.digest = noPage
+	}
+	f.comparison.note(r, made.digest)
+	change := pendingFile{
+		key: key, extension: made.extension, digest: made.digest, asset: r.Asset, hasReferences: made.hasReferences, settled: isSettled(r),
+	}
+	state := f.folder.State(key)
+	if state == folder.Edited {
+		return f.unlessEdited(key, folder.ErrEdited)
+	}
+	change.settled = change.settled || state == folder.Absent
+	if state == folder.Absent || !made.hasReferences && (change.settled || f.folder.Holds(key, made.data)) {
+		err := f.folder.Write(key, made.extension, made.data, uint64(made.digest))
+		if err != nil || !made.hasReferences {
+			return f.unlessEdited(key, err)
+		}
+	}
+	change.data, err = f.folder.Spool(made.data)
+	f.pending = append(f.pending, change)
+	return err
+}
+
+// drop is for a record that gives no file.
+func (f *pageFiles) drop(key string, r *crawler.Record) error {
+	f.comparison.note(r, noPage)
+	switch fate := f.comparison.purposes.fateOf(r, noPage); {
+	case f.folder.Name(key) == "":
+	case fate == reserved, r.Change == crawler.Changed, fate == lost && isSettled(r):
+		return f.remove(key)
+	default:
+		f.pending = append(f.pending, pendingFile{key: key, fate: fate, asset: r.Asset})
+	}
+	return nil
+}
+
+// leaveOut is for a record whose content cannot be written. An older file stays.
+func (f *pageFiles) leaveOut(key string, r *crawler.Record, why error) error {
+	f.comparison.note(r, digest(f.folder.Entry(key).Page))
+	return leaveOut(why)
+}
+
+func (f *pageFiles) remove(key string) error {
+	name := f.folder.Name(key)
+	err := f.folder.Remove(key)
+	if err == nil {
+		f.report.Removed.add(f.pathOf(name), nil)
+	}
+	return f.unlessEdited(key, err)
+}
+
+// unlessEdited reports a file that is the user's now, which is no fault.
+func (f *pageFiles) unlessEdited(key string, err error) error {
+	if errors.Is(err, folder.ErrEdited) {
+		f.report.Edited.add(f.pathOf(f.folder.Name(key)), nil)
+		return nil
+	}
+	if _, ok := errors.AsType[*folder.LinkError](err); ok {
+		return leaveOut(err)
+	}
+	return err
+}
+
+func (f *pageFiles) finish(end ending) (loss *LossError, err error) {
+	v := f.comparison.judge(end, func(yield func(oldPage)) {
+		for _, page := range f.old {
+			yield(page)
+		}
+	})
+	if v.outages != nil && !end.acceptLosses {
+		loss = &LossError{Path: f.folder.Path(), Outages: v.outages}
+	}
+	writes, err := f.settle(end, loss != nil)
+	for _, change := range writes {
+		if err == nil {
+			err = f.writePending(change)
+		}
+	}
+	if err == nil {
+		f.markUnlinked(end)
+		err = f.writer.Close()
+	}
+	return loss, cmp.Or(err, f.folder.Close())
+}
+
+// settle removes the files that go, names those that are to be written, and returns the latter.
+func (f *pageFiles) settle(end ending, isOutage bool) (writes []pendingFile, err error) {
+	keepsPages := isOutage || end.cutShort
+	for _, change := range f.pending {
+		keepsPages = keepsPages || !change.asset && f.stays(change, end)
+	}
+	for _, change := range f.pending {
+		switch {
+		case change.settled:
+		case change.asset && (isOutage || keepsPages && change.fate != present):
+			// A page that stays may need it.
+			continue
+		case f.stays(change, end):
+			if !end.cutShort && !f.isHarmedByOutage(change, end) {
+				f.folder.Mark(change.key, true, false)
+				f.report.Stale.add(f.pathOf(f.folder.Name(change.key)), nil)
+			}
+			continue
+		}
+		if change.fate == present {
+			writes = append(writes, change)
+			err = f.folder.Reserve(change.key, change.extension)
+		} else {
+			err = f.remove(change.key)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return writes, nil
+}
+
+// stays reports whether the older file stays as it is.
+func (f *pageFiles) stays(change pendingFile, end ending) bool {
+	switch {
+	case change.settled:
+		return false
+	case end.cutShort, change.fate == failed, f.isHarmedByOutage(change, end):
+		return true
+	}
+	return !end.acceptLosses && (change.fate == refused || f.isEmptied(change))
+}
+
+func (f *pageFiles) isEmptied(change pendingFile) bool {
+	return change.digest == emptyPage && oldDigest(f.folder.Entry(change.key)) > emptyPage
+}
+
+func (f *pageFiles) isHarmedByOutage(change pendingFile, end ending) bool {
+	h := f.comparison.host(change.key)
+	if !h.isOutage || end.acceptLosses {
+		return false
+	}
+	// A seed that has changed may be all that the crawl saw of a maintenance page.
+	now, _ := f.comparison.find(change.key)
+	return change.fate != present || now.seed || f.isEmptied(change) || h.tally.IsShared(uint64(change.digest))
+}
+
+func (f *pageFiles) writePending(change pendingFile) error {
+	data, err := f.folder.Unspool(change.data)
+	if err != nil {
+		return err
+	}
+	if change.hasReferences {
+		data = f.relink(change.key, data)
+	}
+	return f.unlessEdited(change.key, f.folder.Write(change.key, change.extension, data, uint64(change.digest)))
+}
+
+// markUnlinked notes the pages that a whole crawl did not reach on an ordinary night. Their files stay.
+func (f *pageFiles) markUnlinked(end ending) {
+	if end.cutShort || end.limit != "" || end.isSelection {
+		return
+	}
+	for _, page := range f.old {
+		h := f.comparison.host(page.url)
+		if _, visited := f.comparison.find(page.url); !visited && h.pages > 0 && (!h.isOutage || end.acceptLosses) {
+			f.folder.Mark(page.url, page.refused, true)
+		}
+	}
+}

@@ -1,0 +1,217 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/content"
+	"github.com/mannerbot/mannerbot/internal/stored"
+	"github.com/mannerbot/mannerbot/robots"
+)
+
+// A pipeline takes each record through these steps: withhold, count, select, make its text, write.
+// Nothing on the disk changes until the first record or flush, so a crawl that is refused has nothing to undo.
+type pipeline struct {
+	output Output
+	format *Format
+	store  frontier.Store
+	layout layout
+	// purposes also hold for the records that were stored before they were named.
+	purposes purposes
+	// reuseText is set if the crawl makes text as this output wants it, as it has for the pages that it fetched from textSince on.
+	reuseText bool
+	textSince time.Time
+	// sawNewText is set once a record has come with text that was made after the output was opened.
+	opened     time.Time
+	sawNewText bool
+
+	report *Report
+	queue  *textQueue
+	out    destination
+	// fault is the first error, after which nothing more is written.
+	fault error
+}
+
+// newPipeline prepares an output with the wanted text, from a crawl that has made its own as given since that time.
+func newPipeline(o Output, store frontier.Store, crawl *stored.Settings, wanted, given textSettings, since time.Time) (*pipeline, error) {
+	p := &pipeline{
+		output: o, format: o.format(), store: store, purposes: purposes{o.Purpose, robots.Purpose(crawl.Purpose)},
+		textSince: since, opened: time.Now().Truncate(time.Millisecond),
+	}
+	switch needs := p.format.needs; {
+	case needs.markdown:
+		wanted.format = crawler.Markdown
+	case needs.bodies:
+		wanted.format = "" // A copy of the replies has no place for it.
+	}
+	selectors, err := wanted.selectors()
+	if err != nil {
+		return nil, err
+	}
+	p.reuseText = wanted.equal(given)
+	p.queue = newTextQueue(content.Format(wanted.format), selectors, p.emit)
+	p.layout = layout{path: o.Path, fields: o.Fields, features: features{Text: wanted.format != "", Changes: o.Changes}}
+	p.report = &Report{HasText: p.layout.features.Text, UnmatchedFields: slices.Clone(o.Fields)}
+	return p, nil
+}
+
+// needsBodies reports whether the output cannot be made from the records alone.
+func (p *pipeline) needsBodies() bool {
+	return p.format.needs.bodies || p.layout.features.Text && !p.reuseText
+}
+
+func (p *pipeline) noBodies() error {
+	if p.format.needs.bodies || p.format.needs.markdown {
+		return &NoBodiesError{p.format}
+	}
+	return &NoBodiesError{}
+}
+
+// findColumns adds the fields that the stored records have to the named ones.
+func (p *pipeline) findColumns(ctx context.Context) error {
+	if !p.format.needs.columns {
+		return nil
+	}
+	others, on := map[string]any{}, &p.layout.features
+	for record, err := range crawler.Records(ctx, p.store, false) {
+		if err != nil {
+			return err
+		}
+		maps.Copy(others, record.Fields)
+		on.Requests = on.Requests || record.Method != "" || record.Label != "" || record.File != ""
+		on.Assets = on.Assets || record.Asset
+		on.Rendering = on.Rendering || record.Rendered
+	}
+	for _, name := range p.layout.fields {
+		delete(others, name)
+	}
+	p.layout.fields = slices.Concat(p.layout.fields, slices.Sorted(maps.Keys(others)))
+	return nil
+}
+
+// begin opens the destination. By now the store has the settings that are in force.
+func (p *pipeline) begin(ctx context.Context) error {
+	job, err := stored.ReadJob(context.WithoutCancel(ctx), p.store, 0)
+	if err != nil {
+		return err
+	}
+	crawl, on := cmp.Or(job.Settings, &stored.Settings{}), &p.layout.features
+	p.layout.ignoreParams = crawl.IgnoreParams
+	on.Assets = on.Assets || crawl.Assets
+	on.Rendering = on.Rendering || crawl.Render != "" && crawl.Render != string(crawler.RenderNever)
+	if p.output.isFolder() {
+		p.out, err = openFolder(p.format, p.layout, p.purposes, p.report)
+	} else {
+		p.out, err = openStream(p.format, p.layout, p.purposes, p.output.Writer)
+	}
+	return err
+}
+
+func (p *pipeline) whenBegun(ctx context.Context, step func() error) error {
+	if p.fault == nil && p.out == nil {
+		p.fault = p.begin(ctx)
+	}
+	if p.fault == nil {
+		p.fault = step()
+	}
+	return writeError(p.fault)
+}
+
+func (p *pipeline) writeStored(ctx context.Context) error {
+	// Where the crawl's text is out of date, the bodies give a better one.
+	bodies := p.needsBodies() || p.layout.features.Text && !p.textSince.IsZero()
+	for record, err := range crawler.Records(ctx, p.store, bodies) {
+		if err != nil {
+			return err
+		}
+		if err := p.write(ctx, record); err != nil {
+			return err
+		}
+	}
+	return p.flush(ctx)
+}
+
+func (p *pipeline) write(ctx context.Context, r crawler.Record) error {
+	for _, purpose := range p.purposes {
+		r.Withhold(purpose)
+	}
+	p.sawNewText = p.sawNewText || r.Hash != "" && !captured(&r).Before(p.opened)
+	p.report.count(&r)
+	if !p.selects(&r) {
+		return nil
+	}
+	return p.whenBegun(ctx, func() error { return p.enqueue(r) })
+}
+
+// captured returns when a record's content was fetched.
+func captured(r *crawler.Record) time.Time { return cmp.Or(r.Captured, r.Time) }
+
+func (p *pipeline) selects(r *crawler.Record) bool {
+	if !p.output.Changes || r.Change == crawler.New || r.Change == crawler.Changed || r.Change == crawler.Gone {
+		return true
+	}
+	// A folder must still hear of the files that have to go.
+	return !hasContent(r) && p.output.isFolder()
+}
+
+func (p *pipeline) enqueue(r crawler.Record) error {
+	hasText := p.reuseText && (r.Hash != "" || r.TextError != "")
+	switch {
+	case !p.layout.features.Text || !isPage(&r) || hasText && !captured(&r).Before(p.textSince):
+	case r.Header != nil:
+		return p.queue.Convert(r)
+	case hasText:
+		p.report.Outdated++
+	default:
+		failText(&r, ErrNotKept)
+	}
+	return p.queue.Pass(r)
+}
+
+func (p *pipeline) emit(r crawler.Record) error {
+	err := p.out.write(r)
+	if why, ok := errors.AsType[*pageError](err); ok {
+		p.report.LeftOut.add(r.URL, why.error)
+		return nil
+	}
+	if p.layout.features.Text {
+		p.report.countText(&r)
+	}
+	return err
+}
+
+// flush writes out every record so far.
+func (p *pipeline) flush(ctx context.Context) error {
+	return p.whenBegun(ctx, func() error { return cmp.Or(p.queue.Drain(), p.out.flush()) })
+}
+
+func (p *pipeline) finishCrawl(ctx context.Context, summary *crawler.Summary, err error) error {
+	if p.sawNewText {
+		p.queue.NoteUnmatched(summary.UnmatchedSelectors)
+	}
+	return p.finish(ctx, crawlEnding(summary, err))
+}
+
+// finish ends an output that has begun.
+func (p *pipeline) finish(ctx context.Context, end ending) error {
+	if p.out == nil {
+		return writeError(p.fault)
+	}
+	if err := p.flush(ctx); err != nil {
+		p.out.abandon()
+		return err
+	}
+	p.report.UnmatchedSelectors = p.queue.Unmatched()
+	end.acceptLosses, end.isSelection = p.output.AcceptLosses, p.output.Changes
+	loss, err := p.out.finish(end)
+	if err == nil && loss != nil {
+		return loss
+	}
+	return writeError(err)
+}

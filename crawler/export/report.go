@@ -1,0 +1,110 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/mannerbot/mannerbot/crawler"
+)
+
+// maxListed is how many items a list names.
+const maxListed = 5
+
+// A Report says what a crawl's records hold beyond their outcomes, and what the output lacks.
+type Report struct {
+	// Finish ends the output of a crawl. Call it with what Run has returned.
+	Finish func(ctx context.Context, summary *crawler.Summary, err error) error
+
+	// These count every record, whether it is selected or not.
+	Changes  map[crawler.Change]int
+	Withheld int
+	// WithheldSeeds are the seeds whose content no output has.
+	WithheldSeeds List
+	// Hindered counts the rendered pages that asked for something that robots.txt forbids, and BlockedResource is the first such.
+	Hindered        int
+	BlockedResource string
+	// PartlyDrawn counts the rendered pages that lack something else.
+	PartlyDrawn int
+	// UnmatchedFields are those of [Output.Fields] that no record has.
+	UnmatchedFields []string
+
+	// HasText is set if the output holds the pages' text.
+	HasText bool
+	// Textless are the URLs whose text could not be made, and OtherTypes counts the files of a type that has none.
+	Textless   List
+	OtherTypes int
+	// Outdated counts the pages whose text was made under the crawl's earlier settings.
+	Outdated int
+	// UnmatchedSelectors are those of Content and Drop that matched nothing on any page whose text was made.
+	UnmatchedSelectors []string
+
+	// LeftOut are the URLs that could not be written.
+	LeftOut List
+	// Removed are the files of a folder whose URLs have lost their content, and Edited those that stay because the user changed them.
+	// Stale are those that stay because their URLs were refused, failed or were emptied.
+	Removed, Edited, Stale List
+	// Missing are the URLs that the pages of a mirror need, and that it lacks. Start is the mirror's first page.
+	Missing List
+	Start   string
+}
+
+// A List counts URLs or files, and names the first five.
+type List struct {
+	Count int
+	First []Item
+}
+
+// An Item is a URL or a file, with the reason why it is listed if that differs from item to item.
+type Item struct {
+	Name string
+	Why  error
+}
+
+func (l *List) add(name string, why error) {
+	l.Count++
+	if l.Count <= maxListed {
+		l.First = append(l.First, Item{name, why})
+	}
+}
+
+func (report *Report) count(r *crawler.Record) {
+	if r.Change != "" {
+		if report.Changes == nil {
+			report.Changes = map[crawler.Change]int{}
+		}
+		report.Changes[r.Change]++
+	}
+	if r.Withheld {
+		report.Withheld++
+	}
+	if r.Withheld && r.Depth == 0 && !r.Sitemap {
+		report.WithheldSeeds.add(r.URL, errors.New(r.Reason))
+	}
+	if len(r.BlockedResources) > 0 {
+		report.Hindered++
+		report.BlockedResource = cmp.Or(report.BlockedResource, r.BlockedResources[0])
+	}
+	if r.Rendered && r.Outcome == crawler.Fetched && !r.Withheld && r.Reason != "" && !isKept(r) {
+		report.PartlyDrawn++
+	}
+	report.UnmatchedFields = slices.DeleteFunc(report.UnmatchedFields, func(name string) bool { return r.Fields[name] != nil })
+}
+
+// countText is for each record of an output that has the pages' text.
+func (report *Report) countText(r *crawler.Record) {
+	switch {
+	case r.TextError != "":
+		report.Textless.add(r.URL, textError(r))
+	case hasContent(r) && !isPage(r) && !r.Sitemap && !r.Asset:
+		report.OtherTypes++
+	}
+}
+
+func textError(r *crawler.Record) error {
+	if r.TextError == ErrNotKept.Error() {
+		return ErrNotKept
+	}
+	return errors.New(r.TextError)
+}
