@@ -100,23 +100,43 @@ func (h *memoryHost) lendFor(ttl time.Duration) {
 func (m *Memory) Lease(_ context.Context, ask Ask) (Offer, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	offer, now := Offer{JobLength: len(m.job)}, time.Now()
-	if len(m.waiting) == 0 {
-		return offer, nil
+	offer := Offer{Receipt: m.commit(ask.Updates)}
+	offer.JobLength = len(m.job)
+	if len(m.waiting) > 0 {
+		offer.Leases = m.lendDue(&m.waiting, ask, ask.Hosts)
+		offer.Leases = append(offer.Leases, m.lendDue(&m.parked, ask, ask.Hosts-len(offer.Leases))...)
 	}
-	for _, list := range []*order[*memoryHost]{&m.waiting, &m.parked} {
-		for len(offer.Leases) < ask.Hosts && len(*list) > 0 && !(*list)[0].Wake.After(now) {
-			h := (*list)[0]
-			lease := m.lend(h, ask)
-			for _, r := range h.queue.first(h.Batch()) {
-				lease.Entries = append(lease.Entries, r.brief())
-			}
-			offer.Leases = append(offer.Leases, lease)
+	for _, wanted := range ask.Borrow {
+		if h := m.host(wanted.Name); h.token == 0 || !h.Wake.After(time.Now()) {
+			ask.Delay = wanted.Delay
+			offer.Borrowed = append(offer.Borrowed, m.lend(h, ask))
 		}
 	}
-	next := m.waiting[0].Host
-	next.State, offer.Next = nil, &next
+	if len(m.waiting) > 0 {
+		next := m.waiting[0].Host
+		next.State, offer.Next = nil, &next
+	}
 	return offer, nil
+}
+
+// lendDue lends up to most hosts that are due, each with the front of its queue.
+func (m *Memory) lendDue(list *order[*memoryHost], ask Ask, most int) (leases []Lease) {
+	for now := time.Now(); len(leases) < most && len(*list) > 0; {
+		h := (*list)[0]
+		due := h.Wake
+		if due.After(now.Add(ask.Ahead)) || h.token != 0 && due.After(now) {
+			break
+		}
+		lease := m.lend(h, ask)
+		if due.After(now) {
+			lease.Due = due
+		}
+		for _, r := range h.queue.first(h.Batch()) {
+			lease.Entries = append(lease.Entries, r.brief())
+		}
+		leases = append(leases, lease)
+	}
+	return leases
 }
 
 func (m *Memory) lend(h *memoryHost, ask Ask) Lease {
@@ -131,17 +151,10 @@ func (m *Memory) lend(h *memoryHost, ask Ask) Lease {
 }
 
 // Borrow implements [Store].
-func (m *Memory) Borrow(_ context.Context, ask Ask, hosts []Host) (leases []Lease, err error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, wanted := range hosts {
-		h := m.host(wanted.Name)
-		if h.token == 0 || !h.Wake.After(time.Now()) {
-			ask.Delay = wanted.Delay
-			leases = append(leases, m.lend(h, ask))
-		}
-	}
-	return leases, nil
+func (m *Memory) Borrow(ctx context.Context, ask Ask, hosts []Host) ([]Lease, error) {
+	ask.Hosts, ask.Borrow = 0, hosts
+	offer, err := m.Lease(ctx, ask)
+	return offer.Borrowed, err
 }
 
 // host returns the host of that name, which it adds if it is new.
@@ -159,12 +172,16 @@ func (m *Memory) host(name string) *memoryHost {
 func (m *Memory) Commit(_ context.Context, updates []Update) (Receipt, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	return m.commit(updates), nil
+}
+
+func (m *Memory) commit(updates []Update) Receipt {
 	if m.byKey == nil {
 		m.byKey, m.notes = map[string]*row{}, map[string][]byte{}
 	}
-	receipt := Receipt{Stale: make([]bool, len(updates)), Queued: -m.queued}
+	receipt := Receipt{Queued: -m.queued}
 	for i, u := range updates {
-		receipt.Stale[i] = u.Token != 0 && !m.updateHost(u)
+		receipt.Stale = append(receipt.Stale, u.Token != 0 && !m.updateHost(u))
 		if receipt.Stale[i] {
 			continue
 		}
@@ -185,7 +202,7 @@ func (m *Memory) Commit(_ context.Context, updates []Update) (Receipt, error) {
 		m.job = append(m.job, u.Job...)
 	}
 	receipt.Queued += m.queued
-	return receipt, nil
+	return receipt
 }
 
 func (m *Memory) updateHost(u Update) (current bool) {

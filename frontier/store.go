@@ -10,9 +10,13 @@ package frontier
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"time"
 )
+
+// ErrDamaged matches the error for a state that holds what no release has written. Trying again does not help.
+var ErrDamaged = errors.New("it is damaged: restore it from a copy, or move it aside and crawl again from the seeds")
 
 // A Store holds the whole state of a crawl. It must be safe for concurrent use. Each call is atomic.
 // Bytes come back as they were given, nil or empty, and a time never comes back sooner than it was.
@@ -97,10 +101,18 @@ func (h Host) Batch() int {
 	return 64
 }
 
-// An Ask is a request for leases.
+// An Ask is one round of a scheduler, and one transaction: it commits, then leases, then borrows.
 type Ask struct {
+	// Updates are applied as by [Store.Commit].
+	Updates []Update
 	// Hosts is the most leases to give. It may be zero.
 	Hosts int
+	// Ahead also lends the hosts that nobody has and that fall due within this time, so that rounds can be fewer.
+	Ahead time.Duration
+	// Borrow lends those of these hosts that nobody has, due or not, and makes the ones that are new.
+	// A host whose lease ran out is lent only after its delay.
+	// Of each it takes the Name, and the Delay in place of the ask's. No name is given twice.
+	Borrow []Host
 	// TTL is how long they last. After that, and the host's delay, the host is due for anyone.
 	TTL time.Duration
 	// Delay is the least delay of the hosts that are lent.
@@ -113,7 +125,10 @@ type Ask struct {
 
 // An Offer answers an [Ask].
 type Offer struct {
-	Leases []Lease
+	Receipt Receipt
+	Leases  []Lease
+	// Borrowed have no entries, and come in any order.
+	Borrowed []Lease
 	// Next is the host with entries, not parked, that falls due first after these leases; its Wake is that time,
 	// which for a lent host is the end of its lease and delay. It is nil if there is none: the crawl is over.
 	Next *Host
@@ -125,7 +140,9 @@ type Offer struct {
 type Lease struct {
 	Host Host
 	// Token is not zero. It goes stale when the host is returned, voided or lent again, and not before.
-	Token   int64
+	Token int64
+	// Due is set if the host was lent ahead of that time.
+	Due     time.Time
 	Entries []Entry
 }
 
@@ -138,6 +155,8 @@ type Update struct {
 	// TTL renews the lease, unless Return gives the host back.
 	TTL    time.Duration
 	Return bool
+	// Private has a store that lives in files leave them to their owner alone from now on.
+	Private bool
 
 	Done []Finish
 	// Forget removes entries of any host with their records, so that their keys are new again. It takes only Key and Host.

@@ -13,8 +13,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/crawler/render"
-	"github.com/mannerbot/mannerbot/frontier/sqlite"
-	"github.com/mannerbot/mannerbot/internal/stored"
+	"github.com/mannerbot/mannerbot/frontier"
 )
 
 // A crawlJob is a crawl as a person runs it: with progress, Ctrl-C, a summary and an exit status.
@@ -73,7 +72,7 @@ func (j *crawlJob) run(ctx context.Context, state *state) (*crawler.Summary, err
 	broke := err != nil && !errors.Is(err, crawler.ErrNothingFetched)
 	state.keep = broke || interrupted.Load() && summary.Queued > 0
 	switch {
-	case errors.Is(err, sqlite.ErrDamaged) || errors.Is(err, stored.ErrDamaged):
+	case errors.Is(err, frontier.ErrDamaged):
 		// The same command would fail again, and the error names the way out.
 	case state.keep || summary.Queued > 0 && !state.temporary:
 		j.screen.notice("To go on, run: " + j.resumeCommand(state))

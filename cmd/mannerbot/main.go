@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/internal/version"
 )
@@ -56,7 +57,8 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 			prefix = ""
 		}
 	}
-	if status, ok := errors.AsType[exitStatus](err); ok {
+	// A damaged state is bad input, however far a command got with it.
+	if status, ok := errors.AsType[exitStatus](err); ok && !errors.Is(err, frontier.ErrDamaged) {
 		return int(status)
 	}
 	return int(exitUsage)

@@ -3,47 +3,13 @@ package main
 import (
 	"bufio"
 	"cmp"
-	"context"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/mannerbot/mannerbot/crawler"
-	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/frontier/states"
 )
-
-// shownQueues is how many of the largest queues a status names.
-const shownQueues = 10
-
-// A crawlStatus is what a state says of its crawl.
-type crawlStatus struct {
-	Status    string          `json:"status"`
-	Fetched   int             `json:"fetched"`
-	Redirect  int             `json:"redirect"`
-	Blocked   int             `json:"blocked"`
-	Skipped   int             `json:"skipped"`
-	Failed    int             `json:"failed"`
-	Queued    int             `json:"queued"`
-	Hosts     int             `json:"hosts"`
-	Processes []processStatus `json:"processes"`
-	Largest   []queueStatus   `json:"largest"`
-	Parked    []queueStatus   `json:"parked"`
-}
-
-type processStatus struct {
-	Name  string `json:"name"`
-	Hosts int    `json:"hosts"`
-}
-
-type queueStatus struct {
-	Host   string    `json:"host"`
-	Queued int       `json:"queued"`
-	Holder string    `json:"holder,omitempty"`
-	Due    time.Time `json:"due,omitzero"`
-	Why    string    `json:"why,omitempty"`
-}
 
 func newStatusCommand() *cobra.Command {
 	var flags stateFlags
@@ -62,7 +28,7 @@ It changes nothing, and sends no request to any site.`,
 				return err
 			}
 			defer func() { err = cmp.Or(err, state.Close()) }()
-			status, err := readStatus(cmd.Context(), state)
+			status, err := state.Status(cmd.Context())
 			if err != nil {
 				return incomplete(err)
 			}
@@ -70,7 +36,7 @@ It changes nothing, and sends no request to any site.`,
 				return newJSONL(cmd.OutOrStdout()).Encode(status)
 			}
 			out := bufio.NewWriter(cmd.OutOrStdout())
-			status.write(out)
+			writeStatus(out, status)
 			return out.Flush()
 		},
 	}
@@ -79,67 +45,16 @@ It changes nothing, and sends no request to any site.`,
 	return cmd
 }
 
-func readStatus(ctx context.Context, state *state) (*crawlStatus, error) {
-	counts, err := state.Count(ctx)
-	if err != nil {
-		return nil, err
-	}
-	count := func(outcome crawler.Outcome) int { return counts[string(outcome)] }
-	s := &crawlStatus{
-		Fetched: count(crawler.Fetched), Redirect: count(crawler.Redirect), Blocked: count(crawler.Blocked),
-		Skipped: count(crawler.Skipped), Failed: count(crawler.Failed),
-		Processes: []processStatus{}, Largest: []queueStatus{}, Parked: []queueStatus{},
-	}
-	held := map[string]int{}
-	for queue, err := range state.Queues(ctx) {
-		if err != nil {
-			return nil, err
-		}
-		held[queue.Holder]++
-		s.add(queue)
-	}
-	slices.SortFunc(s.Parked, largerFirst)
-	holders, err := state.holders(ctx)
-	for _, name := range holders {
-		s.Processes = append(s.Processes, processStatus{name, held[name]})
-	}
-	switch {
-	case holders != nil:
-		s.Status = "running"
-	case s.Queued > 0:
-		s.Status = "stopped"
-	default:
-		s.Status = "finished"
-	}
-	return s, err
-}
-
-func largerFirst(a, b queueStatus) int { return cmp.Or(b.Queued-a.Queued, cmp.Compare(a.Host, b.Host)) }
-
-func (s *crawlStatus) add(queue frontier.Queue) {
-	s.Hosts++
-	s.Queued += queue.Entries
-	q := queueStatus{Host: queue.Host.Name, Queued: queue.Entries, Holder: queue.Holder, Why: queue.Host.Why}
-	if q.Holder == "" && time.Until(queue.Host.Wake) > 0 {
-		q.Due = queue.Host.Wake.UTC()
-	}
-	if queue.Host.Parked {
-		s.Parked = append(s.Parked, q)
-	}
-	place, _ := slices.BinarySearchFunc(s.Largest, q, largerFirst)
-	s.Largest = slices.Insert(s.Largest, place, q)[:min(len(s.Largest)+1, shownQueues)]
-}
-
-func (s *crawlStatus) write(w io.Writer) {
+func writeStatus(w io.Writer, s *states.Status) {
 	say(w, "The crawl is %s.", s.Status)
 	say(w, "%s done: %d fetched, %d redirected, %d blocked, %d skipped, %d failed.",
 		counted(s.Fetched+s.Redirect+s.Blocked+s.Skipped+s.Failed, "URL"), s.Fetched, s.Redirect, s.Blocked, s.Skipped, s.Failed)
 	if s.Queued > 0 {
 		say(w, "%s queued on %s.", counted(s.Queued, "URL"), counted(s.Hosts, "host"))
 	}
-	writeList(w, "Processes:", s.Processes, func(p processStatus) { say(w, "  %s has %s", p.Name, counted(p.Hosts, "host")) })
-	writeList(w, "Largest queues:", s.Largest, func(q queueStatus) { say(w, "  %7d  %s  (%s)", q.Queued, q.Host, q.waitsFor()) })
-	writeList(w, "Parked hosts:", s.Parked, func(q queueStatus) { say(w, "  %7d  %s: %s", q.Queued, q.Host, q.Why) })
+	writeList(w, "Processes:", s.Processes, func(p states.Process) { say(w, "  %s has %s", p.Name, counted(p.Hosts, "host")) })
+	writeList(w, "Largest queues:", s.Largest, func(q states.Queue) { say(w, "  %7d  %s  (%s)", q.Queued, q.Host, waitsFor(q)) })
+	writeList(w, "Parked hosts:", s.Parked, func(q states.Queue) { say(w, "  %7d  %s: %s", q.Queued, q.Host, q.Why) })
 }
 
 func writeList[T any](w io.Writer, title string, items []T, writeItem func(T)) {
@@ -152,7 +67,7 @@ func writeList[T any](w io.Writer, title string, items []T, writeItem func(T)) {
 	}
 }
 
-func (q queueStatus) waitsFor() string {
+func waitsFor(q states.Queue) string {
 	if q.Holder != "" {
 		return "with " + q.Holder
 	}

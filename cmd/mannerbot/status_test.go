@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/frontier/states"
 	"github.com/mannerbot/mannerbot/internal/pgtest"
 )
 
@@ -91,10 +92,10 @@ func checkStatus(t *testing.T, name string) {
 	shows("The crawl is running.", "1 URL done: 0 fetched, 0 redirected, 1 blocked", "77 URLs queued on 12 hosts.",
 		"box:7 has 1 host", "Largest queues:\n       12  site-11.test  (due)\n", "Parked hosts:\n        1  site-0.test: it said")
 
-	var got crawlStatus
+	var got states.Status
 	line, _ := runInProcess(t, 0, "status", "--state", name, "--format", "jsonl")
 	must(nil, json.Unmarshal([]byte(line), &got))
-	if got.Queued != 77 || len(got.Largest) != shownQueues || got.Largest[9].Queued != 3 ||
+	if got.Queued != 77 || len(got.Largest) != 10 || got.Largest[9].Queued != 3 ||
 		len(got.Parked) != 1 || got.Parked[0].Why != parked.Why {
 		t.Errorf("the status is %s", line)
 	}

@@ -57,27 +57,6 @@ func registerTypes(ctx context.Context, conn *pgx.Conn) error {
 	return err
 }
 
-// Commit implements [frontier.Store]. Each commit has a serial number, and the database keeps the last one's receipt,
-// so a commit whose answer is lost is sent again and applied once.
-func (s *Store) Commit(ctx context.Context, updates []frontier.Update) (receipt frontier.Receipt, err error) {
-	if s.process == 0 {
-		return receipt, errReadOnly
-	}
-	select {
-	case s.committing <- struct{}{}:
-		defer func() { <-s.committing }()
-	case <-ctx.Done():
-		return receipt, ctx.Err()
-	}
-	s.serial++
-	err = s.persist(ctx, func(ctx context.Context) error {
-		c := newCommit(updates) // anew for each try, because its times count from now
-		return s.pool.QueryRow(ctx, "SELECT refused, growth FROM mannerbot.commit($1, $2, $3, $4, $5, $6, $7, $8)",
-			s.job, s.process, s.serial, c.hosts, c.updates, c.entries, c.notes, c.job).Scan(&receipt.Stale, &receipt.Queued)
-	})
-	return receipt, err
-}
-
 // A commit is a list of updates in the form that the database takes. None of its slices is nil, which would be NULL.
 type commit struct {
 	hosts   []hostName
@@ -88,18 +67,21 @@ type commit struct {
 	job     []jobUpdate
 }
 
-func newCommit(updates []frontier.Update) *commit {
+func newCommit(ask frontier.Ask) *commit {
 	c := &commit{[]hostName{}, map[string]int{}, []hostUpdate{}, []entryUpdate{}, []noteUpdate{}, []jobUpdate{}}
-	c.listHosts(updates)
-	for i := range updates {
-		c.add(i+1, &updates[i])
+	c.listHosts(ask)
+	for i := range ask.Updates {
+		c.add(i+1, &ask.Updates[i])
 	}
 	return c
 }
 
-// listHosts puts every host that the updates touch in the order in which they must be locked.
-func (c *commit) listHosts(updates []frontier.Update) {
-	for _, u := range updates {
+// listHosts puts every host that a round names in the order in which they must be locked.
+func (c *commit) listHosts(ask frontier.Ask) {
+	for _, host := range ask.Borrow {
+		c.places[host.Name] = 0
+	}
+	for _, u := range ask.Updates {
 		if u.Token != 0 {
 			c.places[u.Host.Name] = 0
 		}

@@ -8,7 +8,6 @@ package postgres
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -25,16 +24,8 @@ import (
 )
 
 const (
-	formatVersion = 1
-	maxJobBytes   = 200
-	closeTimeout  = time.Second
-)
-
-var (
-	//go:embed schema.sql
-	schema string
-	//go:embed functions.sql
-	functions string
+	maxJobBytes  = 200
+	closeTimeout = time.Second
 )
 
 var errReadOnly = errors.New("the state is open for reading only")
@@ -56,6 +47,7 @@ type Store struct {
 }
 
 // Open opens a job for a crawl, and makes the job and the schema "mannerbot" if they are absent.
+// It migrates an older format, with all the jobs of the database.
 // The URL is one that psql would take, and the PG* variables and ~/.pgpass fill in what it leaves out.
 // It may lead to a pooler in transaction mode.
 // A database that cannot be reached is an error at once. No error holds the password.
@@ -63,7 +55,8 @@ func Open(ctx context.Context, url, job string) (*Store, error) {
 	return open(ctx, url, job, true)
 }
 
-// OpenReadOnly opens an existing job for reading, even while a fleet is writing it. It writes nothing.
+// OpenReadOnly opens an existing job for reading, even while a fleet is writing it. It writes nothing,
+// and reads an older format as it is.
 func OpenReadOnly(ctx context.Context, url, job string) (*Store, error) {
 	return open(ctx, url, job, false)
 }
@@ -115,7 +108,7 @@ func open(ctx context.Context, url, job string, writes bool) (*Store, error) {
 }
 
 func (s *Store) join(ctx context.Context, conn *pgx.Conn, job string) error {
-	if err := makeSchema(ctx, conn); err != nil {
+	if err := migrate(ctx, conn); err != nil {
 		return err
 	}
 	return conn.QueryRow(ctx, `
@@ -124,9 +117,9 @@ func (s *Store) join(ctx context.Context, conn *pgx.Conn, job string) error {
 }
 
 func (s *Store) find(ctx context.Context, conn *pgx.Conn, job string) error {
-	if made, err := hasSchema(ctx, conn); err != nil {
+	if format, err := readFormat(ctx, conn); err != nil {
 		return err
-	} else if !made {
+	} else if format == 0 {
 		return errors.New("it holds no crawl yet")
 	}
 	var some []string
@@ -136,39 +129,6 @@ func (s *Store) find(ctx context.Context, conn *pgx.Conn, job string) error {
 		err = fmt.Errorf("it holds no job named %q: its latest jobs are %q", job, some)
 	}
 	return err
-}
-
-func makeSchema(ctx context.Context, conn *pgx.Conn) error {
-	if made, err := hasSchema(ctx, conn); made || err != nil {
-		return err
-	}
-	// SQL_ASCII stores any bytes as they are.
-	if encoding := conn.PgConn().ParameterStatus("server_encoding"); encoding != "UTF8" && encoding != "SQL_ASCII" {
-		return fmt.Errorf("its encoding is %s, which cannot hold every URL: make a database with ENCODING 'UTF8'", encoding)
-	}
-	// One message is one transaction, so the schema is there whole or not at all.
-	if _, failure := conn.Exec(ctx, schema+functions); failure != nil {
-		// Another process may have been first.
-		if made, err := hasSchema(ctx, conn); made || err != nil {
-			return err
-		}
-		return fmt.Errorf(`cannot make the tables in the schema "mannerbot": %w`, failure)
-	}
-	return nil
-}
-
-func hasSchema(ctx context.Context, conn *pgx.Conn) (made bool, err error) {
-	if err := conn.QueryRow(ctx, "SELECT to_regclass('mannerbot.format') IS NOT NULL").Scan(&made); err != nil || !made {
-		return false, err
-	}
-	var version int
-	if err := conn.QueryRow(ctx, "SELECT version FROM mannerbot.format").Scan(&version); err != nil {
-		return false, err
-	}
-	if version > newestFormat {
-		return false, fmt.Errorf("it has format %d and this release reads up to %d: use a newer mannerbot", version, newestFormat)
-	}
-	return true, nil
 }
 
 // Close takes this process off the list of live ones, if the database is there, and closes the connections.

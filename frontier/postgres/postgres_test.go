@@ -142,7 +142,6 @@ func TestOpening(t *testing.T) {
 		execute(t, url, "CREATE SCHEMA mannerbot; CREATE TABLE mannerbot.hosts ()")
 		refused(t, postgres.Open, url, "job", `"hosts" already exists`)
 		execute(t, url, "DROP TABLE mannerbot.hosts")
-		must(t, open(t, url, "job").RaiseFormat(t.Context(), 2))
 		open(t, url, "job")
 		execute(t, url, "UPDATE mannerbot.format SET version = 99")
 		refused(t, postgres.Open, url, "job", "use a newer mannerbot")

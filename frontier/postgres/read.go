@@ -41,6 +41,34 @@ func (s *Store) Note(ctx context.Context, key string) ([]byte, error) {
 	return values[0], nil
 }
 
+const entryQuery = `
+	SELECT coalesce(url, key), depth, priority, data, outcome IS NOT NULL, coalesce(outcome, ''), open, retry, record, facts, body
+	FROM mannerbot.entries WHERE job = $1 AND host = $2 AND id = $3`
+
+// Entry implements [frontier.Store].
+func (s *Store) Entry(ctx context.Context, host, key string) (*frontier.Entry, error) {
+	scan := func(row pgx.CollectableRow) (*frontier.Entry, error) {
+		entry := &frontier.Entry{Key: key, Host: host}
+		var record frontier.Record
+		var recorded bool
+		fields := []any{&entry.URL, &entry.Depth, &entry.Priority, &entry.Data, &recorded}
+		err := row.Scan(append(fields, recordFields(&record)...)...)
+		if recorded {
+			entry.Previous = &record
+		}
+		return entry, err
+	}
+	entries, err := collect(ctx, s, scan, entryQuery, idOf(host), idOf(key))
+	if len(entries) == 0 {
+		return nil, err
+	}
+	return entries[0], nil
+}
+
+func recordFields(r *frontier.Record) []any {
+	return []any{&r.Outcome, &r.Open, &r.Retry, &r.Data, &r.Facts, &r.Body}
+}
+
 // Count implements [frontier.Store].
 func (s *Store) Count(ctx context.Context) (map[string]int, error) {
 	type count struct {
@@ -48,7 +76,11 @@ func (s *Store) Count(ctx context.Context) (map[string]int, error) {
 		Records int
 	}
 	rows, err := collect(ctx, s, pgx.RowToStructByPos[count],
-		"SELECT outcome, count(*) FROM mannerbot.entries WHERE job = $1 AND outcome <> '' GROUP BY outcome")
+		"SELECT outcome, sum(records) FROM mannerbot.outcomes WHERE job = $1 AND outcome <> '' GROUP BY outcome HAVING sum(records) <> 0")
+	if codeOf(err) == undefinedTable { // as in an older format
+		rows, err = collect(ctx, s, pgx.RowToStructByPos[count],
+			"SELECT outcome, count(*) FROM mannerbot.entries WHERE job = $1 AND outcome <> '' GROUP BY outcome")
+	}
 	counts := map[string]int{}
 	for _, row := range rows {
 		counts[row.Outcome] = row.Records
@@ -70,7 +102,8 @@ func (s *Store) Records(ctx context.Context, filter frontier.Filter) iter.Seq2[f
 		wanted = "open"
 	}
 	query := fmt.Sprintf(`
-		SELECT age, key, (SELECT name FROM mannerbot.hosts WHERE job = $1 AND id = host), outcome, open, retry, record, facts, body FROM (
+		SELECT age, key, (SELECT name FROM mannerbot.hosts WHERE job = $1 AND id = host),
+			outcome, open, retry, record, facts, body FROM (
 			SELECT *, sum(coalesce(length(record), 0) + coalesce(length(facts), 0) + coalesce(length(body), 0))
 				OVER (ORDER BY age ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before
 			FROM (

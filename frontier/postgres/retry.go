@@ -56,8 +56,11 @@ func (s *Store) persist(ctx context.Context, try func(context.Context) error) er
 	}
 }
 
-// readOnly is the code for a write to a server that a failover has made a standby.
-const readOnly = "25006"
+const (
+	// readOnly is the code for a write to a server that a failover has made a standby.
+	readOnly       = "25006"
+	undefinedTable = "42P01"
+)
 
 // codeOf returns the SQLSTATE of a server's error, or "".
 func codeOf(err error) string {

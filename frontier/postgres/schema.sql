@@ -1,4 +1,5 @@
--- Format 1. A host, key or note is indexed by 128 bits of its SHA-256, because an index cannot hold long text.
+-- Formats 1 and 2, to which format3.sql adds.
+-- A host, key or note is indexed by 128 bits of its SHA-256, because an index cannot hold long text.
 -- Hosts and entries are keyed by job and host, and no query joins two hosts, so both can be split by host.
 
 DO $$ BEGIN

@@ -1,19 +1,35 @@
 package sqlite
 
 import (
-	"context"
+	_ "embed"
 	"fmt"
 )
 
-// newestFormat is the latest that this release reads. A state begins at formatVersion, and all formats have the same tables.
-const newestFormat = 2
+const (
+	applicationID = 0x4d4e5242 // "MNRB"
+	currentFormat = 3
+)
 
-// RaiseFormat implements [frontier.Versioned].
-func (s *Store) RaiseFormat(_ context.Context, version int) error {
-	return s.write(func(t *transaction) {
-		var present int
-		if t.one("PRAGMA user_version", nil, &present) && present < version {
-			t.err = s.script(fmt.Sprintf("PRAGMA user_version = %d", version))
-		}
-	})
+var (
+	//go:embed schema.sql
+	schema string
+	//go:embed format3.sql
+	format3 string
+)
+
+// format returns the state's format, or 0 for an empty file. A reader asks in each transaction that depends on it,
+// because a crawl may migrate the state meanwhile.
+func (t *transaction) format() (version int) {
+	t.one("PRAGMA user_version", nil, &version)
+	return version
+}
+
+// migrate brings an empty or older state to the current format.
+func (t *transaction) migrate(empty bool) {
+	if empty {
+		t.script(fmt.Sprintf("%s PRAGMA application_id = %d", schema, applicationID))
+	}
+	if empty || t.format() < currentFormat {
+		t.script(fmt.Sprintf("%s PRAGMA user_version = %d", format3, currentFormat))
+	}
 }

@@ -21,15 +21,13 @@ func (s *Store) Lease(_ context.Context, ask frontier.Ask) (offer frontier.Offer
 			s.aliveUntil = time.Now().Add(ask.TTL)
 			t.exec("INSERT OR REPLACE INTO holders VALUES (?, ?)", ask.Holder, nanoseconds(s.aliveUntil))
 		}
+		offer.Receipt = t.commit(ask.Updates)
 		t.one("SELECT coalesce(max(id), 0) FROM job", nil, &offer.JobLength)
-		offer.Next = t.nextHost()
-		if offer.Next == nil {
-			return
+		offer.Leases = t.lendDue(ask, false, ask.Hosts)
+		if offer.Next = t.nextHost(); offer.Next != nil {
+			offer.Leases = append(offer.Leases, t.lendDue(ask, true, ask.Hosts-len(offer.Leases))...)
 		}
-		for _, parked := range []bool{false, true} {
-			offer.Leases = append(offer.Leases, t.lendDue(ask, parked, ask.Hosts-len(offer.Leases))...)
-		}
-		if offer.Leases != nil {
+		if offer.Borrowed = t.borrow(ask); offer.Borrowed != nil {
 			offer.Next = t.nextHost()
 		}
 	})
@@ -50,19 +48,24 @@ func (t *transaction) lendDue(ask frontier.Ask, parked bool, most int) (leases [
 		return nil
 	}
 	var (
+		now   = time.Now()
 		host  frontier.Host
 		id    int64
 		hosts []frontier.Host
 		ids   []int64
 	)
-	t.each("SELECT "+hostColumns+", state, id FROM hosts WHERE queued > 0 AND parked = ? AND due <= ? ORDER BY due",
-		[]any{parked, time.Now().UnixNano()}, append(hostFields(&host), &host.State, &id), func() bool {
-			hosts, ids = append(hosts, host), append(ids, id)
-			return len(hosts) < most
-		})
+	const query = "SELECT " + hostColumns + `, state, id FROM hosts
+		WHERE queued > 0 AND parked = ? AND due <= ? AND (token = 0 OR due <= ?) ORDER BY due`
+	t.each(query, []any{parked, nanoseconds(now.Add(ask.Ahead)), now.UnixNano()}, append(hostFields(&host), &host.State, &id), func() bool {
+		hosts, ids = append(hosts, host), append(ids, id)
+		return len(hosts) < most
+	})
 	for i, host := range hosts {
 		lease := t.lend(ask, host, ids[i])
 		lease.Entries = t.head(lease.Host, ids[i])
+		if host.Wake.After(now) {
+			lease.Due = host.Wake
+		}
 		leases = append(leases, lease)
 	}
 	return leases
@@ -72,27 +75,36 @@ func (t *transaction) lend(ask frontier.Ask, host frontier.Host, id int64) front
 	host.Wake, host.Delay = time.Time{}, max(host.Delay, ask.Delay)
 	// A random token is new even after a power cut has undone the last leases.
 	token, expires := rand.Int64()|1, time.Now().Add(ask.TTL)
-	t.exec("UPDATE hosts SET token = ?1, holder = ?2, expires = ?3, delay = ?4, due = ?5 WHERE id = ?6",
+	t.exec("UPDATE hosts SET token = ?, holder = ?, expires = ?, delay = ?, due = max(not_before, ?) WHERE id = ?",
 		token, ask.Holder, nanoseconds(expires), int64(host.Delay), nanoseconds(expires.Add(host.Delay)), id)
 	return frontier.Lease{Host: host, Token: token}
 }
 
-// Borrow implements [frontier.Borrower].
-func (s *Store) Borrow(_ context.Context, ask frontier.Ask, hosts []frontier.Host) (leases []frontier.Lease, err error) {
-	err = s.write(func(t *transaction) {
-		now := time.Now().UnixNano()
-		for _, wanted := range hosts {
-			var host frontier.Host
-			var id int64
-			t.exec("INSERT OR IGNORE INTO hosts (name, due) VALUES (?, ?)", wanted.Name, now)
-			const query = "SELECT " + hostColumns + ", state, id FROM hosts WHERE name = ? AND (token = 0 OR due <= ?)"
-			if t.one(query, []any{wanted.Name, now}, append(hostFields(&host), &host.State, &id)...) {
-				ask.Delay = wanted.Delay
-				leases = append(leases, t.lend(ask, host, id))
-			}
+// Borrow implements [frontier.Store].
+func (s *Store) Borrow(ctx context.Context, ask frontier.Ask, hosts []frontier.Host) ([]frontier.Lease, error) {
+	ask.Hosts, ask.Borrow = 0, hosts
+	offer, err := s.Lease(ctx, ask)
+	return offer.Borrowed, err
+}
+
+func (t *transaction) borrow(ask frontier.Ask) (leases []frontier.Lease) {
+	now := time.Now().UnixNano()
+	for _, wanted := range ask.Borrow {
+		var (
+			host   = frontier.Host{Name: wanted.Name}
+			id     int64
+			isFree = true
+		)
+		const query = "SELECT " + hostColumns + ", state, id, token = 0 OR due <= ? FROM hosts WHERE name = ?"
+		if !t.one(query, []any{now, wanted.Name}, append(hostFields(&host), &host.State, &id, &isFree)...) {
+			t.one("INSERT INTO hosts (name, due) VALUES (?, ?) RETURNING id", []any{wanted.Name, now}, &id)
 		}
-	})
-	return leases, err
+		if isFree {
+			ask.Delay = wanted.Delay
+			leases = append(leases, t.lend(ask, host, id))
+		}
+	}
+	return leases
 }
 
 // head returns the entries at the front of a host's queue.
@@ -103,8 +115,5 @@ func (t *transaction) head(host frontier.Host, id int64) (entries []frontier.Ent
 			entries = append(entries, row.entry())
 			return len(entries) < host.Batch()
 		})
-	for _, entry := range entries {
-		t.readRecord(entry, true)
-	}
 	return entries
 }

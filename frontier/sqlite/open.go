@@ -4,7 +4,6 @@ package sqlite
 import (
 	"context"
 	"database/sql"
-	_ "embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,21 +17,12 @@ import (
 	"github.com/gofrs/flock"
 	driver "modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
-)
 
-const (
-	applicationID = 0x4d4e5242 // "MNRB"
-	formatVersion = 1
+	"github.com/mannerbot/mannerbot/frontier"
 )
-
-//go:embed schema.sql
-var schema string
 
 // ErrInUse is the error for a state that another crawl has open.
 var ErrInUse = errors.New("another process is using it")
-
-// ErrDamaged is the error for a state whose file is corrupt. Trying again does not help.
-var ErrDamaged = errors.New("it is damaged: restore it from a copy, or move it aside and crawl again from the seeds")
 
 var errNotState = errors.New("it is not a mannerbot state: name a new file, or one that a crawl has made")
 
@@ -55,13 +45,21 @@ type Store struct {
 }
 
 // Open opens a state for a crawl, and makes it if the file is absent or empty. It locks the state until
-// [Store.Close] and voids the leases of whoever had it before. A file that it refuses is left as it was.
+// [Store.Close], voids the leases of whoever had it before, and migrates an older format.
+// A file that it refuses is left as it was.
 func Open(path string) (*Store, error) {
 	s := &Store{path: path}
-	return s.opened(s.openForWriting())
+	return s.opened(s.openForWriting(false))
+}
+
+// OpenPrivate is like [Open], and leaves the state's files to their owner alone.
+func OpenPrivate(path string) (*Store, error) {
+	s := &Store{path: path}
+	return s.opened(s.openForWriting(true))
 }
 
 // OpenReadOnly opens an existing state for reading, even while a crawl is writing it, or in a read-only folder.
+// It reads an older format as it is.
 func OpenReadOnly(path string) (*Store, error) {
 	s := &Store{path: path}
 	return s.opened(s.openForReading())
@@ -89,10 +87,10 @@ func codeOf(err error) int {
 	return 0
 }
 
-// explainDamage turns SQLite's word for a corrupt file into ErrDamaged.
+// explainDamage turns SQLite's word for a corrupt file into [frontier.ErrDamaged].
 func explainDamage(err error) error {
 	if code := codeOf(err); code == codes.SQLITE_CORRUPT || code == codes.SQLITE_NOTADB {
-		return ErrDamaged
+		return frontier.ErrDamaged
 	}
 	return err
 }
@@ -105,7 +103,7 @@ func (s *Store) beside(suffix string) string {
 	return s.path + suffix
 }
 
-func (s *Store) openForWriting() error {
+func (s *Store) openForWriting(private bool) error {
 	// SQLite locks the file itself, and on some systems a second kind of lock there would clash with that.
 	lock := flock.New(s.beside("-lock"))
 	if locked, err := lock.TryLock(); err != nil {
@@ -114,7 +112,15 @@ func (s *Store) openForWriting() error {
 		return fmt.Errorf("%w: wait for that crawl or stop it, or name another file", ErrInUse)
 	}
 	s.lock = lock
+	if private {
+		if err := createPrivate(s.path); err != nil {
+			return err
+		}
+	}
 	empty, err := s.connect("mode=rwc")
+	if private && err == nil {
+		err = s.makePrivate()
+	}
 	if err != nil {
 		return err
 	}
@@ -125,9 +131,7 @@ func (s *Store) openForWriting() error {
 	}
 	s.stopCheckpoints = s.startCheckpoints()
 	return s.write(func(t *transaction) {
-		if empty {
-			t.err = s.script(fmt.Sprintf("%s PRAGMA application_id = %d; PRAGMA user_version = %d", schema, applicationID, formatVersion))
-		}
+		t.migrate(empty)
 		t.exec("DELETE FROM holders")
 		// The last holder may have sent a request just now.
 		// The cast keeps a sum that overflows at the largest time.
@@ -185,8 +189,8 @@ func (s *Store) connect(options string) (empty bool, err error) {
 		return true, nil
 	case application != applicationID:
 		return false, errNotState
-	case version > newestFormat:
-		return false, fmt.Errorf("it has format %d and this release reads up to %d: use a newer mannerbot", version, newestFormat)
+	case version > currentFormat:
+		return false, fmt.Errorf("it has format %d and this release reads up to %d: use a newer mannerbot", version, currentFormat)
 	}
 	return false, nil
 }

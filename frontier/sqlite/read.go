@@ -38,7 +38,11 @@ func (s *Store) Count(context.Context) (map[string]int, error) {
 	err := s.read(func(t *transaction) {
 		var outcome string
 		var n int
-		t.each("SELECT outcome, count(*) FROM entries WHERE outcome != '' GROUP BY outcome", nil, []any{&outcome, &n}, func() bool {
+		query := "SELECT outcome, records FROM outcomes WHERE outcome != '' AND records != 0"
+		if t.format() < currentFormat {
+			query = "SELECT outcome, count(*) FROM entries WHERE outcome != '' GROUP BY outcome"
+		}
+		t.each(query, nil, []any{&outcome, &n}, func() bool {
 			counts[outcome] = n
 			return true
 		})
@@ -60,12 +64,20 @@ func (s *Store) Holders(context.Context) (names []string, err error) {
 
 // Records implements [frontier.Store].
 func (s *Store) Records(ctx context.Context, filter frontier.Filter) iter.Seq2[frontier.Record, error] {
+	wanted := "outcome IS NOT NULL"
+	if filter.OnlyOpen {
+		wanted += " AND (open OR retry) AND open" // The middle term names the index.
+	}
 	return paged(ctx, s, `SELECT id, key, (SELECT name FROM hosts WHERE id = host),
-		outcome, open, retry, record, iif(?2, facts, NULL), iif(?3, body, NULL) FROM entries
-		WHERE id > ?1 AND outcome IS NOT NULL AND (open OR NOT ?4) ORDER BY id`,
-		[]any{filter.Facts, filter.Bodies, filter.OnlyOpen},
-		func(r *frontier.Record) []any { return append([]any{&r.Key, &r.Host}, recordFields(r)...) },
-		func(r *frontier.Record) int { return len(r.Data) + len(r.Facts) + len(r.Body) })
+		outcome, open, retry, record, iif(?2, facts, NULL), iif(?3, body, NULL) FROM entries WHERE id > ?1 AND `+wanted+" ORDER BY id",
+		[]any{filter.Facts, filter.Bodies},
+		func(r *frontier.Record) []any {
+			return []any{&r.Key, &r.Host, &r.Outcome, &r.Open, &r.Retry, &r.Data, &r.Facts, &r.Body}
+		},
+		func(t *transaction, r *frontier.Record) int {
+			r.Body = t.wholeBody(r.Key, r.Body)
+			return len(r.Data) + len(r.Facts) + len(r.Body)
+		})
 }
 
 // Queues implements [frontier.Store].
@@ -74,11 +86,14 @@ func (s *Store) Queues(ctx context.Context) iter.Seq2[frontier.Queue, error] {
 		"SELECT id, "+hostColumns+", queued, iif(expires > ?2, holder, '') FROM hosts WHERE id > ?1 AND queued != 0 ORDER BY id",
 		[]any{time.Now().UnixNano()},
 		func(q *frontier.Queue) []any { return append(hostFields(&q.Host), &q.Entries, &q.Holder) },
-		func(q *frontier.Queue) int { return len(q.Host.Why) })
+		func(_ *transaction, q *frontier.Queue) int { return len(q.Host.Why) })
 }
 
 // paged yields the rows of a query whose first column is an id, and whose first argument is the id to start after.
-func paged[T any](ctx context.Context, s *Store, query string, args []any, fields func(*T) []any, size func(*T) int) iter.Seq2[T, error] {
+// complete reads what else belongs to an item, and returns its size.
+func paged[T any](
+	ctx context.Context, s *Store, query string, args []any, fields func(*T) []any, complete func(*transaction, *T) int,
+) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var (
 			last int64
@@ -92,7 +107,8 @@ func paged[T any](ctx context.Context, s *Store, query string, args []any, field
 			if err == nil {
 				err = s.read(func(t *transaction) {
 					t.each(query, append([]any{last}, args...), append([]any{&last}, fields(&item)...), func() bool {
-						page, bytes = append(page, item), bytes+size(&item)
+						bytes += complete(t, &item)
+						page = append(page, item)
 						full = len(page) == pageRows || bytes > pageBytes
 						return !full
 					})

@@ -1,4 +1,4 @@
--- Format 1. Times are nanoseconds since 1970, with 0 for none, and durations are nanoseconds.
+-- Formats 1 and 2, to which format3.sql adds. Times are nanoseconds since 1970, with 0 for none, and durations are nanoseconds.
 
 CREATE TABLE hosts (
     id         INTEGER PRIMARY KEY,

@@ -240,11 +240,3 @@ func TestTheLogReachesTheFileBetweenCommits(t *testing.T) {
 		}
 	})
 }
-
-func TestARaisedFormatOpens(t *testing.T) {
-	path := newPath(t)
-	first := open(t, sqlite.Open, path)
-	must(t, errors.Join(first.RaiseFormat(t.Context(), 2), first.Close()))
-	open(t, sqlite.Open, path)
-	open(t, sqlite.OpenReadOnly, path)
-}

@@ -45,6 +45,13 @@ func (t *transaction) prepare(query string) *sql.Stmt {
 	return statement
 }
 
+// script runs statements that are needed only once.
+func (t *transaction) script(text string) {
+	if t.err == nil {
+		t.err = t.store.script(text)
+	}
+}
+
 // exec reports whether the statement changed a row.
 func (t *transaction) exec(query string, args ...any) bool {
 	statement := t.prepare(query)

@@ -41,8 +41,8 @@ func compare(t *trial, seed uint64) {
 		t.equal(fmt.Sprint("records after step ", step), m.store.records(filter), m.memory.records(filter))
 		t.equal(fmt.Sprint("queues after step ", step), roughQueues(m.store), roughQueues(m.memory))
 		t.equal(fmt.Sprint("note after step ", step), m.store.note(note), m.memory.note(note))
+		t.equal(fmt.Sprint("counts after step ", step), m.store.count(), m.memory.count())
 	}
-	t.equal("counts", m.store.count(), m.memory.count())
 	t.equal("job", m.store.job(0), m.memory.job(0))
 }
 

@@ -1,6 +1,8 @@
 package storetest
 
 import (
+	"bytes"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
@@ -62,12 +64,52 @@ var optionalChecks = map[string]func(*trial){
 		brief := t.ask(frontier.Ask{Hosts: 1, TTL: long, Brief: true}).Leases[0].Entries[0].Previous
 		t.equal("brief record", []any{brief.Outcome, brief.Open, brief.Retry}, []any{"failed", true, true})
 	},
-	"a raised format keeps the state": func(t *trial) {
-		versioned := optional[frontier.Versioned](t)
-		t.add(entries("a/")...)
-		t.must(versioned.RaiseFormat(t.Context(), 2))
-		t.must(versioned.RaiseFormat(t.Context(), 1))
-		t.equal("queue", keysOf(t.only().Entries), []string{"a/"})
+	"a round commits, then leases, then borrows": func(t *trial) {
+		t.add(entries("a/1", "a/2")...)
+		first := t.only()
+		update := giveBack(first)
+		update.Done, update.Job = fetched(first.Entries[0]), [][]byte{{1}}
+		offer := t.ask(frontier.Ask{
+			Updates: []frontier.Update{update, giveBack(first)}, Hosts: 9, Borrow: []frontier.Host{{Name: "a"}, {Name: "b"}}, TTL: long,
+		})
+		t.equal("receipt", offer.Receipt, frontier.Receipt{Stale: []bool{false, true}, Queued: -1})
+		t.equal("length of the job", offer.JobLength, 1)
+		t.equal("hosts lent", hostsOf(offer), "a")
+		t.equal("entries", keysOf(offer.Leases[0].Entries), []string{"a/2"})
+		t.equal("hosts borrowed", hostsOf(frontier.Offer{Leases: offer.Borrowed}), "b")
+
+		again := t.ask(frontier.Ask{Updates: []frontier.Update{giveBack(offer.Leases[0])}, Borrow: []frontier.Host{{Name: "a"}}, TTL: long})
+		t.equal("hosts borrowed as they are returned", len(again.Borrowed), 1)
+		t.equal("the next host is due after its lease", time.Until(again.Next.Wake) > long/2, true)
+	},
+	"a host is lent ahead of its time, unless somebody has it": func(t *trial) {
+		soon := hence(long)
+		t.setHosts(frontier.Host{Name: "paced", NotBefore: soon}, frontier.Host{Name: "later", NotBefore: hence(9 * long)},
+			frontier.Host{Name: "waiting", Wake: soon.Add(long)})
+		t.add(entries("due/")...)
+		offer := t.ask(frontier.Ask{Hosts: 9, Ahead: 3 * long, TTL: 4 * long})
+		t.equal("hosts lent", hostsOf(offer), "due paced waiting")
+		t.equal("the due host's time", offer.Leases[0].Due, time.Time{})
+		t.at("the paced host's time", offer.Leases[1].Due, soon)
+		t.at("the waiting host's time", offer.Leases[2].Due, soon.Add(long))
+		t.equal("hosts lent again", hostsOf(t.ask(frontier.Ask{Hosts: 9, Ahead: 5 * long, TTL: long})), "")
+	},
+	"a large body is replaced and forgotten whole": func(t *trial) {
+		e := entry("a/", 1, 0)
+		t.add(e)
+		for i, size := range []int{3<<20 + 1, 2 << 20, 1 << 20, 1<<20 + 1, 1 << 20, 5} {
+			if i == 4 {
+				t.apply(frontier.Update{Forget: entries("a/"), Found: entries("a/")})
+			}
+			done := fetched(e)
+			done[0].Record.Body = make([]byte, size)
+			_, _ = rand.NewChaCha8([32]byte{byte(i)}).Read(done[0].Record.Body)
+			t.apply(frontier.Update{Done: done})
+			read, err := optional[frontier.EntryReader](t).Entry(t.Context(), e.Host, e.Key)
+			t.must(err)
+			t.equal("the entry's body is whole", bytes.Equal(read.Previous.Body, done[0].Record.Body), true)
+			t.equal("the record's body is whole", bytes.Equal(t.records(everything)[0].Body, done[0].Record.Body), true)
+		}
 	},
 }
 

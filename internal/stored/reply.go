@@ -4,11 +4,12 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/textproto"
+
+	"github.com/mannerbot/mannerbot/frontier"
 )
 
 const lengthBytes = 8
@@ -57,9 +58,6 @@ func DecodeReply(data []byte, hasDOM bool) (reply Reply, err error) {
 	return reply, nil
 }
 
-// ErrDamaged matches the error for bytes that no release has written.
-var ErrDamaged = errors.New("the state is damaged")
-
 func damaged(cause error) error {
-	return fmt.Errorf("%w (%w): restore it from a copy, or begin again with a new state", ErrDamaged, cause)
+	return fmt.Errorf("cannot read the state (%w): %w", cause, frontier.ErrDamaged)
 }
