@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	_ "github.com/mannerbot/mannerbot/crawler/pdf" // Every command that makes text reads PDF.
 	"github.com/mannerbot/mannerbot/crawler/read"
 	"github.com/mannerbot/mannerbot/crawler/render"
 	"github.com/mannerbot/mannerbot/fetch"
