@@ -71,6 +71,10 @@ func (r *Reader) Read(ctx context.Context, url string) (crawler.Record, error) {
 		if err := page.load(ctx, selectors); err != nil {
 			return crawler.Record{}, err
 		}
+		if page.drawn.needsReload {
+			s.reloads++
+			continue
+		}
 		if target, from = page.leadsTo(), reply.url; target == "" {
 			return page.record(ctx)
 		}

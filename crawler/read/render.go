@@ -22,7 +22,8 @@ type drawn struct {
 	incomplete error
 	blocked    []string
 	// navigation is the first URL that a script tried to go to.
-	navigation string
+	navigation  string
+	needsReload bool
 }
 
 // render replaces the page's text with what its scripts make of it, if it needs them. Tags add up.
@@ -35,10 +36,12 @@ func (p *page) render(ctx context.Context) error {
 	if err != nil && isWanted {
 		return err
 	}
-	p.drawn = drawn{ran: result.DOM != nil, incomplete: err, blocked: result.Blocked}
+	p.drawn = drawn{ran: result.DOM != nil, incomplete: err, blocked: result.Blocked, needsReload: result.NeedsReload(p.reloads)}
 	switch {
 	case result.Incomplete != "":
 		p.drawn.incomplete = errors.New(result.Incomplete)
+	case result.Failed != nil && inspect.NeedsScripts(result.DOM):
+		p.drawn.incomplete = errors.New(result.Failed[0].Why)
 	case result.Blocked != nil:
 		p.drawn.incomplete = fmt.Errorf("robots.txt forbids %s, which they asked for", result.Blocked[0])
 	}
@@ -60,6 +63,7 @@ func (p *page) runScripts(ctx context.Context) (rendering.Result, error) {
 	return p.Browser.Render(ctx, rendering.Page{
 		URL: string(p.url) + p.route, Response: rendering.Response{Status: http.StatusOK, Header: p.header, Body: p.body},
 		Agent: p.agent.Name, UserAgent: p.userAgent, Timeout: cmp.Or(p.Gate.Timeout, fetch.DefaultTimeout), Fetch: p.fetchForScript,
+		Cookies: p.jar,
 	})
 }
 
@@ -74,7 +78,7 @@ func (p *page) fetchForScript(ctx context.Context, asked rendering.Request) (ren
 	}
 	header.Del("Host")
 	limit := max(p.Gate.MaxBytes, fetch.DefaultMaxBytes)
-	answer, err := p.send(ctx, request{asked.Method, target, p.url, header, asked.Body, limit})
+	answer, err := p.send(ctx, request{asked.Method, target, p.url, header, asked.Body, limit, asked.Anonymous})
 	if errors.Is(err, fetch.ErrBlocked) {
 		err = rendering.ErrBlocked
 	}

@@ -42,9 +42,11 @@ type session struct {
 	route     string
 	agent     robots.Agent
 	userAgent string
-	jar       http.CookieJar
+	jar       *cookies.Jar
 	// stubs counts the pages that only led on to another.
 	stubs int
+	// reloads counts how often a page has had itself requested again.
+	reloads int
 }
 
 func (r *Reader) newSession(url string) (*session, error) {
@@ -89,6 +91,8 @@ type request struct {
 	header    http.Header
 	body      []byte
 	limit     int64
+	// anonymous keeps cookies from going and from being stored.
+	anonymous bool
 }
 
 type response struct {
@@ -103,7 +107,11 @@ func (s *session) send(ctx context.Context, r request) (response, error) {
 		return response{}, err
 	}
 	maps.Copy(out.Header, r.header)
-	if cookie := cookies.Header(s.jar, out.URL, out.Header.Get("Cookie")); cookie != "" {
+	var jar http.CookieJar
+	if !r.anonymous {
+		jar = s.jar
+	}
+	if cookie := cookies.Header(jar, out.URL, out.Header.Get("Cookie")); cookie != "" {
 		out.Header.Set("Cookie", cookie)
 	}
 	answer, err := s.Gate.Do(fetch.Request{Request: out, FromSite: r.from != "", MaxBytes: r.limit})
@@ -111,7 +119,7 @@ func (s *session) send(ctx context.Context, r request) (response, error) {
 		return response{}, fault.Plain(err)
 	}
 	defer answer.Body.Close()
-	cookies.Store(s.jar, out.URL, answer.Header["Set-Cookie"])
+	cookies.Store(jar, out.URL, answer.Header["Set-Cookie"])
 	body, err := io.ReadAll(answer.Body)
 	return response{answer.StatusCode, answer.Header, body}, err
 }

@@ -4,15 +4,28 @@
 package render
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
+	"time"
 
 	"github.com/mannerbot/mannerbot/internal/rendering"
 )
 
-const defaultTabs = 8
+const (
+	defaultTabs    = 8
+	defaultTimeout = 30 * time.Second
+)
+
+var (
+	// ErrNotFound matches the error for a machine on which no browser is installed.
+	ErrNotFound = errors.New("rendering needs Chromium or Chrome, and none was found")
+	// ErrNoSandbox matches the error for a browser whose sandbox cannot start, as in some containers.
+	ErrNoSandbox = errors.New("the browser's sandbox cannot start here, and a site's scripts run only in it")
+)
 
 // A Browser is one Chromium, started when it is first needed and again after a crash.
 // The zero value is ready to use. It is safe for concurrent use, and its fields must not change after that.
@@ -21,14 +34,15 @@ type Browser struct {
 	Path string
 	// Tabs is the most pages that are rendered at once. If not positive, it is 8.
 	Tabs int
+	// NoSandbox runs a site's scripts without the browser's sandbox. It is for sites that you trust, where none can start.
+	NoSandbox bool
 
 	files fileCache
 
-	mu        sync.Mutex // held while a process starts or stops
-	turns     chan struct{}
-	logger    *slog.Logger
-	process   *process
-	noSandbox bool
+	mu      sync.Mutex // held while a process starts or stops
+	turns   chan struct{}
+	logger  *slog.Logger
+	process *process
 }
 
 var _ rendering.Browser = (*Browser)(nil)
@@ -50,6 +64,7 @@ func (b *Browser) Start(ctx context.Context, logger *slog.Logger) error {
 
 // Render waits for a free tab, and returns the page once it is quiet or its time is up. The crawler calls it.
 func (b *Browser) Render(ctx context.Context, page rendering.Page) (rendering.Result, error) {
+	page.Timeout = cmp.Or(page.Timeout, defaultTimeout)
 	turns := b.queue()
 	select {
 	case turns <- struct{}{}:
@@ -111,7 +126,7 @@ func (b *Browser) running(ctx context.Context) (*process, error) {
 		return b.process, nil
 	}
 	if b.process != nil {
-		b.logger.Warn("the browser crashed, and is started again")
+		b.logger.Info("the browser crashed, and is started again")
 		_ = b.process.stop() // At worst a temporary folder stays, which is no reason to fail a page.
 		b.process = nil
 	}
@@ -119,11 +134,6 @@ func (b *Browser) running(ctx context.Context) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.process, err = launch(ctx, program, b.tabs(), b.noSandbox)
-	if !b.noSandbox && sandboxFailed(err) {
-		b.logger.Warn("the browser's sandbox cannot run here, as under root or in some containers, so scripts run without it")
-		b.noSandbox = true
-		b.process, err = launch(ctx, program, b.tabs(), b.noSandbox)
-	}
+	b.process, err = launch(ctx, program, b.tabs(), b.NoSandbox)
 	return b.process, err
 }

@@ -29,8 +29,13 @@ type fileCache struct {
 	fetching map[fileKey]chan struct{} // closed when the fetch ends
 }
 
-// A fileKey has the origin of a CORS request, since the reply may allow that origin alone.
-type fileKey struct{ agent, url, origin string }
+type fileKey struct {
+	agent, url string
+	// origin is that of a CORS request, since the reply may allow that origin alone.
+	origin string
+	// anonymous keeps what was fetched with a login from another site's page.
+	anonymous bool
+}
 
 type cachedFile struct {
 	response rendering.Response
@@ -39,7 +44,7 @@ type cachedFile struct {
 }
 
 func (c *fileCache) get(ctx context.Context, agent string, request rendering.Request, fetch fetcher) (rendering.Response, error) {
-	key := fileKey{agent: agent, url: request.URL, origin: request.Header.Get("Origin")}
+	key := fileKey{agent: agent, url: request.URL, origin: request.Header.Get("Origin"), anonymous: request.Anonymous}
 	for {
 		cached, other := c.claim(key)
 		if cached != nil {
@@ -92,8 +97,6 @@ func (c *fileCache) release(key fileKey) {
 }
 
 func (c *fileCache) keep(key fileKey, response rendering.Response) {
-	response.Header = response.Header.Clone()
-	response.Header.Del("Set-Cookie") // Given again, it would undo a later cookie.
 	size := 512 + len(key.url) + cap(response.Body) + sizeOf(response.Header)
 	if size > cacheBudget {
 		return

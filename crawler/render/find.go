@@ -24,7 +24,7 @@ func find(named string) (string, error) {
 			return program, nil
 		}
 	}
-	return "", fmt.Errorf("rendering needs Chromium or Chrome, and none was found: %s, or name its program with --browser", howToInstall())
+	return "", fmt.Errorf("%w: %s", ErrNotFound, howToInstall())
 }
 
 func places() []string {

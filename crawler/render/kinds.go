@@ -1,9 +1,9 @@
 package render
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
 
@@ -16,19 +16,14 @@ import (
 type kind int
 
 const (
-	unwanted  kind = iota // refused, with no loss to the page's text
-	write                 // a call whose method changes things: refused, and said
-	file                  // a script or stylesheet: fetched, and cached
-	call                  // by fetch or XMLHttpRequest: fetched
-	preflight             // the browser's CORS question before a call: answered here
+	unwanted kind = iota // refused, with no loss to the page's text
+	prefetch             // refused, and noted for a copy of the site
+	write                // a call whose method changes things, or the preflight of one: refused, and said
+	file                 // a script or stylesheet: fetched, and cached
+	call                 // by fetch or XMLHttpRequest, or the browser's CORS preflight before one: fetched
 )
 
-var (
-	sentMethods = []string{http.MethodGet, http.MethodHead, http.MethodPost}
-	// Scripts can ask for pictures, fonts and media by a call too.
-	mediaEndings = strings.Fields(`.png .jpg .jpeg .gif .webp .avif .ico .bmp .woff .woff2 .ttf .otf .eot
-		.mp4 .m4s .m4a .webm .mov .mp3 .ogg .wav .m3u8 .mpd`)
-)
+var sentMethods = []string{http.MethodGet, http.MethodHead, http.MethodPost}
 
 func kindOf(request *network.Request, resource network.ResourceType) kind {
 	u, err := url.Parse(strings.ReplaceAll(request.URL, "%", "%25")) // A browser sends a stray % as it is.
@@ -36,29 +31,45 @@ func kindOf(request *network.Request, resource network.ResourceType) kind {
 		return unwanted
 	}
 	header := headerOf(request)
-	if header.Get("Sec-Purpose") != "" || header.Get("Service-Worker") != "" {
+	isCall := resource == network.ResourceTypeFetch || resource == network.ResourceTypeXHR || isPreflight(request)
+	switch {
+	case header.Get("Sec-Purpose") != "":
+		return prefetch
+	case header.Get("Service-Worker") != "", header.Get("Accept") == "text/event-stream":
 		return unwanted
-	}
-	if request.Method == http.MethodOptions && header.Get("Access-Control-Request-Method") != "" {
-		return preflight
-	}
-	switch resource {
-	case network.ResourceTypeScript, network.ResourceTypeStylesheet:
-		return file
-	case network.ResourceTypeOther:
-		if request.Method == http.MethodGet && header.Get("Accept") == "*/*" {
-			return file // A worker's script. An icon, which has this type too, asks for a picture.
-		}
-	case network.ResourceTypeFetch, network.ResourceTypeXHR:
-		if header.Get("Accept") == "text/event-stream" || slices.Contains(mediaEndings, strings.ToLower(path.Ext(u.Path))) {
-			return unwanted
-		}
-		if !slices.Contains(sentMethods, request.Method) {
-			return write
-		}
+	case isCall && slices.Contains(sentMethods, intendedMethod(request)):
 		return call
+	case isCall:
+		return write
+	case resource == network.ResourceTypeScript, resource == network.ResourceTypeStylesheet:
+		return file
+	case resource == network.ResourceTypeOther && request.Method == http.MethodGet && isForWorker(header):
+		return file
 	}
 	return unwanted
+}
+
+// isForWorker tells the request for a worker's script from the others that have no type.
+// An icon asks for a picture, and a compression dictionary goes with neither a referrer nor a cookie.
+func isForWorker(header http.Header) bool {
+	return header.Get("Accept") == "*/*" && header.Get("Referer")+header.Get("Cookie") != ""
+}
+
+func isPreflight(request *network.Request) bool { return intendedMethod(request) != request.Method }
+
+// intendedMethod is the method that a preflight asks about, and otherwise the request's own.
+func intendedMethod(request *network.Request) string {
+	if request.Method != http.MethodOptions {
+		return request.Method
+	}
+	return cmp.Or(headerOf(request).Get("Access-Control-Request-Method"), request.Method)
+}
+
+// isStream reports whether a reply is sound or film, or a list of its parts. A player that got one would ask for all the rest.
+func isStream(header http.Header) bool {
+	mediaType := strings.ToLower(header.Get("Content-Type"))
+	return strings.HasPrefix(mediaType, "video/") || strings.HasPrefix(mediaType, "audio/") ||
+		strings.Contains(mediaType, "mpegurl") || strings.HasPrefix(mediaType, "application/dash+xml")
 }
 
 // isWeb is for a URL as the browser writes it.

@@ -1,16 +1,21 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/chromedp"
 )
+
+const folderPrefix = "mannerbot-browser-"
 
 // noNetwork leaves nowhere to go for whatever the Fetch domain does not pause, such as a socket or a preconnect.
 // All must use a proxy, loopback too, and no name resolves: not the proxy's, and not one that is an IP address.
@@ -46,7 +51,31 @@ var unattended = []string{
 
 // launch starts a browser. ctx bounds only the start.
 func launch(ctx context.Context, program string, tabs int, noSandbox bool) (*process, error) {
-	options := []chromedp.ExecAllocatorOption{chromedp.ExecPath(program), chromedp.Flag("no-sandbox", noSandbox), ownProcessGroup}
+	user := unprivilegedUser()
+	p, err := launchAs(ctx, user, program, tabs, noSandbox)
+	if _, isRefused := errors.AsType[*fs.PathError](err); isRefused && user != nil {
+		if noSandbox {
+			return launchAs(ctx, nil, program, tabs, noSandbox)
+		}
+		return nil, fmt.Errorf("%w: under root the browser must run as the user nobody, which failed: %w", ErrNoSandbox, err)
+	}
+	return p, err
+}
+
+// launchAs starts a browser as a user, or as this process's if that is nil.
+func launchAs(ctx context.Context, user *account, program string, tabs int, noSandbox bool) (*process, error) {
+	program, err := filepath.Abs(program)
+	if err != nil {
+		return nil, err
+	}
+	folder, err := makeFolder(user)
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a folder for the browser: %w", err)
+	}
+	options := []chromedp.ExecAllocatorOption{
+		chromedp.ExecPath(program), chromedp.UserDataDir(folder), chromedp.Flag("no-sandbox", noSandbox),
+		chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) { detach(cmd, user, folder) }),
+	}
 	for _, flag := range slices.Concat(noNetwork, unattended) {
 		name, value, hasValue := strings.Cut(flag, "=")
 		if hasValue {
@@ -58,33 +87,25 @@ func launch(ctx context.Context, program string, tabs int, noSandbox bool) (*pro
 	life, kill := context.WithCancel(context.Background())
 	allocator, wait := chromedp.NewExecAllocator(life, options...)
 	root, _ := chromedp.NewContext(allocator, chromedp.WithLogf(func(string, ...any) {})) // It ends with the allocator.
+	p := &process{root: root, kill: kill, wait: wait, folder: folder, maxTabs: tabs, profiles: map[string]*profile{}}
 	defer context.AfterFunc(ctx, kill)()
 	if err := chromedp.Do(root); err != nil {
-		kill()
-		wait()
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		return nil, &startError{program: program, cause: err}
+		_ = p.discard() // Why it did not start matters more.
+		return nil, cmp.Or(ctx.Err(), startError(program, err))
 	}
-	return &process{root: root, kill: kill, wait: wait, maxTabs: tabs, profiles: map[string]cdp.BrowserContextID{}}, nil
+	return p, nil
 }
 
-// A startError has in its cause all that the program printed.
-type startError struct {
-	program string
-	cause   error
-}
+var sandboxComplaint = regexp.MustCompile(`--no-sandbox|SUID sandbox|No usable sandbox|Failed to move to new namespace`)
 
-func (e *startError) Error() string {
-	return fmt.Sprintf("%s did not start as Chromium or Chrome would; name another program, or %s: %.1000s",
-		e.program, howToInstall(), strings.TrimRight(e.cause.Error(), ":\n"))
+// startError goes by the browser's last words, since only the browser knows what its sandbox needs of the system.
+func startError(program string, cause error) error {
+	if _, didNotRun := errors.AsType[*fs.PathError](cause); didNotRun {
+		return fmt.Errorf("cannot run the browser: %w", cause)
+	}
+	if sandboxComplaint.MatchString(cause.Error()) {
+		return fmt.Errorf("%w: allow user namespaces, or install Debian's chromium-sandbox or its like", ErrNoSandbox)
+	}
+	return fmt.Errorf("%s did not start as Chromium or Chrome would; name another program, or %s: %.1000s",
+		program, howToInstall(), strings.TrimRight(cause.Error(), ":\n"))
 }
-
-// sandboxFailed goes by the browser's last words, since only the browser knows what its sandbox needs of the system.
-func sandboxFailed(err error) bool {
-	failure, ok := errors.AsType[*startError](err)
-	return ok && sandboxComplaint.MatchString(failure.cause.Error())
-}
-
-var sandboxComplaint = regexp.MustCompile(`--no-sandbox|SUID sandbox|Failed to move to new namespace`)

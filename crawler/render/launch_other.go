@@ -1,8 +1,8 @@
-//go:build !linux
+//go:build unix && !linux
 
 package render
 
-import "github.com/chromedp/chromedp"
+import "syscall"
 
-// ownProcessGroup does nothing here. The browser ends with this process all the same, when its pipe closes.
-func ownProcessGroup(*chromedp.ExecAllocator) {}
+// dieWithParent does nothing here. The browser ends with this process all the same, when its pipe closes.
+func dieWithParent(*syscall.SysProcAttr) {}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/chromedp/cdproto/fetch"
@@ -27,14 +28,15 @@ func headerOf(request *network.Request) http.Header {
 // requestOf leaves out what says who asks, and how the reply may travel. The crawler decides those.
 func requestOf(request *network.Request) rendering.Request {
 	header := headerOf(request)
+	anonymous := !strings.Contains(header.Get("Cookie"), markerName+"=")
 	maps.DeleteFunc(header, func(name string, _ []string) bool {
-		return name == "User-Agent" || name == "Accept-Encoding" || strings.HasPrefix(name, "Sec-Ch-")
+		return name == "Cookie" || name == "User-Agent" || name == "Accept-Encoding" || strings.HasPrefix(name, "Sec-Ch-")
 	})
 	var body []byte
 	for _, part := range request.PostDataEntries {
 		body = append(body, part.Bytes...)
 	}
-	return rendering.Request{Method: request.Method, URL: request.URL, Header: header, Body: body}
+	return rendering.Request{Method: request.Method, URL: request.URL, Header: header, Body: body, Anonymous: anonymous}
 }
 
 // document makes the browser show a reply, whatever its status and however sloppy its type: the crawler has judged those.
@@ -51,21 +53,18 @@ func document(response rendering.Response) rendering.Response {
 	return rendering.Response{Status: http.StatusOK, Header: header, Body: response.Body}
 }
 
-// permission answers a preflight with yes, which saves the site a request. The browser still checks the reply to the call itself.
-func permission(request rendering.Request) rendering.Response {
-	return rendering.Response{Status: http.StatusNoContent, Header: http.Header{
-		"Access-Control-Allow-Origin":      request.Header["Origin"],
-		"Access-Control-Allow-Methods":     request.Header["Access-Control-Request-Method"],
-		"Access-Control-Allow-Headers":     request.Header["Access-Control-Request-Headers"],
-		"Access-Control-Allow-Credentials": {"true"},
-	}}
+// withheld are the headers of a reply that the browser does not get.
+var withheld = []string{
+	"Content-Encoding", "Content-Length", "Transfer-Encoding", // The body is whole, and decompressed.
+	"Set-Cookie", "Clear-Site-Data", // The crawl's jar keeps the cookies.
+	"Speculation-Rules", // The request for them looks like that for a worker's script.
 }
 
 func fulfilment(id fetch.RequestID, response rendering.Response) fetch.FulfillRequestParams {
-	var header []byte // in binary, since a cookie need not be UTF-8
+	var header []byte // in binary, since a value need not be UTF-8
 	for name, values := range response.Header {
-		if name == "Content-Encoding" || name == "Content-Length" || name == "Transfer-Encoding" {
-			continue // The body is whole, and decompressed.
+		if slices.Contains(withheld, name) {
+			continue
 		}
 		for _, value := range values {
 			header = fmt.Appendf(header, "%s: %s\x00", name, value)

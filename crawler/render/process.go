@@ -2,31 +2,31 @@ package render
 
 import (
 	"context"
-	"errors"
+	"os"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 
 	"github.com/mannerbot/mannerbot/internal/rendering"
 )
 
-// A browser that takes longer than hungAfter over a step of its own, with no page's script involved, is given up.
-const hungAfter = time.Minute
+// leastPatience is what a busy machine may need to open a tab, however short a page's time is.
+const leastPatience = 10 * time.Second
 
 // A process is one run of the browser. Its tabs, idle or at work, are at most maxTabs, if at most that many call render at once.
 type process struct {
 	root       context.Context // ends when the browser does
 	kill, wait func()
+	folder     string // all that it writes
 	maxTabs    int
 
 	mu       sync.Mutex
-	profiles map[string]cdp.BrowserContextID // each agent's cookies and storage
-	idle     []*tab                          // the oldest first
+	profiles map[string]*profile // by agent
+	idle     []*tab              // the oldest first
 	working  int
 }
 
@@ -39,35 +39,45 @@ func (p *process) alive() bool {
 	}
 }
 
-// stop asks the browser to leave, since one that is killed leaves files behind.
+// stop asks the browser to leave, since the helpers of one that is killed may go on writing files. A slow one is killed all the same.
 func (p *process) stop() error {
-	defer p.wait()
-	defer p.kill()
-	if !p.alive() {
-		return nil
+	if p.alive() {
+		ctx, cancel := context.WithTimeout(p.root, 10*time.Second)
+		defer cancel()
+		_ = chromedp.Cancel(ctx)
 	}
-	ctx, cancel := context.WithTimeout(p.root, 10*time.Second)
-	defer cancel()
-	if err := chromedp.Cancel(ctx); !errors.Is(err, context.DeadlineExceeded) {
-		return err
+	return p.discard()
+}
+
+// discard kills the browser, and removes its folder.
+func (p *process) discard() (err error) {
+	p.kill()
+	p.wait()
+	for range 20 {
+		if err = os.RemoveAll(p.folder); err == nil {
+			break
+		}
+		time.Sleep(100 * time.Millisecond) // Its helpers end a moment after it.
 	}
-	return nil // A slow one is killed, and its profile is removed all the same.
+	return err
 }
 
 func (p *process) render(ctx context.Context, page rendering.Page, files *fileCache) (rendering.Result, error) {
 	host := hostOf(page.URL)
+	// A browser that takes this long over a step of its own, with no script involved, has hung.
+	watchdog := time.AfterFunc(max(page.Timeout, leastPatience), p.kill)
 	t, err := p.take(page.Agent, host)
+	watchdog.Stop()
+	defer p.giveBack(t)
 	if err != nil {
-		p.kill() // A browser that cannot open a tab is of no more use.
 		return rendering.Result{}, err
 	}
-	defer p.giveBack(t)
 	t.host = host
 	return t.render(ctx, page, files)
 }
 
+// take returns a tab for the agent. giveBack must follow, even after an error.
 func (p *process) take(agent, host string) (*tab, error) {
-	defer time.AfterFunc(hungAfter, p.kill).Stop()
 	t := p.takeIdle(agent, host)
 	if t != nil && t.agent == agent && t.ctx.Err() == nil {
 		return t, nil
@@ -98,8 +108,8 @@ func (p *process) takeIdle(agent, host string) *tab {
 }
 
 func (p *process) giveBack(t *tab) {
-	reusable := t.clear()
-	if !reusable {
+	reusable := t != nil && t.clear()
+	if t != nil && !reusable {
 		t.close()
 	}
 	p.mu.Lock()
@@ -110,18 +120,18 @@ func (p *process) giveBack(t *tab) {
 	}
 }
 
-func (p *process) profile(agent string) (cdp.BrowserContextID, error) {
+func (p *process) profile(agent string) (*profile, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if id, ok := p.profiles[agent]; ok {
-		return id, nil
+	if known := p.profiles[agent]; known != nil {
+		return known, nil
 	}
 	created, err := chromedp.CallBrowser(p.root, target.CreateBrowserContext, target.CreateBrowserContextParams{})
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	p.profiles[agent] = created.BrowserContextID
-	return created.BrowserContextID, nil
+	p.profiles[agent] = &profile{id: created.BrowserContextID, sites: map[string]*siteCookies{}}
+	return p.profiles[agent], nil
 }
 
 func hostOf(url string) string {

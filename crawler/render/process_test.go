@@ -1,12 +1,9 @@
 package render
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"log/slog"
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -18,12 +15,7 @@ import (
 
 func TestACrashCostsOnePage(t *testing.T) {
 	s := newSite(t, nil)
-	s.browser = &Browser{Tabs: 1}
-	defer s.browser.Close()
-	var messages bytes.Buffer
-	if err := s.browser.Start(t.Context(), slog.New(slog.NewTextHandler(&messages, nil))); err != nil {
-		t.Fatal(err)
-	}
+	s.ownBrowser(t, 1)
 	works := func() {
 		t.Helper()
 		equal(t, "the page", shown(s.render(t, s.page(app(`show("done")`)))), "done")
@@ -45,9 +37,6 @@ func TestACrashCostsOnePage(t *testing.T) {
 		}
 		works()
 	}
-	if said := strings.Count(messages.String(), "sandbox"); said > 1 || os.Geteuid() == 0 && said == 0 {
-		t.Errorf("the sandbox is spoken of %d times: %s", said, &messages)
-	}
 }
 
 func TestCloseLeavesNothingBehind(t *testing.T) {
@@ -58,14 +47,18 @@ func TestCloseLeavesNothingBehind(t *testing.T) {
 	}
 	defer os.RemoveAll(folder)
 	t.Setenv("TMPDIR", folder)
-	s.browser = &Browser{}
+	s.ownBrowser(t, 0)
 	s.render(t, s.page(app("")))
+	own := s.browser.process.folder
 	process := chromedp.FromContext(s.browser.process.root).Browser.Process()
 	if err := s.browser.Close(); err != nil {
 		t.Error(err)
 	}
 	if left, err := os.ReadDir(folder); err != nil || len(left) > 0 {
 		t.Errorf("left %v, %v", left, err)
+	}
+	if _, err := os.Stat(own); err == nil {
+		t.Errorf("left %s", own)
 	}
 	if process.Kill() == nil {
 		t.Error("the browser was still running")

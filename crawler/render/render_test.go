@@ -2,9 +2,11 @@ package render
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -13,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mannerbot/mannerbot/internal/cookies"
 	"github.com/mannerbot/mannerbot/internal/rendering"
 )
 
@@ -39,12 +42,25 @@ func needBrowser(t testing.TB) {
 	if err != nil {
 		t.Skip(err)
 	}
+	findSandbox()
+}
+
+// findSandbox lets the tests, whose pages are their own, run where no sandbox can start.
+var findSandbox = sync.OnceFunc(func() {
+	shared.NoSandbox = errors.Is(shared.Start(context.Background(), nil), ErrNoSandbox)
+})
+
+// ownBrowser gives the site a browser that no other test uses.
+func (s *site) ownBrowser(t *testing.T, tabs int) {
+	s.browser = &Browser{Tabs: tabs, NoSandbox: shared.NoSandbox}
+	t.Cleanup(func() { s.browser.Close() })
 }
 
 // A site stands in for the crawler's gate. It has no socket.
 type site struct {
 	browser *Browser
 	agent   string
+	jar     *cookies.Jar
 	timeout time.Duration
 	latency time.Duration
 	files   map[string]string // by path, or by URL if on another host
@@ -56,10 +72,14 @@ type site struct {
 func newSite(t *testing.T, files map[string]string) *site {
 	t.Helper()
 	needBrowser(t)
-	return &site{browser: &shared, agent: "bot", timeout: time.Minute, files: files}
+	return &site{browser: &shared, agent: "bot", jar: cookies.NewJar(), timeout: time.Minute, files: files}
 }
 
 func (s *site) fetch(ctx context.Context, request rendering.Request) (rendering.Response, error) {
+	u, _ := url.Parse(request.URL)
+	if u != nil && !request.Anonymous && request.Header != nil {
+		request.Header.Add("Cookie", cookies.Header(s.jar, u, ""))
+	}
 	s.mu.Lock()
 	s.requests = append(s.requests, request)
 	s.mu.Unlock()
@@ -77,6 +97,16 @@ func (s *site) fetch(ctx context.Context, request rendering.Request) (rendering.
 	case strings.HasPrefix(path, "/moved/"):
 		response.Status = http.StatusFound
 		header.Set("Location", strings.TrimPrefix(path, "/moved"))
+	case strings.HasPrefix(path, "/set?"):
+		line, _ := url.QueryUnescape(u.RawQuery)
+		header.Set("Set-Cookie", line)
+		cookies.Store(s.jar, u, header["Set-Cookie"])
+	case strings.HasPrefix(path, "https://api.test/"):
+		header.Set("Access-Control-Allow-Headers", "*")
+	case strings.HasSuffix(path, ".m3u8"):
+		header.Set("Content-Type", "application/vnd.apple.mpegurl")
+	case path == "/closed":
+		response.Status = http.StatusForbidden
 	case path == "/down":
 		response.Status = 599
 	case strings.HasSuffix(path, ".js"):
@@ -89,7 +119,7 @@ func (s *site) page(html string) rendering.Page {
 	header := http.Header{"Content-Type": {"text/html; charset=utf-8"}}
 	return rendering.Page{
 		URL: origin + "/dir/page", Response: rendering.Response{Status: http.StatusOK, Header: header, Body: []byte(html)},
-		Agent: s.agent, UserAgent: s.agent + "/1.0", Timeout: s.timeout, Fetch: s.fetch,
+		Agent: s.agent, UserAgent: s.agent + "/1.0", Timeout: s.timeout, Fetch: s.fetch, Cookies: s.jar,
 	}
 }
 
@@ -134,7 +164,8 @@ func equal[T any](t *testing.T, what string, got, want T) {
 func TestPutOffWorkIsAwaited(t *testing.T) {
 	files := map[string]string{
 		"/api": "done", "/late.js": `show("done")`, "/module.js": `export {default} from "./leaf.js"`, "/leaf.js": `export default "done"`,
-		"/worker.js": `importScripts("/part.js")`, "/part.js": `fetch("/api").then((r) => r.text()).then((text) => postMessage(text))`,
+		"/dir/shared.js": `onconnect = ({ports}) => fetch("../api").then((r) => r.text()).then((text) => ports[0].postMessage(text))`,
+		"/worker.js":     `importScripts("/part.js")`, "/part.js": `fetch("/api").then((r) => r.text()).then((text) => postMessage(text))`,
 	}
 	for name, script := range map[string]string{
 		"timer after a call": `fetch("/api").then((r) => r.text()).then((text) => setTimeout(show, 500, text))`,
@@ -146,10 +177,11 @@ func TestPutOffWorkIsAwaited(t *testing.T) {
 		"frames":             `let n = 0; (function next() { ++n < 5 ? requestAnimationFrame(next) : show("done") })()`,
 		"sliced work": `const {port1, port2} = new MessageChannel(), end = Date.now() + 300;
 			port1.onmessage = () => Date.now() < end ? port2.postMessage(0) : show("done"); port2.postMessage(0)`,
-		"observer":  `new IntersectionObserver(() => show("done")).observe(document.body)`,
-		"database":  `indexedDB.open("db").onsuccess = () => show("done")`,
-		"worker":    `new Worker("/worker.js").onmessage = (event) => show(event.data)`,
-		"far timer": `setTimeout(show, 60000, "never"); show("done")`,
+		"shared worker": `const {port} = new SharedWorker("/dir/shared.js"); port.onmessage = (event) => show(event.data)`,
+		"observer":      `new IntersectionObserver(() => show("done")).observe(document.body)`,
+		"database":      `indexedDB.open("db").onsuccess = () => show("done")`,
+		"worker":        `new Worker("/worker.js").onmessage = (event) => show(event.data)`,
+		"far timer":     `setTimeout(show, 60000, "never"); show("done")`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, files)
@@ -165,22 +197,24 @@ func TestOnlyFilesAndCallsAreFetched(t *testing.T) {
 		"/a.css": `@font-face { font-family: f; src: url(/f.woff2) } body { font-family: f; background: url(/paper) }`,
 		"/b.js":  `show(navigator.userAgent)`,
 	})
-	s.browser = &Browser{} // The shared one may have these files in its cache.
-	defer s.browser.Close()
-	result := s.render(t, s.page(`<link rel=stylesheet href=/a.css><link rel=prefetch href=/ahead><link rel=icon href=/icon>
+	s.ownBrowser(t, 0) // The shared one may have these files in its cache.
+	page := s.page(`<link rel=compression-dictionary href=/words><link rel=stylesheet href=/a.css><link rel=prefetch href=/ahead><link rel=icon href=/icon>
 		<link rel=manifest href=/manifest><script type=speculationrules>{"prefetch": [{"urls": ["/guess"]}]}</script>
 		<img src=/picture><video src=/film autoplay></video><iframe src=/frame></iframe><object data=/object></object>
 		<script src="https://www.googletagmanager.com/gtag/js?id=1"></script><script src=/private/a.js></script>
-		<form action=/form><input name=childNodes></form>`+app(`
+		<form action=/form><input name=childNodes></form>` + app(`
 		fetch("https://api.test/find", {method: "POST", headers: {"Content-Type": "application/json"}, body: "{}"});
 		fetch("/blob", {method: "POST", body: new Blob(["bytes"])}); fetch("/head", {method: "HEAD"});
-		fetch("/moved/private/b"); fetch("/50%off"); fetch("/photo.JPG"); fetch("/beacon", {method: "POST", keepalive: true});
+		fetch("/moved/private/b"); fetch("/50%off"); fetch("/beacon", {method: "POST", keepalive: true});
 		window.fetchLater?.("/beacon", {activateAfter: 0});
 		navigator.sendBeacon("/beacon"); new EventSource("/events"); alert(1); confirm(2); document.forms[0].submit();
-		fetch("/item", {method: "DELETE"})`)+`<script src=/moved/b.js></script>`))
+		fetch("/item", {method: "DELETE"})`) + `<script src=/moved/b.js></script>`)
+	page.Header.Set("Speculation-Rules", `"/rules"`)
+	result := s.render(t, page)
+	equal(t, "prefetched", result.Prefetched, []string{origin + "/ahead"})
 	equal(t, "requests", s.asked(), []string{
 		"GET /50%off", "GET /a.css", "GET /b.js", "GET /moved/b.js", "GET /moved/private/b", "GET /private/a.js", "GET /private/b",
-		"HEAD /head", "POST /blob bytes", "POST https://api.test/find {}",
+		"HEAD /head", "OPTIONS https://api.test/find", "POST /blob bytes", "POST https://api.test/find {}",
 	})
 	equal(t, "the page", shown(result), "bot/1.0")
 	equal(t, "blocked", result.Blocked, []string{origin + "/private/a.js", origin + "/private/b"})
@@ -285,10 +319,10 @@ func TestAPageLeavesNothingToTheNext(t *testing.T) {
 
 func TestAgentsShareNothing(t *testing.T) {
 	s := newSite(t, nil)
-	s.browser = &Browser{Tabs: 1}
-	defer s.browser.Close()
+	s.ownBrowser(t, 1)
+	jars := map[string]*cookies.Jar{"a": cookies.NewJar(), "b": cookies.NewJar()}
 	for _, step := range []struct{ agent, want string }{{"a", "|null"}, {"b", "|null"}, {"a", "by=a/1.0|a/1.0"}} {
-		s.agent = step.agent
+		s.agent, s.jar = step.agent, jars[step.agent]
 		result := s.render(t, s.page(`<script src=/lib.js></script>`+app(`show(document.cookie + "|" + localStorage.getItem("by"));
 			document.cookie = "by=" + navigator.userAgent + "; path=/"; localStorage.by = navigator.userAgent; fetch("/api")`)))
 		equal(t, "what "+step.agent+" finds", shown(result), step.want)
@@ -361,7 +395,43 @@ func TestTheDOMKeepsTheStylesOfScripts(t *testing.T) {
 	}
 }
 
-func TestAPassingFaultIsTold(t *testing.T) {
+func TestWhatWentWrongIsTold(t *testing.T) {
 	s := newSite(t, nil)
-	equal(t, "the faults", s.render(t, s.page(app(`fetch("/down"); fetch("/up")`))).Faulty, []string{origin + "/down"})
+	result := s.render(t, s.page(app(`fetch("/up").then(() => fetch("/closed")).then(() => fetch("/down")).then(() => missing())`)))
+	equal(t, "the failures", fmt.Sprint(result.Failed), fmt.Sprint([]rendering.Failure{
+		{URL: origin + "/closed", Why: origin + "/closed answered 403"}, {URL: origin + "/down", Why: origin + "/down answered 599", IsPassing: true},
+	}))
+	equal(t, "the script's error", result.ScriptError, "ReferenceError: missing is not defined")
+}
+
+func TestACallIsJudgedByItsReplyAndNotItsPath(t *testing.T) {
+	s := newSite(t, map[string]string{"/api/files/leek.png": "a leek"})
+	result := s.render(t, s.page(app(`fetch("/api/files/leek.png").then((r) => r.text()).then(show)
+		.then(() => fetch("/film.m3u8")).catch(() => show(", no film"))`)))
+	equal(t, "the page", shown(result), "a leek, no film")
+}
+
+func TestOnlyTheSiteAnswersAPreflight(t *testing.T) {
+	s := newSite(t, nil)
+	result := s.render(t, s.page(app(`const post = {method: "POST", headers: {"Content-Type": "application/json"}};
+		fetch("https://bank.test/pay", post).catch(() => fetch("https://api.test/item", {method: "PUT"})).catch(() => show("refused"))`)))
+	equal(t, "the page", shown(result), "refused")
+	equal(t, "requests", s.asked(), []string{"OPTIONS https://bank.test/pay"})
+	equal(t, "incomplete", result.Incomplete, "a PUT request to https://api.test/item was not sent")
+}
+
+func TestADeadlineDoesNotCountOurWait(t *testing.T) {
+	for name, script := range map[string]string{
+		"signal":         `const signal = AbortSignal.timeout(700); fetch("/a", {signal}).then(() => fetch("/b", {signal})).then(() => show("done"))`,
+		"controller":     `const c = new AbortController(); setTimeout(() => c.abort(), 700); fetch("/a", c).then(() => show("done"))`,
+		"XMLHttpRequest": `const r = new XMLHttpRequest(); r.open("GET", "/a"); r.timeout = 700; r.onload = () => show("done"); r.send()`,
+		"it still ends":  `AbortSignal.timeout(50).onabort = () => show("done"); setTimeout(() => {}, 300)`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t, nil)
+			s.latency = 1500 * time.Millisecond
+			equal(t, "the page", shown(s.render(t, s.page(app(script)))), "done")
+		})
+	}
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -37,12 +38,15 @@ func ready(response rendering.Response) source {
 type tally struct {
 	files, calls int
 	announced    map[string]bool
+	urls         map[network.RequestID]string // of the requests that were news
 	repeats      map[string]int
 	lastAnswers  map[string]source
 }
 
 func newTally() tally {
-	return tally{announced: map[string]bool{}, repeats: map[string]int{}, lastAnswers: map[string]source{}}
+	return tally{
+		announced: map[string]bool{}, urls: map[network.RequestID]string{}, repeats: map[string]int{}, lastAnswers: map[string]source{},
+	}
 }
 
 // isNews reports whether a request may bring the page something new, so that the page is not yet at rest.
@@ -70,10 +74,10 @@ func (v *visit) route(paused *fetch.EventRequestPaused) source {
 		return v.routeFile(requestOf(paused.Request))
 	case call:
 		return v.routeCall(requestOf(paused.Request))
-	case preflight:
-		return ready(permission(requestOf(paused.Request)))
+	case prefetch:
+		v.note(func(r *rendering.Result) { r.Prefetched = append(r.Prefetched, paused.Request.URL) })
 	case write:
-		v.fallShort("a %s request to %s was not sent", paused.Request.Method, paused.Request.URL)
+		v.fallShort("a %s request to %s was not sent", intendedMethod(paused.Request), paused.Request.URL)
 	}
 	return refusal
 }
@@ -84,7 +88,7 @@ func (v *visit) routeFile(request rendering.Request) source {
 		return v.tooMany(maxFiles, "scripts and stylesheets")
 	}
 	return v.watched(file, request.URL, func() (rendering.Response, error) {
-		return v.files.get(v.fetchCtx, v.page.Agent, request, v.page.Fetch)
+		return v.files.get(v.fetchCtx, v.page.Agent, request, v.fetch)
 	})
 }
 
@@ -93,11 +97,11 @@ func (v *visit) routeCall(request rendering.Request) source {
 	if v.tally.calls > maxCalls {
 		return v.tooMany(maxCalls, "calls")
 	}
-	key := fmt.Sprintf("%s %s %v %s", request.Method, request.URL, request.Header, request.Body)
+	key := fmt.Sprintf("%s %s %v %s %t", request.Method, request.URL, request.Header, request.Body, request.Anonymous)
 	if last := v.tally.lastAnswers[key]; last != nil {
 		return last
 	}
-	get := v.watched(call, request.URL, func() (rendering.Response, error) { return v.page.Fetch(v.fetchCtx, request) })
+	get := v.watched(call, request.URL, func() (rendering.Response, error) { return v.fetch(v.fetchCtx, request) })
 	v.tally.repeats[key]++
 	if v.tally.repeats[key] == maxRepeats {
 		get = sync.OnceValues(get)
@@ -121,17 +125,35 @@ func (v *visit) watched(kind kind, url string, get source) source {
 		}
 		defer v.traffic.endFetch()
 		response, err := get()
+		failure := rendering.Failure{URL: url, IsPassing: errors.Is(err, rendering.ErrPassing) || pace.IsFault(response.Status)}
 		switch {
 		case errors.Is(err, rendering.ErrBlocked):
-			v.noteBlocked(url)
+			v.note(func(r *rendering.Result) { r.Blocked = append(r.Blocked, url) })
 		case err != nil:
-			v.fallShort("%s could not be fetched: %v", url, err)
-		case pace.IsFault(response.Status), kind == file && response.Status >= http.StatusBadRequest:
-			v.fallShort("%s answered %d", url, response.Status)
-		}
-		if errors.Is(err, rendering.ErrPassing) || pace.IsFault(response.Status) {
-			v.noteFaulty(url)
+			failure.Why = fmt.Sprintf("%s could not be fetched: %v", url, err)
+			v.noteFailure(failure, true)
+		case response.Status >= http.StatusBadRequest:
+			failure.Why = fmt.Sprintf("%s answered %d", url, response.Status)
+			// Many pages expect a call to be refused, such as one that asks who is logged in.
+			v.noteFailure(failure, kind == file || failure.IsPassing)
+		case kind == call && isStream(response.Header):
+			return refusal()
 		}
 		return response, err
 	}
+}
+
+// fetch sends a request with the cookies that scripts have set by now, and shows them those of its reply.
+func (v *visit) fetch(ctx context.Context, request rendering.Request) (rendering.Response, error) {
+	if request.Anonymous {
+		return v.page.Fetch(ctx, request)
+	}
+	if err := v.cookies.sync(ctx); err != nil {
+		return rendering.Response{}, err
+	}
+	response, err := v.page.Fetch(ctx, request)
+	if err == nil && response.Header["Set-Cookie"] != nil {
+		err = v.cookies.sync(ctx)
+	}
+	return response, err
 }

@@ -1,6 +1,7 @@
 // Runs before a page's own scripts, and follows the work that they have put off.
 // __mannerbotSettle() is called in a lull in the page's requests, and resolves when that work has run out.
 // Its value is false if no script may run.
+// __mannerbotIgnoreTimers() leaves the timers that run by now out of later waits, with all that they start.
 // __mannerbotStoppedPoll() returns the last URL of a timer that was stopped for polling, or "".
 // __mannerbotEnd() drops what is left of it, with the page.
 (() => {
@@ -13,8 +14,10 @@
   // A shorter timeout than MIN_PERIOD may be a framework's way to run any task.
   const MAX_POLLS = 10;
   const MIN_PERIOD = 100;
+  // A timeout this long may be a call's deadline, so it does not count the time that calls wait for the site's pace.
+  const MIN_DEADLINE = 250;
 
-  const { Promise, matchMedia, setTimeout, requestAnimationFrame } = window;
+  const { Promise, matchMedia, queueMicrotask, setTimeout, requestAnimationFrame } = window;
   const now = performance.now.bind(performance);
   const postTask = scheduler.postTask.bind(scheduler);
   const { then } = Promise.prototype;
@@ -25,11 +28,13 @@
   const workers = [];
   let ended = false;
 
+  /** @param {object | undefined} owner @param {string} name @param {ProxyHandler<Function>} around */
   function wrap(owner, name, around) {
     if (typeof owner?.[name] === "function") owner[name] = new Proxy(owner[name], around);
   }
 
   // after calls follow(result, self, args) for each call of a method.
+  /** @param {object | undefined} owner @param {string} name @param {(result: any, self: any, args: any[]) => unknown} follow */
   function after(owner, name, follow) {
     wrap(owner, name, {
       apply(method, self, args) {
@@ -40,6 +45,7 @@
     });
   }
 
+  /** @param {EventTarget} target @param {...string} events */
   function awaitEvent(target, ...events) {
     work.set(target, 0);
     for (const event of events) listen.call(target, event, () => work.delete(target), { once: true });
@@ -50,6 +56,7 @@
   let asked;
   let stoppedPoll = "";
 
+  /** @param {Function} callback @param {() => unknown} run */
   function runTimer(callback, run) {
     const urls = polls.get(callback) ?? new Set();
     asked = undefined;
@@ -63,31 +70,84 @@
 
   const isPolling = (callback) => polls.get(callback)?.size >= MAX_POLLS;
 
+  // The page's own clock stands still while a call is open.
+  let openCalls = 0;
+  let openSince = 0;
+  let waited = 0;
+  const ownTime = () => (openCalls > 0 ? openSince : now()) - waited;
+
+  /** @returns {() => void} what to call when the call has its answer */
+  function openCall() {
+    if (openCalls++ === 0) openSince = now();
+    return () => {
+      if (--openCalls === 0) waited += now() - openSince;
+    };
+  }
+
+  // A callback belongs to the era in which it was scheduled, or else to that of the callback that scheduled it.
+  let era = 0;
+  let runningEra;
+  const scheduled = new Set();
+
+  /** @param {string} kind @param {string} start @param {string} stop @param {boolean} repeats */
   function followCallbacks(kind, start, stop, repeats) {
     const cancel = window[stop];
+    const drop = (/** @type {number} */ id) => {
+      scheduled.delete(kind + id);
+      work.delete(kind + id);
+      cancel(id);
+    };
     wrap(window, start, {
       apply(schedule, _, [callback, delay, ...rest]) {
-        const due = () => now() + (Number(delay) || 0);
         const task = typeof callback === "function" ? callback : () => (0, eval)(callback);
         const mayPoll = repeats || delay >= MIN_PERIOD;
-        const id = schedule(function (...args) {
-          work.delete(kind + id);
-          if (ended || (mayPoll && isPolling(task))) return cancel(id);
-          if (repeats) work.set(kind + id, due());
-          const run = () => task.apply(this, args);
-          return mayPoll ? runTimer(task, run) : run();
+        const deadline = !repeats && delay >= MIN_DEADLINE ? ownTime() + (delay | 0) : 0;
+        const born = runningEra ?? era;
+        const expect = (/** @type {unknown} */ wait) => born === era && work.set(kind + id, now() + (Number(wait) || 0));
+        const id = schedule(function fire(...args) {
+          if (!scheduled.has(kind + id)) return;
+          if (ended || (mayPoll && isPolling(task))) return drop(id);
+          const left = deadline - ownTime();
+          if (left > POLL) {
+            expect(left);
+            return setTimeout(fire, left, ...args);
+          }
+          if (repeats) expect(delay);
+          else drop(id);
+          runningEra = born;
+          try {
+            const run = () => task.apply(this, args);
+            return mayPoll ? runTimer(task, run) : run();
+          } finally {
+            // What awaited this callback runs first.
+            queueMicrotask(() => (runningEra = undefined));
+          }
         }, delay, ...rest);
-        work.set(kind + id, due());
+        scheduled.add(kind + id);
+        expect(delay);
         return id;
       },
     });
-    wrap(window, stop, {
-      apply(_, __, [id]) {
-        work.delete(kind + id);
-        return cancel(id);
-      },
-    });
+    wrap(window, stop, { apply: (_, __, [id]) => drop(id) });
   }
+
+  function ignoreTimers() {
+    era++;
+    for (const key of scheduled) work.delete(key);
+  }
+
+  AbortSignal.timeout = (/** @type {number} */ delay) => {
+    const controller = new AbortController();
+    const deadline = ownTime() + delay;
+    setTimeout(function check() {
+      const left = deadline - ownTime();
+      if (left > 0) setTimeout(check, Math.max(left, POLL));
+      else controller.abort(new DOMException("signal timed out", "TimeoutError"));
+    }, delay);
+    return controller.signal;
+  };
+  // The crawler's own timeout bounds a call.
+  Object.defineProperty(XMLHttpRequest.prototype, "timeout", { set() {} });
 
   followCallbacks("timer", "setTimeout", "clearTimeout", false);
   followCallbacks("timer", "setInterval", "clearInterval", true);
@@ -114,9 +174,17 @@
     }
   }
 
-  after(window, "fetch", (_, __, [resource]) => (asked = String(resource?.url ?? resource)));
+  after(window, "fetch", (promise, _, [resource]) => {
+    asked = String(resource?.url ?? resource);
+    const close = openCall();
+    then.call(promise, close, close);
+  });
   after(XMLHttpRequest.prototype, "open", (_, __, [, url]) => (asked = String(url)));
-  after(XMLHttpRequest.prototype, "send", (_, request) => request.readyState < 4 && awaitEvent(request, "loadend"));
+  after(XMLHttpRequest.prototype, "send", (_, request) => {
+    if (request.readyState === XMLHttpRequest.DONE) return;
+    awaitEvent(request, "loadend");
+    listen.call(request, "loadend", openCall(), { once: true });
+  });
   after(IDBFactory.prototype, "open", (request) => awaitEvent(request, "success", "error"));
   after(IDBDatabase.prototype, "transaction", (transaction) => awaitEvent(transaction, "complete", "abort"));
   after(Worker.prototype, "postMessage", (_, worker) => awaitEvent(worker, "message", "error"));
@@ -144,6 +212,7 @@
   const isAnimated = () =>
     document.getAnimations().some((a) => a.playState === "running" && a.effect?.getComputedTiming().endTime < Infinity);
 
+  /** @param {number} since */
   function isBusy(since) {
     let next = document.readyState === "complete" ? Infinity : 0;
     for (const due of work.values()) next = Math.min(next, due);
@@ -182,6 +251,7 @@
 
   Object.defineProperties(window, {
     __mannerbotSettle: { value: settle },
+    __mannerbotIgnoreTimers: { value: ignoreTimers },
     __mannerbotStoppedPoll: { value: () => stoppedPoll },
     __mannerbotEnd: { value: end },
   });

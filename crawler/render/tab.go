@@ -35,6 +35,8 @@ var (
 	confineScript string
 	//go:embed settle.js
 	settleScript string
+	//go:embed explore.js
+	exploreScript string
 
 	errTabCrashed = errors.New("its tab died")
 )
@@ -45,18 +47,21 @@ type tab struct {
 	crash   context.CancelCauseFunc
 	close   func()
 	agent   string
+	profile *profile
 	host    string // of the last page
 	pages   int
 	stuck   bool
 	current atomic.Pointer[visit]
 }
 
-func openTab(root context.Context, agent string, profile cdp.BrowserContextID) (*tab, error) {
-	t := &tab{agent: agent}
+func openTab(root context.Context, agent string, profile *profile) (*tab, error) {
+	t := &tab{agent: agent, profile: profile}
 	ctx, closeTab := chromedp.NewContext(root,
-		chromedp.WithExistingBrowserContext(profile), chromedp.WithRuntimeDisabled(), chromedp.WithListener(t.hear))
+		chromedp.WithExistingBrowserContext(profile.id), chromedp.WithRuntimeDisabled(), chromedp.WithListener(t.hear))
 	t.ctx, t.crash = context.WithCancelCause(ctx)
 	t.close = closeTab
+	// A tab whose process dies answers no more, and only closing it ends the calls that wait for it.
+	defer context.AfterFunc(t.ctx, closeTab)()
 	if err := chromedp.Do(ctx); err != nil {
 		t.close()
 		return nil, err
@@ -67,7 +72,7 @@ func openTab(root context.Context, agent string, profile cdp.BrowserContextID) (
 		send(ctx, dom.Disable, cdp.Empty{}),
 		send(ctx, log.Disable, cdp.Empty{}),
 		send(ctx, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(1)), MaxResourceBufferSize: new(int64(1))}),
-		send(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: confineScript + settleScript}),
+		send(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: confineScript + settleScript + exploreScript}),
 		send(ctx, fetch.Enable, fetch.EnableParams{}),
 	)
 	if err != nil {
@@ -119,7 +124,8 @@ func (t *tab) render(ctx context.Context, p rendering.Page, files *fileCache) (r
 	defer context.AfterFunc(ctx, cancel)()
 
 	t.pages++
-	v := newVisit(ctx, p, files)
+	v := newVisit(ctx, p, files, t.profile.enter(t.ctx, p))
+	defer v.cookies.leave()
 	t.current.Store(v)
 	err := v.run(work)
 	t.current.Store(nil)

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
@@ -23,7 +22,6 @@ import (
 )
 
 const (
-	defaultTimeout = 30 * time.Second
 	maxNavigations = 1000
 	maxDOM         = 32 << 20 // characters
 )
@@ -35,8 +33,12 @@ var snapshotScript string
 type visit struct {
 	page    rendering.Page
 	files   *fileCache
+	cookies *pageCookies
 	traffic *traffic
 	spent   atomic.Bool // whether it has gone past a limit on requests
+
+	frame   cdp.FrameID // empty until the page is shown
+	fullest []byte      // the DOM before a click that took content away
 
 	fetchCtx   context.Context
 	endFetches context.CancelFunc
@@ -50,9 +52,8 @@ type visit struct {
 	result rendering.Result
 }
 
-func newVisit(ctx context.Context, p rendering.Page, files *fileCache) *visit {
-	p.Timeout = cmp.Or(p.Timeout, defaultTimeout)
-	v := &visit{page: p, files: files, traffic: newTraffic(p.Timeout), tally: newTally()}
+func newVisit(ctx context.Context, p rendering.Page, files *fileCache, cookies *pageCookies) *visit {
+	v := &visit{page: p, files: files, cookies: cookies, traffic: newTraffic(p.Timeout), tally: newTally()}
 	v.fetchCtx, v.endFetches = context.WithCancel(ctx)
 	return v
 }
@@ -64,12 +65,15 @@ func (v *visit) run(ctx context.Context) error {
 	defer context.AfterFunc(v.traffic.timeUp, cancel)()
 
 	patience := max(v.page.Timeout, grace)
-	frame, err := v.show(own)
+	err := v.show(own)
 	if err == nil {
 		err = v.awaitRest(own)
 	}
+	if err == nil {
+		err = v.explore(own)
+	}
 	if err != nil && v.traffic.timeUp.Err() != nil {
-		if frame == "" {
+		if v.frame == "" {
 			return fmt.Errorf("the browser did not open the page within %v", v.page.Timeout)
 		}
 		v.fallShort("the page was still busy after %v", v.page.Timeout)
@@ -78,7 +82,7 @@ func (v *visit) run(ctx context.Context) error {
 	if err == nil {
 		ctx, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
-		err = v.read(ctx, frame)
+		err = v.read(ctx)
 	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
@@ -89,21 +93,25 @@ func (v *visit) run(ctx context.Context) error {
 	return nil
 }
 
-func (v *visit) show(ctx context.Context) (cdp.FrameID, error) {
+func (v *visit) show(ctx context.Context) error {
 	if err := send(ctx, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: v.page.UserAgent}); err != nil {
-		return "", err
+		return err
 	}
 	if strings.Contains(v.page.URL, "#") {
 		// If the tab's last page differed only in its fragment, the browser would merely scroll.
 		if err := send(ctx, page.Navigate, page.NavigateParams{URL: "about:blank"}); err != nil {
-			return "", err
+			return err
 		}
+	}
+	if err := v.cookies.sync(ctx); err != nil {
+		return err
 	}
 	navigation, err := chromedp.Call(ctx, page.Navigate, page.NavigateParams{URL: v.page.URL})
 	if err == nil && navigation.ErrorText != "" {
 		err = errors.New(navigation.ErrorText)
 	}
-	return navigation.FrameID, err
+	v.frame = navigation.FrameID
+	return err
 }
 
 // awaitRest returns once the page's timers and tasks have run out within one lull in its requests.
@@ -132,35 +140,51 @@ func (v *visit) awaitRest(ctx context.Context) error {
 	}
 }
 
-func (v *visit) read(ctx context.Context, frame cdp.FrameID) error {
-	notes, err := chromedp.Run(ctx, chromedp.Evaluate[[2]string]("[__mannerbotNavigations(), __mannerbotStoppedPoll()]"))
+// read takes what the page has done, and what it shows.
+func (v *visit) read(ctx context.Context) error {
+	type notes struct {
+		Navigations, Prefetched, Error, StoppedPoll string // lists have a URL to a line
+		Reloads                                     bool
+	}
+	said, err := chromedp.Run(ctx, chromedp.Evaluate[notes]("({...__mannerbotNotes(), StoppedPoll: __mannerbotStoppedPoll()})"))
 	if err != nil {
 		return err
 	}
-	navigations, stoppedPoll := notes[0], notes[1]
-	for url := range strings.SplitSeq(navigations, "\n") {
+	if err := v.cookies.sync(ctx); err != nil {
+		return err
+	}
+	for url := range strings.SplitSeq(said.Navigations, "\n") {
 		v.noteNavigation(url)
 	}
-	if stoppedPoll != "" {
-		v.fallShort("a timer kept asking for more, and was stopped after %.200s", stoppedPoll)
+	if said.StoppedPoll != "" {
+		v.fallShort("a timer kept asking for more, and was stopped after %.200s", said.StoppedPoll)
 	}
+	dom := v.fullest
+	if dom == nil {
+		dom, err = v.snapshot(ctx)
+	}
+	v.note(func(r *rendering.Result) {
+		r.DOM, r.ScriptError, r.Reloads, r.HasSetCookie = dom, said.Error, said.Reloads, v.cookies.haveChanged()
+		r.Prefetched = append(r.Prefetched, strings.Fields(said.Prefetched)...)
+	})
+	return err
+}
+
+func (v *visit) snapshot(ctx context.Context) ([]byte, error) {
 	// In a world of its own, the snapshot is safe from what the page's scripts have redefined. With a name, the tab makes only one.
-	world, err := chromedp.Call(ctx, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: frame, WorldName: "mannerbot"})
+	world, err := chromedp.Call(ctx, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: v.frame, WorldName: "mannerbot"})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	inWorld := func(p *runtime.EvaluateParams) { p.ContextID = world.ExecutionContextID }
 	html, err := chromedp.Run(ctx, chromedp.Evaluate[string](fmt.Sprintf("(%s)(%d)", snapshotScript, maxDOM), inWorld))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if html == "" {
-		return fmt.Errorf("its scripts made it larger than %d MiB", maxDOM>>20)
+		return nil, fmt.Errorf("its scripts made it larger than %d MiB", maxDOM>>20)
 	}
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.result.DOM = []byte(html)
-	return nil
+	return []byte(html), nil
 }
 
 // end returns the result, when no call of Fetch is under way.
@@ -171,8 +195,10 @@ func (v *visit) end() rendering.Result {
 	v.mu.Unlock()
 	v.endFetches()
 	v.traffic.end()
-	slices.Sort(result.Blocked)
-	result.Blocked = slices.Compact(result.Blocked)
+	for _, urls := range []*[]string{&result.Blocked, &result.Prefetched} {
+		slices.Sort(*urls)
+		*urls = slices.Compact(*urls)
+	}
 	return result
 }
 
@@ -182,6 +208,7 @@ func (v *visit) hear(event any) {
 	case *network.EventRequestWillBeSent:
 		// The end of another loader's request, such as a worker's, may never be told here.
 		if v.loader != "" && event.LoaderID == v.loader && v.tally.isNews(event.Request, event.Type) {
+			v.tally.urls[event.RequestID] = event.Request.URL
 			v.traffic.await(event.RequestID)
 		}
 	case *network.EventResponseReceived:
@@ -192,6 +219,9 @@ func (v *visit) hear(event any) {
 	case *network.EventLoadingFinished:
 		v.traffic.arrive(event.RequestID)
 	case *network.EventLoadingFailed:
+		if url := v.tally.urls[event.RequestID]; url != "" && event.CorsErrorStatus != nil {
+			v.noteFailure(rendering.Failure{URL: url, Why: url + " does not let this page read it (CORS)"}, false)
+		}
 		v.traffic.arrive(event.RequestID)
 	case *page.EventWindowOpen:
 		v.noteNavigation(event.URL)
@@ -216,21 +246,26 @@ func (v *visit) noteNavigation(url string) {
 	v.result.Navigations = append(v.result.Navigations, url)
 }
 
-func (v *visit) noteBlocked(url string) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.result.Blocked = append(v.result.Blocked, url)
-}
-
-func (v *visit) noteFaulty(url string) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.result.Faulty = append(v.result.Faulty, url)
+// noteFailure notes a request that failed, and that the page falls short by it if it is sure to.
+func (v *visit) noteFailure(failure rendering.Failure, fallsShort bool) {
+	v.note(func(r *rendering.Result) {
+		r.Failed = append(r.Failed, failure)
+		if failure.IsPassing {
+			r.Faulty = append(r.Faulty, failure.URL)
+		}
+	})
+	if fallsShort {
+		v.fallShort("%s", failure.Why)
+	}
 }
 
 // fallShort notes why the page may not be whole. The first reason stands.
 func (v *visit) fallShort(format string, args ...any) {
+	v.note(func(r *rendering.Result) { r.Incomplete = cmp.Or(r.Incomplete, fmt.Sprintf(format, args...)) })
+}
+
+func (v *visit) note(change func(*rendering.Result)) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.result.Incomplete = cmp.Or(v.result.Incomplete, fmt.Sprintf(format, args...))
+	change(&v.result)
 }

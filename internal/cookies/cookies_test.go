@@ -154,3 +154,24 @@ func TestReadFileNamesTheFaultButNoValue(t *testing.T) {
 		}
 	}
 }
+
+func TestScriptsSeeOnlyWhatIsKnownNotToBeHTTPOnly(t *testing.T) {
+	file, err := parseFile("#HttpOnly_www.a.test\tFALSE\t/\tFALSE\t0\tlogin\t1\n.a.test\tTRUE\t/\tFALSE\t0\ttoken\t2\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	users, _ := cookiejar.New(nil)
+	Store(users, home, []string{"login=1"})
+	adopted := Adopt(users)
+	Store(adopted, home, []string{"token=2; Domain=a.test"})
+	token := Place{Name: "token", Domain: ".a.test", Path: "/"}
+	for _, jar := range []*Jar{file, adopted} {
+		Store(jar, home, []string{"hidden=3; HttpOnly", "gone=4; Max-Age=0", "stray=5; Domain=b.test"})
+		if got := jar.ForScripts("a.test"); len(got) != 1 || got[token].Value != "2" {
+			t.Errorf("scripts see %v", got)
+		}
+		jar.SetByScript(token, ScriptCookie{Value: "new"})
+		jar.SetByScript(Place{Name: "hidden", Domain: "www.a.test", Path: "/"}, ScriptCookie{Value: "mine"})
+		wantHeader(t, jar, home, "", "login=1; token=new; hidden=3")
+	}
+}

@@ -53,18 +53,18 @@ func ReadFile(name string) (http.CookieJar, error) {
 	return jar, nil
 }
 
-func parseFile(text string) (*boundedJar, error) {
+func parseFile(text string) (*Jar, error) {
 	if len(text) > maxFileBytes {
 		return nil, fmt.Errorf("it is over %d MiB: export only the cookies of the sites to crawl", maxFileBytes>>20)
 	}
 	if json.Valid([]byte(text)) {
 		return nil, errors.New("it is JSON: " + exportAgain)
 	}
-	jar := newJar()
+	jar := NewJar()
 	var number, live, expired int
 	for line := range strings.Lines(lineEnds.Replace(text)) {
 		number++
-		line = strings.TrimPrefix(strings.TrimSpace(line), httpOnly)
+		line, isHTTPOnly := strings.CutPrefix(strings.TrimSpace(line), httpOnly)
 		if line == "" || line[0] == '#' {
 			continue
 		}
@@ -76,6 +76,7 @@ func parseFile(text string) (*boundedJar, error) {
 			expired++
 		default:
 			live++
+			cookie.HttpOnly = isHTTPOnly
 			jar.give(u, cookie)
 		}
 	}

@@ -30,7 +30,7 @@ func Header(jar http.CookieJar, u *url.URL, typed string) string {
 	var pairs []string
 	if typed != "" {
 		overruling := held
-		if own, ok := jar.(*boundedJar); ok {
+		if own, ok := jar.(*Jar); ok {
 			overruling = slices.Concat(held, own.everSet(u))
 		}
 		pairs = pairsExcept(typed, overruling)
@@ -55,14 +55,17 @@ func pairsExcept(header string, others []*http.Cookie) (pairs []string) {
 }
 
 func pairOf(cookie *http.Cookie) string {
-	value := cookie.Value
-	if cookie.Quoted {
-		value = `"` + value + `"`
-	}
 	if cookie.Name == "" {
-		return value
+		return valueOf(cookie)
 	}
-	return cookie.Name + "=" + value
+	return cookie.Name + "=" + valueOf(cookie)
+}
+
+func valueOf(cookie *http.Cookie) string {
+	if cookie.Quoted {
+		return `"` + cookie.Value + `"`
+	}
+	return cookie.Value
 }
 
 // Store puts the values of a reply's Set-Cookie headers in the jar, which may be nil.

@@ -15,8 +15,12 @@ import (
 // maxJarBytes bounds the memory of a jar, over all sites.
 const maxJarBytes = 32 << 20
 
-// A boundedJar forgets the site that was used longest ago once it is over maxJarBytes. It is safe for concurrent use.
-type boundedJar struct {
+// A Jar holds the cookies of a crawl and of its browser. It is safe for concurrent use.
+// Once it is over maxJarBytes, it forgets the site that was used longest ago.
+type Jar struct {
+	// outer, if not nil, is a user's jar. It decides what is sent, and the rest only knows the attributes that it cannot tell.
+	outer http.CookieJar
+
 	mu     sync.Mutex
 	recent *simplelru.LRU[string, *site] // by registrable domain
 	bytes  int                           // the sum over recent
@@ -24,11 +28,19 @@ type boundedJar struct {
 }
 
 // NewJar returns an empty jar of bounded size.
-func NewJar() http.CookieJar { return newJar() }
-
-func newJar() *boundedJar {
-	j := &boundedJar{given: map[string]*site{}}
+func NewJar() *Jar {
+	j := &Jar{given: map[string]*site{}}
 	j.recent, _ = simplelru.NewLRU(math.MaxInt, func(_ string, s *site) { j.bytes -= s.bytes }) // The size is valid.
+	return j
+}
+
+// Adopt returns a Jar whose cookies are those of jar.
+func Adopt(jar http.CookieJar) *Jar {
+	if own, ok := jar.(*Jar); ok {
+		return own
+	}
+	j := NewJar()
+	j.outer = jar
 	return j
 }
 
@@ -37,7 +49,7 @@ func domainOf(u *url.URL) string {
 }
 
 // find returns the site of u, or nil if it has no cookies.
-func (j *boundedJar) find(u *url.URL) *site {
+func (j *Jar) find(u *url.URL) *site {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if len(j.given)+j.recent.Len() == 0 {
@@ -50,7 +62,11 @@ func (j *boundedJar) find(u *url.URL) *site {
 	return j.given[domain]
 }
 
-func (j *boundedJar) Cookies(u *url.URL) []*http.Cookie {
+// Cookies returns the cookies to send to u.
+func (j *Jar) Cookies(u *url.URL) []*http.Cookie {
+	if j.outer != nil {
+		return j.outer.Cookies(u)
+	}
 	if s := j.find(u); s != nil {
 		return s.live.Cookies(u)
 	}
@@ -58,14 +74,18 @@ func (j *boundedJar) Cookies(u *url.URL) []*http.Cookie {
 }
 
 // everSet returns the names of the cookies that a server has set for u, deleted and expired ones included.
-func (j *boundedJar) everSet(u *url.URL) []*http.Cookie {
+func (j *Jar) everSet(u *url.URL) []*http.Cookie {
 	if s := j.find(u); s != nil {
 		return s.names.Cookies(u)
 	}
 	return nil
 }
 
-func (j *boundedJar) SetCookies(u *url.URL, cookies []*http.Cookie) {
+// SetCookies takes the cookies of a reply from u.
+func (j *Jar) SetCookies(u *url.URL, cookies []*http.Cookie) {
+	if j.outer != nil {
+		j.outer.SetCookies(u, cookies)
+	}
 	domain := domainOf(u)
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -88,11 +108,13 @@ func (j *boundedJar) SetCookies(u *url.URL, cookies []*http.Cookie) {
 }
 
 // give adds a cookie of the user's, which no limit applies to. It is for a jar that is not yet in use.
-func (j *boundedJar) give(u *url.URL, cookie *http.Cookie) {
+func (j *Jar) give(u *url.URL, cookie *http.Cookie) {
 	domain := domainOf(u)
 	if j.given[domain] == nil {
 		j.given[domain] = newSite()
 	}
+	added := slotOf(u, cookie)
+	j.given[domain].given[added.key] = added
 	// Package cookiejar takes an IPv6 address with a port for another host than one without.
 	for _, port := range []string{"", ":443"} {
 		j.given[domain].live.SetCookies(&url.URL{Scheme: u.Scheme, Host: u.Host + port}, []*http.Cookie{cookie})

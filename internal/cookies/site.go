@@ -23,14 +23,17 @@ type site struct {
 	live  *cookiejar.Jar
 	names *cookiejar.Jar // each cookie in slots, with no value and no end
 	slots []slot         // oldest first
+	given map[key]slot   // those of the user's file that no server has replaced, which count for no limit
 	bytes int
 }
 
 // A slot is the place of one cookie: another with the same key replaces it.
 type slot struct {
 	key
-	host  string // that set it
-	bytes int
+	host             string // that set it
+	value            string // as it is sent
+	secure, httpOnly bool
+	bytes            int
 }
 
 type key struct{ name, domain, path, hostOnly string }
@@ -39,12 +42,13 @@ func newSite() *site {
 	options := &cookiejar.Options{PublicSuffixList: publicsuffix.List}
 	live, _ := cookiejar.New(options) // It never fails.
 	names, _ := cookiejar.New(options)
-	return &site{live: live, names: names, bytes: overheadBytes}
+	return &site{live: live, names: names, given: map[key]slot{}, bytes: overheadBytes}
 }
 
 func (s *site) set(u *url.URL, cookies []*http.Cookie) {
 	for _, cookie := range cookies {
 		added := slotOf(u, cookie)
+		delete(s.given, added.key)
 		if i := slices.IndexFunc(s.slots, func(old slot) bool { return old.key == added.key }); i >= 0 {
 			s.unlist(i)
 		}
@@ -73,7 +77,7 @@ func (s *site) unlist(i int) {
 }
 
 func slotOf(u *url.URL, cookie *http.Cookie) slot {
-	k := key{name: cookie.Name, domain: cookie.Domain, path: cookie.Path}
+	k := key{name: cookie.Name, domain: strings.ToLower(strings.TrimPrefix(cookie.Domain, ".")), path: cookie.Path}
 	if k.domain == "" {
 		k.hostOnly = u.Hostname()
 	}
@@ -82,7 +86,10 @@ func slotOf(u *url.URL, cookie *http.Cookie) slot {
 	}
 	// A cookie's strings are parts of the header line and of the URL, and keep those alive.
 	text := max(len(cookie.Raw), len(cookie.Name)+len(cookie.Value))
-	return slot{key: k, host: u.Host, bytes: overheadBytes + 2*text + len(u.Path) + len(u.RawQuery)}
+	return slot{
+		key: k, host: u.Host, value: valueOf(cookie), secure: cookie.Secure, httpOnly: cookie.HttpOnly,
+		bytes: overheadBytes + 2*text + len(u.Path) + len(u.RawQuery),
+	}
 }
 
 // defaultPath returns the folder of a URL's path, as RFC 6265 section 5.1.4 has it.

@@ -2,11 +2,15 @@
 package rendering
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"time"
+
+	"github.com/mannerbot/mannerbot/internal/cookies"
 )
 
 var (
@@ -33,8 +37,12 @@ type Browser interface {
 type Page struct {
 	URL string
 	Response
-	// Agent picks the cookies, the storage and the cache. UserAgent is what scripts are told.
+	// Agent picks the storage and the cache. UserAgent is what scripts are told.
 	Agent, UserAgent string
+	// Cookies are those that Fetch sends and stores. Scripts read and change them. Nil means that the page has none.
+	Cookies *cookies.Jar
+	// Click, if not empty, selects the elements to click for more content.
+	Click string
 	// Timeout bounds the page's own time, which leaves out the waits in Fetch.
 	Timeout time.Duration
 	// Fetch sends one request through the gate, at its host's pace, and follows no redirect. It may be called concurrently.
@@ -46,6 +54,9 @@ type Request struct {
 	Method, URL string
 	Header      http.Header
 	Body        []byte
+	// Anonymous is set if the request may carry no credentials: it is for another site, or its script said so.
+	// Header never has a cookie.
+	Anonymous bool
 }
 
 // A Response is a whole reply, decompressed.
@@ -63,8 +74,43 @@ type Result struct {
 	Navigations []string
 	// Blocked are the URLs that Fetch refused with ErrBlocked.
 	Blocked []string
+	// Prefetched are the URLs that the page wanted to have ready for later. They were not fetched.
+	Prefetched []string
+	// Failed are the URLs that Fetch did not get, or that answered with an error.
+	Failed []Failure
+	// ScriptError is the first error that no script caught.
+	ScriptError string
+	// Reloads is set if the page asked to be loaded again, and HasSetCookie if it changed a cookie.
+	Reloads, HasSetCookie bool
 	// Faulty are the URLs that met a passing fault: ErrPassing, or a status such as 503.
 	Faulty []string
 	// Incomplete says in a clause why the page may not be whole. It is empty if the page came to rest with all that it asked for.
 	Incomplete string
+}
+
+// MaxReloads is how often a page is requested again because it has set a cookie and reloaded.
+const MaxReloads = 3
+
+// NeedsReload reports whether the page must be requested again, after so many reloads.
+// If the page wants that and does not get it, Incomplete then says so.
+func (r *Result) NeedsReload(done int) bool {
+	switch {
+	case !r.Reloads:
+	case r.HasSetCookie && done < MaxReloads:
+		return true
+	case done < MaxReloads:
+		r.Incomplete = cmp.Or(r.Incomplete, "the page reloads itself without setting a cookie, and was not requested again")
+	default:
+		r.Incomplete = cmp.Or(r.Incomplete, fmt.Sprintf("the page still reloaded itself after it was requested %d more times", done))
+	}
+	return false
+}
+
+// A Failure is a request of a page that did not bring what it asked for.
+type Failure struct {
+	URL string
+	// Why is a clause that names the URL.
+	Why string
+	// IsPassing is set if another try may go better: for ErrPassing, or a status such as 503.
+	IsPassing bool
 }
