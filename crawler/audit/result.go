@@ -1,6 +1,8 @@
 package audit
 
 import (
+	"iter"
+	"slices"
 	"time"
 
 	"github.com/mannerbot/mannerbot/robots"
@@ -11,11 +13,14 @@ import (
 type Result struct {
 	// Seeds are where the crawl began, and FetchedAs the agents under whose names it was made.
 	Seeds, FetchedAs []string
-	// Crawled is the time of the last request for a URL. It is zero if there was none.
-	Crawled time.Time
+	// Folder is the folder that was read in place of the site, if any.
+	Folder string
+	// Began and Crawled are the times of the oldest and the latest answer that the findings rest on. They are zero if there was none.
+	Began, Crawled time.Time
 	// Queued counts the site's URLs that the crawl has yet to visit. Links and assets on other hosts are not among them.
 	Queued int
 	// Findings are in order of weight, heaviest first: by level, then by the pages affected.
+	// With a baseline the new ones come first, and the fixed ones last.
 	Findings []Finding
 	// LeftOut says, in a sentence each, which checks could not be made and why.
 	LeftOut []string
@@ -31,7 +36,32 @@ type Result struct {
 	URLs []URL
 	// Views hold each known bot once, then the crawl's own agents, then "*" for any other bot.
 	Views []View
+	// Inlinks yields every link of every page. It reads the store again, since the links of a large site would fill the memory.
+	Inlinks iter.Seq2[Inlink, error]
 }
+
+// Fails reports whether a finding reaches the level, leaving aside those that are known or fixed.
+func (r *Result) Fails(level lint.Level) bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool {
+		return f.Level.Compare(level) >= 0 && f.Baseline != Known && f.Baseline != Fixed
+	})
+}
+
+// An Inlink is a link on a page. Status is what the link answers, or 0 if it was not requested.
+type Inlink struct {
+	Page, Link, Text, Rel string
+	Status                int
+}
+
+// A Standing is how a finding compares with a baseline.
+type Standing string
+
+// A finding is New if the baseline lacks one of its causes, or has it at a lighter level. A Fixed one is the baseline's own.
+const (
+	New   Standing = "new"
+	Known Standing = "known"
+	Fixed Standing = "fixed"
+)
 
 // A Finding is a mistake in a robots.txt or on the site. Its URLs are absolute and complete:
 // first those that are at fault, then those that lead to them.
@@ -40,11 +70,20 @@ type Finding struct {
 	// File is the index in [Result.Files] of the robots.txt that it is about, or -1.
 	File int `json:"-"`
 	// Targets counts the URLs that are at fault, so that URLs[Targets:] are those that lead to them.
-	Targets int `json:"-"`
+	Targets int `json:"targets,omitempty"`
 	// Pages counts the pages affected.
 	Pages int `json:"pages,omitempty"`
 	// Links pair each URL with the pages that refer to it. Only findings about links and resources have them.
 	Links []Link `json:"links,omitempty"`
+	// Cause is set if one thing other than a line of robots.txt is behind all the URLs. See [Finding.Causes].
+	Cause string `json:"cause,omitempty"`
+	// Baseline is empty if the audit has none. NewURLs are those that make a finding new, if the baseline has the rest.
+	Baseline Standing `json:"baseline,omitempty"`
+	NewURLs  []string `json:"new_urls,omitempty"`
+	// Paths name the first files to look at, in an audit of a folder.
+	Paths []string `json:"-"`
+	// Source is the URL or the file name of the robots.txt that it is about.
+	Source string `json:"file,omitempty"`
 }
 
 // A Link is a URL as pages refer to it.
@@ -62,7 +101,7 @@ type Link struct {
 type AdSense struct {
 	// Answer is "yes", "no", "no ads" or "unknown", and Reason explains it in whole sentences.
 	Answer, Reason string
-	// Evidence is nil unless the answer is "no" or "unknown".
+	// Evidence is nil if there is nothing to look at or to run.
 	Evidence *Evidence
 }
 
@@ -82,6 +121,8 @@ type AIBot struct {
 	// Open, Closed and Unknown count the pages by what robots.txt says. Named is set if a group of the home file is for this bot.
 	Open, Closed, Unknown int
 	Named                 bool
+	// OnlyAdminClosed is set if some pages are closed, and all of them are a login or an admin area.
+	OnlyAdminClosed bool
 	// File is the index in [Result.Files] of the robots.txt whose Line closes most pages. Without a line it is -1.
 	File, Line int
 	// Asked counts the URLs that the audit requested under the bot's name, robots.txt aside. If it is zero, nothing is known of the server.
@@ -141,14 +182,40 @@ type URL struct {
 	Kind Kind
 	// Status is zero if the URL was not requested, or gave no answer.
 	Status int
-	Title  string
+	// Title and Description are known even if the page says noindex. Canonical is the URL that it names as such.
+	Title, Description, Canonical string
 	// Ads is set if the page carries AdSense code.
 	Ads bool
 	// NotInspected says why a page's content is unknown. It is empty if the page was read.
 	NotInspected string
 	// Reason says why a Failure is one.
 	Reason string
+	// Unrequested is set if the crawl never asked for the URL, although it might have. So there may be no such page.
+	Unrequested bool
+
+	// Location is where the URL redirects. After Hops redirects it ends at FinalURL, which is itself if there are none.
+	Location, FinalURL string
+	Hops, FinalStatus  int
+
+	// Indexing is empty for a sitemap or a resource. WhyNot explains any other value but [Indexable].
+	Indexing Indexing
+	WhyNot   string
+	// Inlinks are the indexes in [Result.URLs] of the other pages that link here, in rising order.
+	Inlinks   []int32
+	InSitemap bool
+	// Depth is the fewest links that lead here from a seed, or -1 if none do.
+	Depth int
 }
+
+// Indexing says whether Googlebot may index a URL under that address.
+type Indexing string
+
+// Undecided is for a page that the audit did not read.
+const (
+	Indexable    Indexing = "true"
+	NotIndexable Indexing = "false"
+	Undecided    Indexing = "unknown"
+)
 
 // A View is the site as some bots see it, all alike.
 type View struct {
