@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,11 +13,8 @@ import (
 // maxCanonicals is how many different declarations of a page are kept. Two are a mistake already.
 const maxCanonicals = 4
 
-// A declaration is one naming of a canonical URL. Its url is empty if href is no web URL.
-type declaration struct {
-	href string
-	url  weburl.URL
-}
+// maxAlternates is more than any site has languages and regions.
+const maxAlternates = 1000
 
 var (
 	// One value of a Link header, and one of its parameters (RFC 8288).
@@ -24,48 +22,50 @@ var (
 	linkParameter = regexp.MustCompile(`;\s*([\w*-]+)\s*=\s*("(?:[^"\\]|\\.)*"|[^;]*)`)
 )
 
-func (p *Page) headerCanonicals() (declared []declaration) {
+// readHeader returns what the reply's header says in place of the page's head, with absolute hrefs.
+func (p *Page) readHeader() (h head) {
+	absolute := func(href string) string {
+		url, _ := p.URL.Resolve(href, nil)
+		return cmp.Or(string(url), href)
+	}
 	for _, line := range p.Header.Values("Link") {
 		for _, link := range linkValue.FindAllStringSubmatch(line, -1) {
-			if isCanonical(relation(link[2])) {
-				url, _ := p.URL.Resolve(link[1], nil)
-				declared = append(declared, declaration{link[1], url})
-			}
+			h.readLink(&tag{href: absolute(link[1]), rel: parameter(link[2], "rel"), hreflang: parameter(link[2], "hreflang")})
 		}
 	}
-	return declared
+	if target := instantRefresh(p.Header.Get("Refresh")); target != "" {
+		h.refresh = absolute(target)
+	}
+	return h
 }
 
-func relation(parameters string) string {
+func parameter(parameters, name string) string {
 	for _, parameter := range linkParameter.FindAllStringSubmatch(parameters, -1) {
-		if strings.EqualFold(parameter[1], "rel") {
+		if strings.EqualFold(parameter[1], name) {
 			return strings.Trim(parameter[2], `"' `)
 		}
 	}
 	return ""
 }
 
-func isCanonical(rel string) bool {
-	return slices.Contains(strings.Fields(strings.ToLower(rel)), "canonical")
-}
-
-func (p *Page) resolveCanonicals(hrefs []string) (declared []declaration) {
-	for _, href := range hrefs {
-		url, _ := p.Base.Resolve(href, p.Charset)
-		declared = append(declared, declaration{href, url})
+// readAlternates keeps those that are web URLs.
+func (p *Page) readAlternates(alternates []stored.Alternate, details *stored.Details) {
+	for _, alternate := range alternates[:min(len(alternates), maxAlternates)] {
+		if url, err := p.Base.Resolve(alternate.URL, p.Charset); err == nil {
+			details.Alternates = append(details.Alternates, stored.Alternate{Lang: clip(alternate.Lang, maxLinkText), URL: p.shorten(url)})
+		}
 	}
-	return declared
 }
 
 // readCanonicals takes the first web URL as the page's canonical one.
-func (p *Page) readCanonicals(declared []declaration, facts *stored.Facts) {
+func (p *Page) readCanonicals(hrefs []string, facts *stored.Facts) {
 	var keys, urls []string
-	for _, d := range declared {
-		switch {
-		case d.url == "":
-			facts.Details.BadCanonical = strings.ToValidUTF8(d.href[:min(len(d.href), weburl.MaxLength)], "")
-		case len(keys) < maxCanonicals && !slices.Contains(keys, d.url.Key()):
-			keys, urls = append(keys, d.url.Key()), append(urls, p.shorten(d.url))
+	for _, href := range hrefs {
+		switch url, err := p.Base.Resolve(href, p.Charset); {
+		case err != nil:
+			facts.Details.BadCanonical = clip(href, weburl.MaxLength)
+		case len(keys) < maxCanonicals && !slices.Contains(keys, url.Key()):
+			keys, urls = append(keys, url.Key()), append(urls, p.shorten(url))
 		}
 	}
 	if len(urls) > 0 {

@@ -3,6 +3,7 @@ package inspect
 
 import (
 	"bytes"
+	"cmp"
 	"net/http"
 	"path"
 	"slices"
@@ -38,32 +39,50 @@ var adMarkers = [][]byte{[]byte("adsbygoogle"), []byte("pagead2.googlesyndicatio
 
 // Read adds a page's facts. It keeps nothing that aliases the page.
 func Read(page Page, facts *stored.Facts) {
-	declared := page.headerCanonicals()
+	page.Base = cmp.Or(page.Base, page.URL)
+	header, details := page.readHeader(), &stored.Details{Version: stored.DetailsVersion}
 	if page.Document == nil {
-		if declared != nil {
-			facts.Details = &stored.Details{}
-			page.readCanonicals(declared, facts)
+		if header.canonicals != nil || header.alternates != nil {
+			facts.Details = details
+			page.readCanonicals(header.canonicals, facts)
+			page.readAlternates(header.alternates, details)
 		}
 		return
 	}
 	shown := readOutline(page.Text)
-	facts.Details = &stored.Details{Anchors: stored.NewAnchors(shown.anchors)}
-	details := facts.Details
-	details.Content, details.Words = shown.content()
-	details.NotFound = page.saysNotFound(shown)
-	declared = append(page.resolveCanonicals(shown.canonicals), declared...)
+	sent := shown
 	if page.Raw == nil {
 		details.Shell = NeedsScripts(page.Text)
 	} else {
-		sent := readOutline(page.Raw)
+		sent = readOutline(page.Raw)
 		details.Shell, details.RawWords, details.RenderedWords = NeedsScripts(page.Raw), sent.all.words, shown.all.words
-		declared = append(declared, page.resolveCanonicals(sent.canonicals)...)
 	}
-	facts.Ads = hasAds(page.Text) || hasAds(page.Raw)
-	page.readCanonicals(declared, facts)
+	facts.Details, facts.Ads = details, hasAds(page.Text) || hasAds(page.Raw)
+	details.Anchors = stored.NewAnchors(shown.anchors)
+	details.Content, details.Words = shown.content()
+	details.NotFound, details.Login = page.saysNotFound(shown), shown.hasPassword && shown.chosen().prose <= littleProse
+	details.Title, details.Description = clip(page.Document.Title, maxTitle), clip(shown.head.description, maxTitle)
+	details.IgnoredCanonical = shown.head.ignoredCanonical
+	if href := cmp.Or(header.refresh, sent.head.refresh); href != "" {
+		if target, err := page.Base.Resolve(href, page.Charset); err == nil && target != page.URL {
+			details.Refresh = page.shorten(target)
+		}
+	}
+	page.readCanonicals(slices.Concat(shown.head.canonicals, header.canonicals, sent.head.canonicals), facts)
+	page.readAlternates(slices.Concat(shown.head.alternates, header.alternates), details)
 	page.readTags(facts)
 	page.readResources(facts)
 	page.readLinks(details)
+	details.Hyperlinks, details.LateLinks = page.hyperlinks(shown.links), page.lateLinks(sent.links)
+}
+
+// The lengths in bytes at which texts are cut.
+const maxTitle, maxLinkText = 1 << 10, 200
+
+// clip returns text on one line, and no longer than most bytes.
+func clip(text string, most int) string {
+	text = strings.Join(strings.Fields(text), " ")
+	return strings.ToValidUTF8(text[:min(len(text), most)], "")
 }
 
 // ReadMissing adds the facts of an HTML page in UTF-8 that came with 404 or 410, so that an audit knows it again under a 200.
@@ -122,37 +141,6 @@ func kindByName(href string) string {
 		return scan.Script
 	}
 	return scan.Image
-}
-
-// readLinks notes what the crawl's own list of links leaves out: their fragments, and those that lead out of scope.
-func (p *Page) readLinks(details *stored.Details) {
-	details.Fragments = map[string][]string{}
-	for _, link := range p.Document.Links {
-		href, fragment, _ := strings.Cut(strings.TrimSpace(string(link.Href)), "#")
-		target, err := p.Base.Resolve(href, p.Charset)
-		if err != nil {
-			continue
-		}
-		if target != p.URL && !p.InScope(target) {
-			details.External = append(details.External, p.shorten(target))
-			continue
-		}
-		fragment, _, _ = strings.Cut(fragment, ":~:")
-		if needsAnchor(fragment) && (target != p.URL || !details.Anchors.Answer(fragment)) {
-			url := p.shorten(target)
-			details.Fragments[url] = append(details.Fragments[url], fragment)
-		}
-	}
-	details.External = distinct(details.External)
-	for url, fragments := range details.Fragments {
-		details.Fragments[url] = distinct(fragments)
-	}
-}
-
-// needsAnchor is false for the top of a page, and for the routes of a script.
-func needsAnchor(fragment string) bool {
-	return fragment != "" && fragment[0] != '!' && fragment[0] != '/' && !strings.EqualFold(fragment, "top") &&
-		len(fragment) <= weburl.MaxLength
 }
 
 // shorten returns a URL as facts hold it: one on the page's own origin is only its path.

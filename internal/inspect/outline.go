@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"strings"
 
@@ -14,8 +15,18 @@ import (
 type outline struct {
 	// all is the whole text, body is that without the site's furniture, and main is what the page marks as its content.
 	all, body, main passage
-	// anchors are the ids and names, and canonicals the hrefs of the canonical links.
-	anchors, canonicals []string
+	// anchors are the ids and names.
+	anchors     []string
+	head        head
+	links       []link
+	hasPassword bool
+}
+
+// A link is an a or area element, which ends its start tag at offset.
+type link struct {
+	href, rel, alt string
+	text           []byte
+	offset         int
 }
 
 // A passage sums up some of a page's text.
@@ -70,9 +81,11 @@ type outliner struct {
 	outline
 	*cursor
 	inMain, inArticle, inFurniture region
-	inLink                         bool
-	level                          int
-	heading                        []byte
+	// inInert is open in what a browser that runs scripts leaves out of the page.
+	inInert region
+	inLink  bool
+	level   int
+	heading []byte
 }
 
 func readOutline(page []byte) *outline {
@@ -106,6 +119,12 @@ func (o *outliner) passages(visit func(*passage)) {
 func (o *outliner) readText(text []byte) {
 	words := countWords(text)
 	o.all.words += words
+	if !o.inInert.isOpen() {
+		o.head.readText(text)
+	}
+	if last := len(o.links) - 1; o.inLink && len(o.links[last].text) < 4*maxLinkText {
+		o.links[last].text = append(o.links[last].text, text...)
+	}
 	if o.level > 0 {
 		o.heading = append(o.heading, text...)
 	}
@@ -121,37 +140,62 @@ func (o *outliner) readText(text []byte) {
 	})
 }
 
-func (o *outliner) open() {
-	var role, rel, href string
+func (o *outliner) readAttributes() (t tag) {
 	for key, value := range o.attributes() {
 		switch string(key) {
 		case "id":
 			o.anchors = append(o.anchors, string(value))
 		case "name":
-			if o.element != atom.Meta {
-				o.anchors = append(o.anchors, string(value))
+			if t.name = string(value); o.element != atom.Meta {
+				o.anchors = append(o.anchors, t.name)
 			}
 		case "role":
-			role = strings.ToLower(string(value))
+			t.role = strings.ToLower(string(value))
 		case "rel":
-			rel = string(value)
+			t.rel = string(value)
 		case "href":
-			href = strings.TrimSpace(string(value))
+			t.href = strings.TrimSpace(string(value))
+		case "content":
+			t.content = string(value)
+		case "http-equiv":
+			t.httpEquiv = string(value)
+		case "alt":
+			t.alt = string(value)
+		case "hreflang":
+			t.qualifier, t.hreflang = "hreflang", strings.TrimSpace(string(value))
+		case "type":
+			t.qualifier, t.typeName = "type", strings.ToLower(string(value))
+		case "lang", "media":
+			t.qualifier = string(key)
 		case "src":
 			// Pages of a gallery differ only in what they show.
 			o.passages(func(p *passage) { o.addMedia(p, value) })
 		}
 	}
-	if o.element == atom.Link && href != "" && isCanonical(rel) {
-		o.canonicals = append(o.canonicals, href)
+	return t
+}
+
+func (o *outliner) open() {
+	t := o.readAttributes()
+	if !o.inInert.isOpen() {
+		o.head.readTag(o.element, &t)
+	}
+	switch last := len(o.links) - 1; {
+	case (o.element == atom.A || o.element == atom.Area) && t.href != "":
+		o.links = append(o.links, link{href: t.href, rel: t.rel, alt: t.alt, offset: o.offset})
+	case o.element == atom.Img && o.inLink:
+		o.links[last].alt = cmp.Or(o.links[last].alt, t.alt)
+	case o.element == atom.Input && t.typeName == "password":
+		o.hasPassword = true
 	}
 	if o.kind == html.SelfClosingTagToken {
 		return
 	}
-	o.inFurniture.open(o.element, o.isFurniture(role))
-	o.inMain.open(o.element, o.element == atom.Main || role == "main")
+	o.inFurniture.open(o.element, o.isFurniture(t.role))
+	o.inMain.open(o.element, o.element == atom.Main || t.role == "main")
 	o.inArticle.open(o.element, o.element == atom.Article)
-	o.inLink = o.inLink || o.element == atom.A && href != ""
+	o.inInert.open(o.element, o.element == atom.Noscript || o.element == atom.Template)
+	o.inLink = o.inLink || o.element == atom.A && t.href != ""
 	if level := headingLevel(o.element); level > 0 {
 		o.level, o.heading = level, o.heading[:0]
 	}
@@ -186,6 +230,7 @@ func (o *outliner) close() {
 	o.inFurniture.close(o.element)
 	o.inMain.close(o.element)
 	o.inArticle.close(o.element)
+	o.inInert.close(o.element)
 }
 
 func headingLevel(element atom.Atom) int {

@@ -20,6 +20,8 @@ type cursor struct {
 	hasAttributes bool
 	// within is the element whose content the current text is, if that is no text for a reader.
 	within atom.Atom
+	// offset is how many bytes have been read.
+	offset int
 }
 
 func newCursor(page []byte) *cursor {
@@ -30,6 +32,7 @@ func newCursor(page []byte) *cursor {
 func (c *cursor) next() bool {
 	previous := c.kind
 	c.kind, c.within = c.Next(), 0
+	c.offset += len(c.Raw())
 	switch c.kind {
 	case html.TextToken:
 		if previous == html.StartTagToken && hidesText(c.element) {

@@ -3,9 +3,11 @@ package stored
 import (
 	"cmp"
 	"encoding/binary"
+	"iter"
 	"net/url"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -21,13 +23,27 @@ type Audit struct {
 	Ads     bool     `json:"ads,omitempty"`
 	Refused []Answer `json:"refused,omitempty"`
 	Probe   *Probed  `json:"probe,omitempty"`
-	// Details is nil in a state of the first release, whose pages the checks that need it cannot judge.
+	// Details is nil in a state of format 1.
 	Details *Details `json:"details,omitempty"`
 }
 
-// Details are what an audit keeps of a page's content. They hold none of its words, since the page may be withheld.
-// Their URLs are written as in Links.
+// DetailsVersion rises when Details gain a field. A refresh reads an older page whole, and until then an audit says what it lacks.
+const DetailsVersion = 3
+
+// FetchLimit is how many bytes of a page, script or stylesheet Googlebot reads.
+const FetchLimit = 2 << 20
+
+// Details are what an audit keeps of a page's content. Their URLs are written as in Links.
 type Details struct {
+	Version int `json:"version,omitempty"`
+	// Title and Description are kept even of a page that says noindex, since an audit is no index.
+	Title       string `json:"title,omitempty"`
+	Description string `json:"description,omitempty"`
+	// Login is set if the page asks for a password, and has little else.
+	Login bool `json:"login,omitempty"`
+	// Refresh is where the page sends a visitor at once, which search engines take for a redirect.
+	Refresh string `json:"refresh,omitempty"`
+
 	// Content is a hash of the main content, and zero if there is none. Words is its length. An error page has only these two.
 	Content uint64 `json:"content,omitempty"`
 	Words   int    `json:"words,omitempty"`
@@ -42,6 +58,13 @@ type Details struct {
 	// Canonicals are the distinct canonical URLs, if the page declares more than one. BadCanonical is one that is no web URL.
 	Canonicals   []string `json:"canonicals,omitempty"`
 	BadCanonical string   `json:"bad_canonical,omitempty"`
+	// IgnoredCanonical is why Google ignores a canonical link of the page: [OutsideHead], or the name of an attribute.
+	IgnoredCanonical string      `json:"ignored_canonical,omitempty"`
+	Alternates       []Alternate `json:"alternates,omitempty"`
+
+	Hyperlinks Hyperlinks `json:"hyperlinks,omitempty"`
+	// LateLinks are the URLs that the page links to only past [FetchLimit].
+	LateLinks []string `json:"late_links,omitempty"`
 
 	Anchors Anchors `json:"anchors,omitempty"`
 	// Fragments gives, for each URL in scope, the fragments with which the page links to it.
@@ -50,6 +73,43 @@ type Details struct {
 	// External are the links out of scope, and Foreign the resources that Resources leaves out.
 	External []string   `json:"external,omitempty"`
 	Foreign  []Resource `json:"foreign,omitempty"`
+}
+
+// OutsideHead is the reason to ignore a canonical link that stands in the body.
+const OutsideHead = "body"
+
+// An Alternate is the page in another language.
+type Alternate struct {
+	Lang string `json:"lang"`
+	URL  string `json:"url"`
+}
+
+// A Hyperlink is an a or area element. Its text has no tab or line break.
+type Hyperlink struct{ URL, Text, Rel string }
+
+// Hyperlinks are a page's distinct links, one to a line. They are most of an audit's facts, and one string is quick to pass over.
+type Hyperlinks string
+
+// NewHyperlinks returns the list of these links.
+func NewHyperlinks(links []Hyperlink) Hyperlinks {
+	var list strings.Builder
+	for _, link := range links {
+		list.WriteString(link.URL + "\t" + link.Text + "\t" + link.Rel + "\n")
+	}
+	return Hyperlinks(list.String())
+}
+
+// All yields the links in the page's order.
+func (h Hyperlinks) All() iter.Seq[Hyperlink] {
+	return func(yield func(Hyperlink) bool) {
+		for line := range strings.Lines(string(h)) {
+			url, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
+			text, rel, _ := strings.Cut(rest, "\t")
+			if !yield(Hyperlink{url, text, rel}) {
+				return
+			}
+		}
+	}
 }
 
 // Anchors are the ids and names on a page, as sorted hashes of four bytes each.
