@@ -56,16 +56,20 @@ func status(code int) http.HandlerFunc { return serve(code, "") }
 
 func redirect(to string) http.HandlerFunc { return serve(301, "", "Location", to) }
 
-// page takes markup, and URLs to link to.
+// page takes markup, and URLs to link to. A part that starts with a link element goes into the head.
 func page(parts ...string) http.HandlerFunc {
-	body := "<!doctype html><head>"
+	head, body := "<!doctype html><head>", ""
 	for _, part := range parts {
-		if !strings.HasPrefix(part, "<") {
-			part = `<a href="` + part + `">link</a>`
+		switch {
+		case strings.HasPrefix(part, "<link"):
+			head += part
+		case strings.HasPrefix(part, "<"):
+			body += part
+		default:
+			body += `<a href="` + part + `">link</a>`
 		}
-		body += part
 	}
-	return serve(200, body, "Content-Type", "text/html")
+	return serve(200, head+body, "Content-Type", "text/html")
 }
 
 func meta(name, content string) string {

@@ -137,8 +137,8 @@ func TestReferences(t *testing.T) {
 	}
 }
 
-func TestFactsHoldNoneOfThePagesWords(t *testing.T) {
-	facts := factsOf(pageOf(`<title>secret</title><h1 id="secret">secret</h1><a href="#secret">secret</a>`))
+func TestFactsHoldNoneOfThePagesProse(t *testing.T) {
+	facts := factsOf(pageOf(`<h1 id="secret">secret</h1><a href="#secret">secret</a>`))
 	if data := stored.Encode(facts); bytes.Contains(data, []byte("secret")) {
 		t.Errorf("the facts are %s", data)
 	}
