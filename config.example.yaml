@@ -76,6 +76,8 @@ fail-on: warning            # lint and audit: or error, note, never
 #ignore: [shadowed-rule]
 #expect: [{agent: Googlebot, allowed: [/], blocked: [/admin/]}]
 fix: false                  # lint: print the mended file
+#block: [ai-training, '*:/cart/']    # policy
+#allow: ['GPTBot:/blog/']
 verify: false               # logs: tell real bots from impostors by DNS
 #ranges: [GPTBot=gptbot.json]    # logs: the same by a bot's published addresses
 

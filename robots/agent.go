@@ -35,6 +35,8 @@ type Agent struct {
 	CrawlDelay string `json:"crawl_delay,omitempty"`
 	// MetaNames are the robots meta tags that a known bot reads. Any other reads "robots" and its Name.
 	MetaNames []string `json:"meta_names,omitempty"`
+	// NoArchiveStopsTraining is set if the operator reads a page's noarchive as a refusal of AI training.
+	NoArchiveStopsTraining bool `json:"noarchive_stops_training,omitempty"`
 	// Domains are the endings of the reverse DNS names of the real bot's addresses.
 	Domains []string `json:"domains,omitempty"`
 	// Source is the page that describes the bot.

@@ -117,7 +117,7 @@ type Directives struct {
 	// NoFollow asks the bot not to follow the page's links.
 	NoFollow bool
 
-	noAI bool
+	noAI, noTraining bool
 }
 
 // Directives adds up the tags that speak to the agent. The most restrictive wins.
@@ -137,6 +137,8 @@ func (a Agent) Directives(tags []Tag) Directives {
 				d.NoFollow = true
 			case "noai":
 				d.noAI = true
+			case "noarchive":
+				d.noTraining = a.NoArchiveStopsTraining
 			case "none":
 				if !takesValue(previous) {
 					d.NoIndex, d.NoFollow = true, true

@@ -71,3 +71,13 @@ func TestUsage(t *testing.T) {
 		}
 	}
 }
+
+func TestNoArchiveRefusesTrainingOnlyWhereTheOperatorSaysSo(t *testing.T) {
+	for name, want := range map[string]string{"Amazonbot": "ai-training=no", "GPTBot": "", "mybot": ""} {
+		agent, _ := robots.NewAgent(name)
+		got := robots.Parse(nil).For(agent).Usage("/", []robots.Tag{{Name: "ROBOTS", Content: "follow, NOARCHIVE"}})
+		if got.String() != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}

@@ -144,6 +144,7 @@ func (r *Rules) readTDMRep(body []byte) {
 
 // Usage adds up what robots.txt, TDMRep's file and a page's own tags say about the uses of a URL.
 // Tags may be nil. A TDM reservation and noai both refuse AIInput and AITraining.
+// noarchive refuses AITraining to the bots whose operator says so.
 func (r *Rules) Usage(url string, tags []Tag) Usage {
 	usage, reserved := r.usage.of(pathOf(url))
 	overridden := false
@@ -156,7 +157,11 @@ func (r *Rules) Usage(url string, tags []Tag) Usage {
 			reserved, overridden = content == "1", !tag.Header
 		}
 	}
-	if reserved || r.agent.Directives(tags).noAI || (Agent{}).Directives(tags).noAI {
+	own := r.agent.Directives(tags)
+	if own.noTraining {
+		usage.say(AITraining, false)
+	}
+	if reserved || own.noAI || (Agent{}).Directives(tags).noAI {
 		usage.say(AIInput, false)
 		usage.say(AITraining, false)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/mannerbot/mannerbot/internal/robotstxt"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
+	"github.com/mannerbot/mannerbot/robots/source"
 )
 
 // A checker holds the check command's flags.
@@ -134,8 +135,9 @@ func (c *checker) prepare(cmd *cobra.Command, args []string) ([]string, error) {
 			return nil, err
 		}
 		c.File = robots.Parse(body)
-		robotsSource{name: c.file, body: body}.warnIfEmpty(cmd)
-		warnOfWebPage(cmd, c.file, body)
+		if remark := (source.File{Name: c.file, Body: body}).Remark(); remark != "" {
+			say(cmd.ErrOrStderr(), "%s", remark)
+		}
 	}
 	c.Gate.Agent = check.AgentToAskAs(c.Agents)
 	return urls, nil

@@ -2,14 +2,10 @@ package main
 
 import (
 	"bytes"
-	"fmt"
-	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mannerbot/mannerbot/fetch"
-	"github.com/mannerbot/mannerbot/robots"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
@@ -49,61 +45,46 @@ func (l *linter) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	source, err := readRobotsSource(cmd, l.gate, args[0])
+	file, err := loadRobots(cmd, l.gate, args[0])
 	if err != nil {
 		return err
 	}
-	body := source.body
-	source.warnIfEmpty(cmd)
+	before := file.Body
 	if l.fix {
-		if source.reply != nil && len(body) > robots.MaxSize {
-			return fmt.Errorf("only the first 500 KiB of %s were read, so the mended file would lack the rest: "+
-				"download it and name the file", source.name)
-		}
-		body = lint.Fix(body)
-	}
-	unmet, err := lint.Expect(body, expectations)
-	if err != nil {
-		return err
-	}
-	var findings []lint.Finding
-	if source.reply != nil {
-		findings = lint.CheckReply(source.name, source.reply)
-	}
-	findings = l.keep(slices.Concat(findings, lint.Check(source.name, body), unmet))
-	if l.fix {
-		if _, err := cmd.OutOrStdout().Write(body); err != nil {
+		if file, err = file.Fixed(); err != nil {
 			return err
 		}
-		explainFix(cmd.ErrOrStderr(), source.body, body)
-		if len(findings) > 0 {
-			say(cmd.ErrOrStderr(), "Left to mend by hand: %s. Lint the output to see them.", countFindings(findings))
-		}
-		return nil
 	}
-	if err := writeFindings(cmd.OutOrStdout(), l.format, source.name, findings); err != nil {
+	findings, err := file.Lint(expectations)
+	if err != nil {
+		return err
+	}
+	findings = l.keep(findings)
+	if l.fix {
+		return writeFixed(cmd, before, file.Body, findings)
+	}
+	if err := writeFindings(cmd.OutOrStdout(), l.format, file.Name, findings); err != nil {
 		return err
 	}
 	if l.format != "jsonl" {
-		say(cmd.ErrOrStderr(), "%s: %s.", source.name, countFindings(findings))
+		say(cmd.ErrOrStderr(), "%s: %s.", file.Name, lint.Count(findings))
 	}
 	return l.status(findings)
 }
 
-func explainFix(w io.Writer, before, after []byte) {
+func writeFixed(cmd *cobra.Command, before, after []byte, left []lint.Finding) error {
+	if _, err := cmd.OutOrStdout().Write(after); err != nil {
+		return err
+	}
 	if bytes.Equal(before, after) {
-		say(w, "There is nothing that --fix can mend.")
-		return
+		say(cmd.ErrOrStderr(), "There is nothing that --fix can mend.")
+	} else if diff, err := lint.Diff(before, after); err != nil {
+		say(cmd.ErrOrStderr(), "Cannot tell what the mended file opens and closes: %v.", err)
+	} else {
+		sayDifference(cmd, "The mended file", diff)
 	}
-	diff, err := lint.Diff(before, after)
-	switch {
-	case err != nil:
-		say(w, "Cannot tell what the mended file opens and closes: %v.", err)
-	case len(diff.Changes) == 0:
-		say(w, "The mended file changes no verdict.")
-	default:
-		say(w, "The mended file changes these verdicts.")
-		_ = writeChanges(w, diff.Changes) // It is a message, like the others.
+	if len(left) > 0 {
+		say(cmd.ErrOrStderr(), "Left to mend by hand: %s. Lint the output to see them.", lint.Count(left))
 	}
-	mentionOtherChanges(w, diff)
+	return nil
 }

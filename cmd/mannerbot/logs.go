@@ -87,17 +87,15 @@ func (r *logReader) newTally(cmd *cobra.Command, names []string) (*logs.Tally, e
 	case r.robots == "-" && slices.Contains(names, "-"):
 		return nil, errors.New("standard input can be read only once: give --robots a file")
 	}
-	source, err := readRobotsSource(cmd, r.gate, r.robots)
+	source, err := loadRobots(cmd, r.gate, r.robots)
 	if err != nil {
 		return nil, err
 	}
-	source.warnIfEmpty(cmd)
-	warnOfWebPage(cmd, source.name, source.body)
 	var resolver logs.Resolver
 	if r.verify {
 		resolver = net.DefaultResolver
 	}
-	tally := logs.New(source.body, resolver)
+	tally := logs.New(source.Body, resolver)
 	for _, pair := range r.ranges {
 		if err := addRanges(cmd, tally, pair); err != nil {
 			return nil, fmt.Errorf("--ranges %s: %w", pair, err)

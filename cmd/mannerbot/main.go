@@ -93,6 +93,7 @@ Exit status: 0 done, allowed or clean; 1 blocked, findings or differences; 2 bad
 		withOut(newCheckCommand()),
 		withOut(newLintCommand()),
 		withOut(newDiffCommand()),
+		withOut(newPolicyCommand()),
 		withOut(newLogsCommand()),
 		withFlagGroups(newAuditCommand(args)),
 		withOut(newAgentsCommand()),

@@ -3,35 +3,57 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mannerbot/mannerbot/fetch"
+	"github.com/mannerbot/mannerbot/robots/lint"
+	"github.com/mannerbot/mannerbot/robots/source"
 )
 
-// maxRobotsFile is how much of a local robots.txt is read. Crawlers stop far sooner, but a linter says what they miss.
-const maxRobotsFile = 32 << 20
+// loadRobots reads the robots.txt that an argument names: a file, a site, or "-" for standard input.
+func loadRobots(cmd *cobra.Command, gate *fetch.Gate, arg string) (file source.File, err error) {
+	if arg == "-" {
+		file, err = source.Read("standard input", cmd.InOrStdin())
+	} else {
+		defer gate.CloseIdleConnections()
+		file, err = source.Load(cmd.Context(), gate, arg)
+	}
+	if errors.Is(err, fetch.ErrNoRules) {
+		return file, incomplete(err)
+	}
+	if remark := file.Remark(); err == nil && remark != "" {
+		say(cmd.ErrOrStderr(), "%s", remark)
+	}
+	return file, err
+}
 
+// readRobotsFile reads the value of a --robots that stands in for the live file.
 func readRobotsFile(name string) ([]byte, error) {
 	if strings.Contains(name, "://") {
 		return nil, errors.New("--robots takes a file here, not a URL: save that robots.txt, and name the file")
 	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the robots.txt: %w", err)
+	file, err := source.ReadFile(name)
+	return file.Body, err
+}
+
+// sayDifference tells on standard error what a file that a command has written changes.
+func sayDifference(cmd *cobra.Command, subject string, diff lint.Difference) {
+	w := cmd.ErrOrStderr()
+	if len(diff.Changes) == 0 {
+		say(w, "%s changes no verdict.", subject)
+	} else {
+		say(w, "%s changes these verdicts.", subject)
+		_ = lint.Printer{Colour: bool(newPainter(w))}.Changes(w, diff.Changes) // It is a message, like the others.
 	}
-	defer file.Close()
-	body, err := io.ReadAll(io.LimitReader(file, maxRobotsFile+1))
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("cannot read the robots.txt: %w", err)
-	case len(body) > maxRobotsFile:
-		return nil, fmt.Errorf("%s is over 32 MiB, and crawlers read 500 KiB of a robots.txt: name the right file", name)
+	sayAll(cmd, diff.Others())
+}
+
+func sayAll(cmd *cobra.Command, sentences []string) {
+	for _, sentence := range sentences {
+		say(cmd.ErrOrStderr(), "%s", sentence)
 	}
-	return body, nil
 }
 
 // addLiveFlags adds the flags of a command that may download a robots.txt, and returns the Gate that they set.
@@ -42,4 +64,15 @@ func addLiveFlags(cmd *cobra.Command) *fetch.Gate {
 	cmd.Flags().Var(resolveFlag{&gate.Resolve}, "resolve", "`HOST:PORT:ADDRESS` to dial for that host, as for a staging server; repeatable")
 	cmd.Flags().StringVar(&gate.Contact, "contact", "", "e-mail `address` or web page at which a site's owner can reach you")
 	return gate
+}
+
+// takes checks how many arguments a command has, and says what they should be.
+func takes(count cobra.PositionalArgs, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if count(cmd, args) != nil {
+			example, _, _ := strings.Cut(strings.TrimSpace(cmd.Example), "\n")
+			return fmt.Errorf("give %s, as in %q", what, example)
+		}
+		return nil
+	}
 }

@@ -21,7 +21,7 @@ var brands = map[string]string{
 	"adsense googleadsense":               "Mediapartners-Google",
 	"bing microsoft copilot":              "Bingbot",
 	"perplexity perplexityai":             "PerplexityBot Perplexity-User",
-	"mistral mistralai":                   "MistralAI-User",
+	"mistral mistralai":                   "MistralAI-Training MistralAI-Index MistralAI-User",
 	"meta metaai":                         "Meta-ExternalAgent Meta-WebIndexer Meta-ExternalFetcher",
 	"facebook":                            "facebookexternalhit Meta-ExternalAgent",
 	"amazon":                              "Amazonbot Amzn-SearchBot Amzn-User",
