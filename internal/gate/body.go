@@ -135,11 +135,20 @@ func (b *bodyReader) reserve(ctx context.Context, buffer *bytes.Buffer, step int
 			return err
 		}
 	}
-	if b.length > 0 {
-		// A length that is only claimed gets no more than the default limit.
-		buffer.Grow(max(int(min(step, DefaultMaxBytes))-buffer.Len(), 0) + bytes.MinRead)
+	if b.length <= 0 {
+		return nil
 	}
-	return nil
+	growTo := func(size int64) { buffer.Grow(max(int(size)-buffer.Len(), 0) + bytes.MinRead) }
+	// A length that is only claimed gets no more than the default limit, until that much has come.
+	growTo(min(step, DefaultMaxBytes))
+	if step <= DefaultMaxBytes {
+		return nil
+	}
+	err := b.fill(buffer, DefaultMaxBytes)
+	if buffer.Len() >= DefaultMaxBytes {
+		growTo(step)
+	}
+	return err
 }
 
 // fill reads until the buffer has that size, or the body ends.
