@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"html"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,6 +17,8 @@ import (
 const (
 	// A step down of less than sameLine is a raised or lowered sign.
 	sameLine = 0.6
+	// Such a sign belongs to the word before it if it starts within signWidth of that word's last letter.
+	signWidth = 0.8
 	// The usual step from line to line lies within these, and one that is longer by paragraphGap starts a paragraph.
 	minLeading, maxLeading, paragraphGap = 1.0, 2.5, 0.2
 	minIndent                            = 0.8
@@ -25,6 +28,9 @@ const (
 	headingScale    = 1.15
 	maxHeadingBytes = 200
 )
+
+// contentsEntry matches a line in a table of contents, whose dots lead to a page number.
+var contentsEntry = regexp.MustCompile(`(\. ?){4} *\w+$`)
 
 // write has package content write each page, so that a PDF's text is escaped as a web page's is.
 func write(pages [][]line, format content.Format) (string, error) {
@@ -104,9 +110,12 @@ func mend(pieces []line) (lines []line) {
 			if len(next.text) > longest {
 				longest, l.baseline, l.size = len(next.text), next.baseline, next.size
 			}
+			if gap := next.left - l.right; gap > signWidth*l.size || gap < -l.size {
+				texts = append(texts, " ")
+			}
 			texts, l.right, l.isHyphenated = append(texts, next.text), max(l.right, next.right), next.isHyphenated
 		}
-		l.text = strings.Join(texts, " ")
+		l.text = strings.Join(texts, "")
 		lines = append(lines, l)
 	}
 	return lines
@@ -140,7 +149,7 @@ func (s style) markUpBlock(page *strings.Builder, lines []line) {
 		case above.isHyphenated:
 		case isIndented && tag == "p" && unicode.IsPunct(last):
 			page.WriteString("</p><p>")
-		case endsEarly, isBullet(first):
+		case endsEarly, isBullet(first), contentsEntry.MatchString(above.text):
 			page.WriteString("<br>")
 		case !isUnspaced(last) || !isUnspaced(first):
 			page.WriteString(" ")
