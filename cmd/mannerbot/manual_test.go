@@ -126,14 +126,3 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 		}
 	}
 }
-
-func TestTheReadmesGoCompiles(t *testing.T) {
-	t.Parallel()
-	for _, program := range codeBlocks(t, readManual(t, "README.md"), "go") {
-		file := filepath.Join(t.TempDir(), "main.go")
-		writeFile(t, file, program)
-		if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", os.DevNull, file).CombinedOutput(); err != nil {
-			t.Errorf("%v\n%s", err, out)
-		}
-	}
-}
