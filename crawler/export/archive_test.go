@@ -21,6 +21,7 @@ import (
 	"github.com/nlnwa/gowarc/v3"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
@@ -217,5 +218,28 @@ func TestARouteIsAPageAndNoPartOfTheRequest(t *testing.T) {
 	index, pages := must(fs.ReadFile(files, "indexes/index.cdxj")), must(fs.ReadFile(files, "pages/pages.jsonl"))
 	if bytes.Contains(index, []byte("#")) || !bytes.Contains(pages, []byte(`"url":"`+records[0].URL)) {
 		t.Errorf("the index is %s and the pages are %s", index, pages)
+	}
+}
+
+func TestAnArchiveHasEachURLAsItsPagesSpellIt(t *testing.T) {
+	records := []crawler.Record{
+		page("/", `<a href="/%7Eann"><a href="/~ann"><img src="100%.svg"><a href="/b;jsessionid=2"><a href="/?utm_id=1"><a href="/%6Eone">`),
+		page("/%7Eann", "Ann"), reply("/100%25.svg", "image/svg+xml", "<svg/>"), page("/b;jsessionid=1", "B"),
+	}
+	out, _ := write(t, WACZ, layout{crawl: stored.Settings{IgnoreParams: []string{"utm_*"}}}, records...)
+	files := must(zip.NewReader(bytes.NewReader(out.Bytes()), int64(out.Len())))
+	var revisits []string
+	for line := range strings.Lines(string(must(fs.ReadFile(files, indexName)))) {
+		var entry indexEntry
+		check(t, json.Unmarshal([]byte(strings.SplitN(line, " ", 3)[2]), &entry))
+		member := must(fs.ReadFile(files, "archive/"+warcName))[entry.Offset:][:entry.Length]
+		header := must(must(gowarc.NewWarcFileReaderFromStream(bytes.NewReader(member), 0)).Next()).WarcRecord.WarcHeader()
+		if original := header.Get(gowarc.WarcRefersToTargetURI); original != "" {
+			revisits = append(revisits, strings.ReplaceAll(header.Get(gowarc.WarcTargetURI)+" "+original, "https://a.test", ""))
+		}
+	}
+	want := []string{"/?utm_id=1 /", "/100%.svg /100%25.svg", "/b;jsessionid=2 /b;jsessionid=1", "/~ann /%7Eann"}
+	if slices.Sort(revisits); !slices.Equal(revisits, slices.Sorted(slices.Values(want))) {
+		t.Errorf("the revisits are %q", revisits)
 	}
 }

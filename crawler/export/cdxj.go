@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
@@ -23,11 +22,10 @@ type indexEntry struct {
 	Method string `json:"method,omitempty"`
 }
 
-func indexLine(r *crawler.Record, c *capture) string {
-	url := requested(r)
-	return sortKey(url) + " " + c.time.Format("20060102150405") + " " + jsonLine(indexEntry{
-		URL: string(url), Mime: r.ContentType, Status: c.status, Digest: c.digest, Length: c.length, Offset: c.offset, Filename: warcName,
-		Method: r.Method,
+func indexLine(c *capture) string {
+	return sortKey(weburl.URL(c.url)) + " " + c.time.Format("20060102150405") + " " + jsonLine(indexEntry{
+		URL: c.url, Mime: c.mediaType, Status: c.status, Digest: c.digest, Length: c.length, Offset: c.offset, Filename: warcName,
+		Method: c.method,
 	})
 }
 

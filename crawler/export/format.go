@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/stored"
 )
 
 // A Format is a way to write records: to a stream, to a folder, or to either.
@@ -74,9 +75,9 @@ type layout struct {
 	path string
 	// fields names the extra fields that records may have.
 	fields []string
-	// ignoreParams are the query parameters that the crawl takes out of URLs.
-	ignoreParams []string
-	features     features
+	// crawl has the settings that are in force.
+	crawl    stored.Settings
+	features features
 	// private is set if the crawl has credentials.
 	private bool
 }

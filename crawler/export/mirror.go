@@ -10,7 +10,6 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/mannerbot/mannerbot/crawler"
-	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
@@ -42,9 +41,8 @@ type document struct {
 }
 
 func newMirror(files *pageFiles, l layout) writer {
-	crawl := stored.Settings{IgnoreParams: l.ignoreParams}
 	m := &mirror{
-		files: files, clean: crawl.Clean, documents: map[string]*document{}, redirects: map[string]string{}, missing: map[string]bool{},
+		files: files, clean: l.crawl.Clean, documents: map[string]*document{}, redirects: map[string]string{}, missing: map[string]bool{},
 	}
 	files.relink = m.relink
 	return m
@@ -75,7 +73,7 @@ func (m *mirror) copy(key string, r *crawler.Record) error {
 			d.charset = user.charset
 		}
 	}
-	made := file{extension: extension, data: d.decode(r), hasReferences: d.kind.hasReferences()}
+	made := file{extension: extension, data: packedIfNamedSo(d.decode(r), extension), hasReferences: d.kind.hasReferences()}
 	if made.hasReferences {
 		m.documents[key] = d
 	}

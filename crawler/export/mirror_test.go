@@ -176,3 +176,13 @@ func TestASecondRunBringsTheFolderUpToDate(t *testing.T) {
 		t.Errorf("the report is %+v", report)
 	}
 }
+
+func TestARenderedPageShowsItsLatePictures(t *testing.T) {
+	home := page("/", "")
+	home.DOM = []byte(`<img src="data:,grey" data-original="/a.png"><img data-lazy-src="/a.png" data-src="/a.png">`)
+	files, _ := copyTo(t, t.TempDir(), home, reply("/a.png", "image/png", "PNG"))
+	want := bom + `<img src="a.png" data-original="a.png"><img src="a.png" data-lazy-src="a.png" data-src="a.png">`
+	if got := files["a.test/index.html"]; got != want {
+		t.Errorf("the page is %s", got)
+	}
+}

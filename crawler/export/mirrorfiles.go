@@ -2,6 +2,7 @@ package export
 
 import (
 	"bytes"
+	"compress/gzip"
 	"net/http"
 	"path"
 	"regexp"
@@ -101,4 +102,16 @@ func (d *document) decode(r *crawler.Record) []byte {
 		return text
 	}
 	return append([]byte(bom), text...)
+}
+
+// packedIfNamedSo mends a download such as "seeds.tar.gz" whose server called its gzip a Content-Encoding, which a crawl undoes.
+func packedIfNamedSo(data []byte, extension string) []byte {
+	if !hasSuffix(extension, ".gz", ".tgz") || bytes.HasPrefix(data, []byte(gzipMagic)) {
+		return data
+	}
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, _ = w.Write(data) // A buffer takes everything.
+	_ = w.Close()
+	return packed.Bytes()
 }

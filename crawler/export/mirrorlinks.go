@@ -32,17 +32,19 @@ func (m *mirror) relink(key string, file []byte) []byte {
 	mark := file[:len(file)-len(text)]
 	r := rewriter{mirror: m, document: d, name: m.files.folder.Name(key), base: d.url}
 	if d.kind.isPage() {
-		page := scan.Document{XHTML: d.kind == xhtmlFile}
-		page.Read(text)
-		r.charset = d.charset
-		if base, err := d.url.Resolve(page.Base, r.charset); err == nil {
-			r.base = base
-		}
+		r.base, r.charset = baseOf(d.url, text, d.kind == xhtmlFile, d.charset), d.charset
 	}
 	if d.kind == cssFile {
 		return append(bytes.Clone(mark), assets.RewriteCSS(text, r.asset)...)
 	}
 	return append(bytes.Clone(mark), assets.RewriteHTML(text, r.asset, r.link, r.edit)...)
+}
+
+// baseOf returns the URL against which a page's references are read.
+func baseOf(url weburl.URL, page []byte, isXHTML bool, charset encoding.Encoding) weburl.URL {
+	scanned := scan.Document{XHTML: isXHTML}
+	scanned.Read(page)
+	return scanned.BaseURL(url, charset)
 }
 
 func (r *rewriter) asset(reference string) string {
@@ -99,6 +101,11 @@ func (r *rewriter) edit(tag *assets.Tag) {
 		// With its scripts off, an application's route such as "#/about" must lead to a file.
 		if href := tag.Get("href"); r.document.rendered && (strings.HasPrefix(href, "#/") || strings.HasPrefix(href, "#!")) {
 			tag.Set("href", r.link(href))
+		}
+	case "img", "source":
+		// No script is left to load a picture that had not come into view.
+		if r.document.rendered {
+			assets.LoadAtOnce(tag, r.asset)
 		}
 	case "base":
 		tag.Remove("href")

@@ -102,7 +102,7 @@ func (p *pipeline) begin(ctx context.Context) error {
 		return err
 	}
 	crawl, on := cmp.Or(job.Settings, &stored.Settings{}), &p.layout.features
-	p.layout.ignoreParams = crawl.IgnoreParams
+	p.layout.crawl = *crawl
 	on.Assets = on.Assets || crawl.Assets
 	on.Rendering = on.Rendering || crawl.Render != "" && crawl.Render != string(crawler.RenderNever)
 	if p.output.isFolder() {

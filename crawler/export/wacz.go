@@ -22,7 +22,7 @@ var WACZ = &Format{
 
 const warcName, indexName = "data.warc.gz", "indexes/index.cdxj"
 
-// A waczWriter streams the WARC into a zip file, and adds the rest at the end. It keeps two short lines for each URL.
+// A waczWriter streams the WARC into a zip file, and adds the rest at the end. It keeps a few short lines for each URL.
 type waczWriter struct {
 	zip      *zip.Writer
 	warc     *warcWriter
@@ -71,7 +71,7 @@ func (p *part) resource() resource {
 	return resource{Name: path.Base(p.path), Path: p.path, Hash: fmt.Sprintf("sha256:%x", p.hash.Sum(nil)), Bytes: p.written}
 }
 
-func newWACZ(w io.Writer, _ layout) (writer, error) {
+func newWACZ(w io.Writer, l layout) (writer, error) {
 	f := &waczWriter{
 		zip:   zip.NewWriter(w),
 		pages: []string{`{"format":"json-pages-1.0","id":"pages","title":"All Pages"}` + "\n"},
@@ -85,7 +85,7 @@ func newWACZ(w io.Writer, _ layout) (writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.warc, err = newWARC(warc, true)
+	f.warc, err = newWARC(warc, l, true)
 	return f, err
 }
 
@@ -105,7 +105,7 @@ func (f *waczWriter) Write(r crawler.Record) error {
 	if c == nil || err != nil {
 		return err
 	}
-	f.index = append(f.index, indexLine(&r, c))
+	f.index = append(f.index, indexLine(c))
 	if !isPage(&r) || r.Asset || r.Method != "" {
 		return nil
 	}
@@ -118,6 +118,9 @@ func (f *waczWriter) Write(r crawler.Record) error {
 }
 
 func (f *waczWriter) Close() error {
+	if err := f.warc.addSpellings(func(c *capture) { f.index = append(f.index, indexLine(c)) }); err != nil {
+		return err
+	}
 	slices.Sort(f.index)
 	if err := f.addText(indexName, f.index...); err != nil {
 		return err

@@ -6,7 +6,6 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
-	"math"
 	"net/http"
 	"strconv"
 	"strings"
@@ -24,7 +23,7 @@ var WARC = &Format{
 	Name: "warc", Extensions: []string{".warc", ".warc.gz"}, needs: needs{bodies: true}, whole: true,
 	readPages: fromFile(readWARC), digest: archiveDigest,
 	stream: func(w io.Writer, l layout) (writer, error) {
-		return newWARC(w, hasSuffix(l.path, ".warc.gz"))
+		return newWARC(w, l, hasSuffix(l.path, ".warc.gz"))
 	},
 }
 
@@ -35,18 +34,22 @@ type warcWriter struct {
 	out counter
 	// zip is nil unless each record is to be a gzip member of its own, which lets a reader seek to it.
 	zip *gzip.Writer
+	// captures has the replies to GET by their URLs.
+	captures  map[string]*capture
+	spellings *spellings
 }
 
-// A capture says what a response record holds, and where it is in the file.
+// A capture says what a response or revisit record holds, and where it is in the file.
 type capture struct {
-	time           time.Time
-	status         int
-	digest         string
-	offset, length int64
+	url, mediaType, method string
+	time                   time.Time
+	status                 int
+	digest                 string
+	offset, length         int64
 }
 
-func newWARC(w io.Writer, compress bool) (*warcWriter, error) {
-	file := &warcWriter{out: counter{w: w}}
+func newWARC(w io.Writer, l layout, compress bool) (*warcWriter, error) {
+	file := &warcWriter{out: counter{w: w}, captures: map[string]*capture{}, spellings: newSpellings(l)}
 	if compress {
 		file.zip = gzip.NewWriter(&file.out)
 	}
@@ -65,11 +68,37 @@ func (f *warcWriter) Write(r crawler.Record) error {
 	return err
 }
 
-func (f *warcWriter) Close() error { return nil }
+func (f *warcWriter) Close() error { return f.addSpellings(func(*capture) {}) }
+
+// addSpellings ends the file with a revisit record for each other way in which its pages write a URL.
+func (f *warcWriter) addSpellings(added func(*capture)) error {
+	for url, original := range f.spellings.missing(f.captures) {
+		builder := newRecord(gowarc.Revisit, "application/http;msgtype=response", original.time)
+		builder.AddWarcHeader(gowarc.WarcTargetURI, url)
+		builder.AddWarcHeader(gowarc.WarcProfile, gowarc.ProfileIdenticalPayloadDigestV1_1)
+		builder.AddWarcHeader(gowarc.WarcPayloadDigest, original.digest)
+		builder.AddWarcHeader(gowarc.WarcRefersToTargetURI, original.url)
+		builder.AddWarcHeaderTime(gowarc.WarcRefersToDate, original.time)
+		record, _, err := builder.Build()
+		if err != nil {
+			continue // The spelling is no URL that a WARC can hold.
+		}
+		c := capture{url: url, mediaType: "warc/revisit", time: original.time, status: original.status, digest: original.digest}
+		c.offset = f.out.written
+		if err := cmp.Or(f.marshal(record), record.Close()); err != nil {
+			return err
+		}
+		c.length = f.out.written - c.offset
+		added(&c)
+	}
+	return nil
+}
 
 // add writes a record's response and its request. The capture is nil if there is no reply that may be kept.
 func (f *warcWriter) add(r *crawler.Record) (*capture, error) {
-	c := &capture{time: captured(r).UTC(), status: r.Status, offset: f.out.written}
+	c := &capture{
+		url: string(requested(r)), mediaType: r.ContentType, method: r.Method, time: captured(r).UTC(), status: r.Status, offset: f.out.written,
+	}
 	if isKept(r) {
 		// The status is that of the latest visit, and the reply is the last good one.
 		c.status = http.StatusOK
@@ -91,6 +120,10 @@ func (f *warcWriter) add(r *crawler.Record) (*capture, error) {
 		return nil, err
 	}
 	c.digest, c.length = response.WarcHeader().Get(gowarc.WarcPayloadDigest), f.out.written-c.offset
+	if r.Method == "" {
+		f.captures[c.url] = c
+	}
+	f.spellings.read(r)
 	return c, f.marshal(request)
 }
 
@@ -107,8 +140,9 @@ func (f *warcWriter) marshal(record gowarc.WarcRecord) error {
 }
 
 func newRecord(kind gowarc.RecordType, contentType string, date time.Time) gowarc.WarcRecordBuilder {
-	// The body is in memory already, so the builder needs no temporary file.
-	builder := gowarc.NewRecordBuilder(kind, gowarc.WithVersion(gowarc.V1_1), gowarc.WithBufferMaxMemBytes(math.MaxInt32),
+	// The builder copies a body. The copy of a larger one goes to a temporary file.
+	const maxInMemory = 10 << 20
+	builder := gowarc.NewRecordBuilder(kind, gowarc.WithVersion(gowarc.V1_1), gowarc.WithBufferMaxMemBytes(maxInMemory),
 		// Archives find duplicates by this form of digest.
 		gowarc.WithAddMissingDigest(true), gowarc.WithDefaultDigestAlgorithm("sha1"), gowarc.WithDefaultDigestEncoding(gowarc.Base32))
 	builder.AddWarcHeaderTime(gowarc.WarcDate, date.UTC())

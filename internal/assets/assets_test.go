@@ -33,19 +33,28 @@ func TestInHTML(t *testing.T) {
 		`<link rel=preload as=font href=a><link rel=preload as=image imagesrcset="b 1x"><link rel=preload as=fetch href=no>`: "a b",
 		`<link rel=canonical href=no><link rel=prefetch href=no><a href=no><iframe src=no></iframe><base href=no>`:           "",
 		`<script src=a></script><script type=module src=b></script><script type=text/plain src=no></script>`:                 "a b",
-		`<img src="a?x=1&amp;y=2&copy=3" src=no>`:                                                                      "a?x=1&y=2&copy=3",
-		`<img srcset="b 2x,c,d 100w, e, f (x,no) 1x ,, g">`:                                                            "b c,d e f g",
-		`<img src="data:,no" srcset="data:image/png;base64,no 1x, a 2x" data-src=b data-srcset="{no} 1x"><img src="">`: "a b",
-		`<picture><source srcset=a></picture><video src=no poster=b><source src=no></video><input type=image src=c>`:   "a b c",
-		`<svg><style/><image href=a /><use xlink:href="b#c"/><use href="#no"/><script href="c"/><a href=no></svg>`:     "a b#c c",
-		`<style>@import "a";</style>url(no)<p style="top: url(&quot;b&quot;)"><style></style>url(no)<td background=c>`: "a b c",
-		`<!-- <img src=no> --><script>"<img src=no>"</script><textarea><img src=no></textarea><noscript><img src=a>`:   "a",
-		`<template><template></template><img src=no><style>@import "no";</style></template><img src=a><img src=a>`:     "a",
-		`<template shadowrootmode=open><img src=a><template><img src=no></template></template><img src=b><img src=no`:  "a b",
+		`<img src="a?x=1&amp;y=2&copy=3" src=no>`:                                                                          "a?x=1&y=2&copy=3",
+		`<img srcset="b 2x,c,d 100w, e, f (x,no) 1x ,, g">`:                                                                "b c,d e f g",
+		`<img src="data:,no" srcset="data:image/png;base64,no 1x, a 2x" data-src=b data-srcset="{no} 1x"><img src="">`:     "a b",
+		`<img data-original=a data-lazy-src=b data-lazy-srcset="c 1x"><p data-original=no><link rel=prefetch href=d.js?1>`: "a b c d.js?1",
+		`<picture><source srcset=a></picture><video src=no poster=b><source src=no></video><input type=image src=c>`:       "a b c",
+		`<svg><style/><image href=a /><use xlink:href="b#c"/><use href="#no"/><script href="c"/><a href=no></svg>`:         "a b#c c",
+		`<style>@import "a";</style>url(no)<p style="top: url(&quot;b&quot;)"><style></style>url(no)<td background=c>`:     "a b c",
+		`<!-- <img src=no> --><script>"<img src=no>"</script><textarea><img src=no></textarea><noscript><img src=a>`:       "a",
+		`<template><template></template><img src=no><style>@import "no";</style></template><img src=a><img src=a>`:         "a",
+		`<template shadowrootmode=open><img src=a><template><img src=no></template></template><img src=b><img src=no`:      "a b",
 	} {
 		if got := strings.Join(InHTML([]byte(text)), " "); got != want {
 			t.Errorf("%s\ngot  %s\nwant %s", text, got, want)
 		}
+	}
+}
+
+func TestInScript(t *testing.T) {
+	const script = `import{a as b}from"./a.js";import'/b.mjs';import c, * as d from "../c.js?v=1"
+		export*from"./d.js";import vue from "vue";import("./no.js");load("./no.js")`
+	if got := strings.Join(InScript([]byte(script), "/e.md.1.lean.js"), " "); got != "./a.js /b.mjs ../c.js?v=1 ./d.js /e.md.1.js" {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -6,6 +6,23 @@ import (
 	"strings"
 )
 
+// lateAttributes are those in which a picture that loads late keeps its address, each with the one that a script moves it to.
+var lateAttributes = map[string]string{
+	"data-src": "src", "data-original": "src", "data-lazy-src": "src", "data-lazy": "src",
+	"data-srcset": "srcset", "data-original-set": "srcset", "data-lazy-srcset": "srcset",
+}
+
+// LoadAtOnce does to a picture that loads late what its script would do.
+func LoadAtOnce(tag *Tag, asset Replacer) {
+	w, moved := walker{asset: asset, link: asset}, map[string]bool{}
+	for _, attribute := range tag.attributes {
+		if name, ok := lateAttributes[attribute.Key]; ok && !moved[name] && attribute.Val != "" && !strings.Contains(attribute.Val, "{") {
+			tag.Set(name, w.rewrite(tag, name, attribute.Val))
+			moved[name] = true
+		}
+	}
+}
+
 // rewrite returns an attribute's value with the references in it replaced.
 func (w *walker) rewrite(tag *Tag, name, value string) string {
 	switch name {
@@ -13,12 +30,10 @@ func (w *walker) rewrite(tag *Tag, name, value string) string {
 		return string(RewriteCSS([]byte(value), w.asset))
 	case "xlink:href":
 		name = "href"
-	case "data-src", "data-srcset":
-		// A script that loads pictures late moves these into place. It fills in any braces first.
-		if !oneOf(tag.Name, "img", "source") || strings.Contains(value, "{") {
-			return value
-		}
-		name = strings.TrimPrefix(name, "data-")
+	}
+	// A script that loads pictures late moves these into place. It fills in any braces first.
+	if late, ok := lateAttributes[name]; ok && oneOf(tag.Name, "img", "source") && !strings.Contains(value, "{") {
+		name = late
 	}
 	switch (place{tag.Name, name}) {
 	case place{"link", "href"}:
@@ -65,9 +80,15 @@ var references = map[place]bool{
 // scriptType matches the types of script that a browser loads.
 var scriptType = regexp.MustCompile(`(?i)^\s*(module|(text|application)/(x-)?(java|ecma|j|live)script.*)?\s*$`)
 
+// scriptOrStyle tells what a page prefetches for its next click from the next page itself.
+var scriptOrStyle = regexp.MustCompile(`^[^?#]*\.(m?js|css)($|[?#])`)
+
 func isNeededLink(tag *Tag) bool {
 	return slices.ContainsFunc(strings.Fields(tag.Get("rel")), func(rel string) bool {
-		if oneOf(rel, "preload") {
+		if oneOf(rel, "prefetch") && scriptOrStyle.MatchString(tag.Get("href")) {
+			return true
+		}
+		if oneOf(rel, "preload", "prefetch") {
 			return oneOf(tag.Get("as"), "style", "script", "font", "image")
 		}
 		return oneOf(rel, "stylesheet", "modulepreload", "icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon")
