@@ -1,6 +1,7 @@
 package report
 
 import (
+	"encoding/binary"
 	"strings"
 
 	"github.com/mannerbot/mannerbot/crawler/audit"
@@ -11,19 +12,22 @@ import (
 // pageData is what the scripts show; page/data.js describes it. It holds every URL and every finding,
 // and stays small because it is laid out by column and says nothing twice.
 type pageData struct {
-	Home     string            `json:"home"`
-	URLs     []string          `json:"urls"`
-	Titles   []string          `json:"titles"`
-	Folders  []int             `json:"folders"`
-	Facts    []int             `json:"facts"`
-	Kinds    []urlFacts        `json:"kinds"`
-	States   map[string]string `json:"states"`
-	Views    []viewData        `json:"views"`
-	ViewOf   []int             `json:"viewOf"`
-	Places   []place           `json:"places"`
-	Findings []findingData     `json:"findings"`
-	Evidence []int             `json:"evidence,omitempty"`
-	Texts    []string          `json:"texts"`
+	Home       string            `json:"home"`
+	URLs       []string          `json:"urls"`
+	Titles     []string          `json:"titles"`
+	Folders    []int             `json:"folders"`
+	Facts      []int             `json:"facts"`
+	Inlinks    []runs            `json:"inlinks"`
+	Canonicals map[int]int       `json:"canonicals"`
+	Redirects  map[int]int       `json:"redirects"`
+	Kinds      []urlFacts        `json:"kinds"`
+	States     map[string]string `json:"states"`
+	Views      []viewData        `json:"views"`
+	Bots       []botData         `json:"bots"`
+	Places     []place           `json:"places"`
+	Findings   []findingData     `json:"findings"`
+	Evidence   runs              `json:"evidence,omitempty"`
+	Texts      []string          `json:"texts"`
 }
 
 type urlFacts struct {
@@ -32,6 +36,16 @@ type urlFacts struct {
 	Ads          bool       `json:"ads"`
 	NotInspected string     `json:"notInspected"`
 	Reason       string     `json:"reason"`
+	Indexable    string     `json:"indexable"`
+	WhyNot       string     `json:"whyNot"`
+	InSitemap    bool       `json:"inSitemap"`
+}
+
+var indexableWords = map[audit.Indexing]string{audit.Indexable: "yes", audit.NotIndexable: "no", audit.Undecided: "unknown"}
+
+type botData struct {
+	Label string `json:"label"`
+	View  int    `json:"view"`
 }
 
 type viewData struct {
@@ -42,24 +56,26 @@ type viewData struct {
 }
 
 type findingData struct {
-	ID      string     `json:"id"`
-	Level   string     `json:"level"`
-	Message string     `json:"message"`
-	Place   int        `json:"place"`
-	Quote   int        `json:"quote"`
-	Advice  int        `json:"advice"`
-	Paste   int        `json:"paste"`
-	Bots    int        `json:"bots"`
-	Faulty  []int      `json:"faulty,omitempty"`
-	Leading []int      `json:"leading,omitempty"`
-	Links   []linkData `json:"links,omitempty"`
+	ID       string     `json:"id"`
+	Level    string     `json:"level"`
+	Baseline string     `json:"baseline"`
+	Message  string     `json:"message"`
+	Place    int        `json:"place"`
+	Quote    int        `json:"quote"`
+	Advice   int        `json:"advice"`
+	Paste    int        `json:"paste"`
+	Bots     int        `json:"bots"`
+	Faulty   runs       `json:"faulty,omitempty"`
+	New      runs       `json:"new,omitempty"`
+	Leading  runs       `json:"leading,omitempty"`
+	Links    []linkData `json:"links,omitempty"`
 }
 
 type linkData struct {
-	URL    int   `json:"url"`
-	Status int   `json:"status"`
-	Reason int   `json:"reason"`
-	Pages  []int `json:"pages,omitempty"`
+	URL    int  `json:"url"`
+	Status int  `json:"status"`
+	Reason int  `json:"reason"`
+	Pages  runs `json:"pages,omitempty"`
 }
 
 // A pool numbers distinct values in the order in which they come.
@@ -80,17 +96,32 @@ func (p *pool[T]) index(value T) int {
 	return i
 }
 
-// runs returns the indexes of values as pairs of a first index and a length, so that a link on every page costs two numbers.
-func (p *pool[T]) runs(values []T) (runs []int) {
-	for _, value := range values {
-		i, n := p.index(value), len(runs)
-		if n > 0 && runs[n-2]+runs[n-1] == i {
-			runs[n-1]++
-		} else {
-			runs = append(runs, i, 1)
-		}
+func (p *pool[T]) runs(values []T) runs {
+	indexes := make([]int32, len(values))
+	for i, value := range values {
+		indexes[i] = int32(p.index(value))
 	}
-	return runs
+	return runsOf(indexes)
+}
+
+// runs are a list of indexes, in which a link on every page costs a few bytes. Each run of consecutive indexes is a varint:
+// twice its distance from the end of the one before, plus one if a varint with its length follows.
+type runs []byte
+
+func runsOf(indexes []int32) (r runs) {
+	for next := int64(0); len(indexes) > 0; {
+		first, length := int64(indexes[0]), int64(1)
+		for length < int64(len(indexes)) && int64(indexes[length]) == first+length {
+			length++
+		}
+		if length == 1 {
+			r = binary.AppendVarint(r, 2*(first-next))
+		} else {
+			r = binary.AppendVarint(binary.AppendVarint(r, 2*(first-next)+1), length)
+		}
+		next, indexes = first+length, indexes[length:]
+	}
+	return r
 }
 
 // A packer holds the pools while the data is made.
@@ -104,13 +135,26 @@ func dataOf(result *audit.Result, bots []bot, home string, folders []int) *pageD
 	p := packer{result, newPool[string](), newPool[string](), newPool[place]()}
 	data := &pageData{
 		Home: home, Folders: folders, Titles: []string{}, Facts: []int{}, Findings: []findingData{}, States: map[string]string{},
+		Canonicals: map[int]int{}, Redirects: map[int]int{},
 	}
 	kinds := newPool[urlFacts]()
 	for _, url := range result.URLs {
 		p.urls.index(url.URL)
 		data.Titles = append(data.Titles, plain.Text(url.Title))
-		facts := urlFacts{url.Kind, url.Status, url.Ads, plain.Text(url.NotInspected), plain.Text(url.Reason)}
-		data.Facts = append(data.Facts, kinds.index(facts))
+		data.Inlinks = append(data.Inlinks, runsOf(url.Inlinks))
+		data.Facts = append(data.Facts, kinds.index(urlFacts{
+			url.Kind, url.Status, url.Ads, plain.Text(url.NotInspected), plain.Text(url.Reason),
+			indexableWords[url.Indexing], readable(url.WhyNot), url.InSitemap,
+		}))
+	}
+	// The site's own URLs have their numbers by now, so those of other sites come after them.
+	for i, url := range result.URLs {
+		if url.Canonical != "" {
+			data.Canonicals[i] = p.urls.index(url.Canonical)
+		}
+		if url.Location != "" {
+			data.Redirects[i] = p.urls.index(url.Location)
+		}
 	}
 	for code, name := range stateNames {
 		data.States[string(rune(code))] = name
@@ -119,7 +163,7 @@ func dataOf(result *audit.Result, bots []bot, home string, folders []int) *pageD
 		data.Views = append(data.Views, p.view(&result.Views[v]))
 	}
 	for _, b := range bots {
-		data.ViewOf = append(data.ViewOf, b.view)
+		data.Bots = append(data.Bots, botData{b.Label(), b.view})
 	}
 	for _, f := range result.Findings {
 		data.Findings = append(data.Findings, p.finding(f))
@@ -159,10 +203,11 @@ func (p packer) view(view *audit.View) viewData {
 func (p packer) finding(f audit.Finding) findingData {
 	advice, paste := splitFix(f.Fix)
 	data := findingData{
-		ID: f.ID, Level: string(f.Level), Message: readable(f.Message), Place: p.places.index(place{f.File, f.Line}),
+		ID: f.ID, Level: string(f.Level), Baseline: string(f.Baseline),
+		Message: readable(f.Message), Place: p.places.index(place{f.File, f.Line}),
 		Quote: p.texts.index(oneLine(f.Text)), Advice: p.texts.index(advice), Paste: p.texts.index(paste),
 		Bots:   p.texts.index(plain.Text(strings.Join(f.Agents, ", "))),
-		Faulty: p.urls.runs(f.URLs[:f.Targets]), Leading: p.urls.runs(f.URLs[f.Targets:]),
+		Faulty: p.urls.runs(f.URLs[:f.Targets]), Leading: p.urls.runs(f.URLs[f.Targets:]), New: p.urls.runs(f.NewURLs),
 	}
 	for _, link := range f.Links {
 		reason := p.texts.index(plain.Cell(link.Reason))

@@ -18,9 +18,10 @@ const (
 // A folderMap has a row for each folder, and a column for each set of bots that may fetch the same pages.
 type folderMap struct {
 	Columns []mapColumn
-	Rows    []folder
-	// rowOf gives each URL's row, or -1 for one that is no page.
-	rowOf []int
+	// Folders hold every URL. One that has no page is in the filter, but not on the map.
+	Folders []folder
+	// folderOf gives each URL's index in Folders.
+	folderOf []int
 }
 
 type mapColumn struct {
@@ -36,28 +37,30 @@ type folder struct {
 }
 
 func mapFolders(result *audit.Result, bots []bot, home string) folderMap {
-	m := folderMap{Columns: columnsOf(result, bots), rowOf: slices.Repeat([]int{-1}, len(result.URLs))}
+	m := folderMap{Columns: columnsOf(result, bots), folderOf: make([]int, len(result.URLs))}
 	for depth := maxFolderDepth; depth > 0; depth-- {
-		m.Rows = foldersAt(result, home, depth)
-		if len(m.Rows) <= maxFolders {
+		m.Folders = foldersAt(result, home, depth)
+		if len(m.Folders) <= maxFolders {
 			break
 		}
 	}
-	if len(m.Rows) > maxFolders {
-		slices.SortStableFunc(m.Rows, func(a, b folder) int { return len(b.urls) - len(a.urls) })
-		rest := folder{Name: counted(len(m.Rows)-maxFolders+1, "smaller folder")}
-		for _, row := range m.Rows[maxFolders-1:] {
-			rest.urls = append(rest.urls, row.urls...)
+	if len(m.Folders) > maxFolders {
+		slices.SortStableFunc(m.Folders, func(a, b folder) int { return cmp.Or(b.Pages-a.Pages, len(b.urls)-len(a.urls)) })
+		rest := folder{Name: counted(len(m.Folders)-maxFolders+1, "smaller folder")}
+		for _, small := range m.Folders[maxFolders-1:] {
+			rest.Pages, rest.urls = rest.Pages+small.Pages, append(rest.urls, small.urls...)
 		}
-		m.Rows = append(m.Rows[:maxFolders-1], rest)
+		m.Folders = append(m.Folders[:maxFolders-1], rest)
 	}
-	for r := range m.Rows {
-		row := &m.Rows[r]
-		row.Pages, row.Cells = len(row.urls), make([]tally, len(m.Columns))
+	for f := range m.Folders {
+		row := &m.Folders[f]
+		row.Cells = make([]tally, len(m.Columns))
 		for _, i := range row.urls {
-			m.rowOf[i] = r
+			m.folderOf[i] = f
 			for c, column := range m.Columns {
-				row.Cells[c].count(result, &result.Views[column.view], i)
+				if result.URLs[i].Kind == audit.Page {
+					row.Cells[c].count(result, &result.Views[column.view], i)
+				}
 			}
 		}
 	}
@@ -87,13 +90,10 @@ func columnsOf(result *audit.Result, bots []bot) (columns []mapColumn) {
 	return columns
 }
 
-// foldersAt sorts the pages into folders, of which the deepest take in all that lies below them.
+// foldersAt sorts the URLs into folders, of which the deepest take in all that lies below them.
 func foldersAt(result *audit.Result, home string, depth int) (rows []folder) {
 	byName := map[string][]int{}
 	for i, url := range result.URLs {
-		if url.Kind != audit.Page {
-			continue
-		}
 		path, _, _ := strings.Cut(url.URL, "?")
 		end := len(weburl.URL(url.URL).Origin()) + 1
 		for range depth {
@@ -102,7 +102,13 @@ func foldersAt(result *audit.Result, home string, depth int) (rows []folder) {
 		byName[path[:end]] = append(byName[path[:end]], i)
 	}
 	for name, urls := range byName {
-		rows = append(rows, folder{Name: readable(shorten(name, home)), urls: urls})
+		row := folder{Name: readable(shorten(name, home)), urls: urls}
+		for _, i := range urls {
+			if result.URLs[i].Kind == audit.Page {
+				row.Pages++
+			}
+		}
+		rows = append(rows, row)
 	}
 	slices.SortFunc(rows, func(a, b folder) int { return cmp.Compare(a.Name, b.Name) })
 	return rows

@@ -1,9 +1,7 @@
 package report
 
 import (
-	"crypto/sha256"
 	"embed"
-	"encoding/base64"
 	"encoding/json"
 	"html/template"
 	"io"
@@ -12,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/mannerbot/mannerbot/crawler/audit"
+	"github.com/mannerbot/mannerbot/internal/pagekit"
 	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/internal/version"
 	"github.com/mannerbot/mannerbot/internal/weburl"
@@ -20,24 +19,25 @@ import (
 //go:embed page
 var pageFiles embed.FS
 
-// scripts are joined in this order, in which each uses only those before it.
-var scripts = []string{"data.js", "elements.js", "list.js", "findings.js", "urls.js", "fragment.js"}
+// bundled are joined in this order, in which each script uses only those before it.
+var bundled = []string{
+	"page/report.css", "page/data.js", "page/search.js", "page/parts.js", "page/list.js",
+	"page/findings.js", "page/urls.js", "page/url.js", "page/fragment.js",
+}
 
 // A page is all that the templates show.
 type page struct {
 	*audit.Result
 	summary
 	overview
+	pagekit.Bundle
 	Site, Version, AdSenseAnswer string
 	AIInShort                    []string
 	AIRows                       []aiRow
 	Map                          folderMap
 	Listings                     []listing
 	Bots                         []bot
-
-	Style      template.CSS
-	Script     template.JS
-	ScriptHash string
+	DraftChanges                 []draftChange
 }
 
 var templateFuncs = template.FuncMap{
@@ -60,13 +60,14 @@ func HTML(w io.Writer, result *audit.Result) error {
 		Site: siteName(result), Version: version.String(), AdSenseAnswer: adSenseAnswers[result.AdSense.Answer],
 		AIInShort: aiInShort(result), AIRows: aiRows(result), Map: mapFolders(result, bots, home), Listings: listingsOf(result), Bots: bots,
 	}
-	if err := p.addAssets(); err != nil {
+	p.DraftChanges = draftChanges(result, bots)
+	if p.Bundle, err = pagekit.NewBundle(pageFiles, bundled...); err != nil {
 		return err
 	}
 	if err := t.ExecuteTemplate(w, "report.html", p); err != nil {
 		return err
 	}
-	return writeData(w, dataOf(result, bots, home, p.Map.rowOf))
+	return writeData(w, dataOf(result, bots, home, p.Map.folderOf))
 }
 
 // writeData ends the page. The data is most of it, and a template would copy it several times.
@@ -80,26 +81,6 @@ func writeData(w io.Writer, data *pageData) error {
 	}
 	_, err := io.WriteString(w, "</script>\n</body>\n</html>\n")
 	return err
-}
-
-func (p *page) addAssets() error {
-	style, err := pageFiles.ReadFile("page/report.css")
-	if err != nil {
-		return err
-	}
-	var joined []byte
-	for _, name := range scripts {
-		script, err := pageFiles.ReadFile("page/" + name)
-		if err != nil {
-			return err
-		}
-		joined = append(joined, script...)
-	}
-	// A browser hashes the script after it has turned CRLF into LF.
-	code := strings.ReplaceAll(string(joined), "\r\n", "\n")
-	hash := sha256.Sum256([]byte(code))
-	p.Style, p.Script, p.ScriptHash = template.CSS(style), template.JS(code), base64.StdEncoding.EncodeToString(hash[:])
-	return nil
 }
 
 // homeOrigin returns the origin whose URLs are shown as paths.

@@ -164,10 +164,10 @@ func TestMapKeepsEveryPageWithinItsRows(t *testing.T) {
 		result.URLs[i].URL = fmt.Sprintf("%s/%d/deep/?to=/a/", origin, i/2)
 	}
 	m, pages := mapFolders(result, botsOf(result), origin), 0
-	for _, row := range m.Rows {
+	for _, row := range m.Folders {
 		pages += row.Pages
 	}
-	if len(m.Rows) != maxFolders || len(m.Columns) != 3 || pages != 200 || m.Rows[0].Name != "/0/" {
-		t.Errorf("got %d pages in %d rows, the first %s, and %d columns", pages, len(m.Rows), m.Rows[0].Name, len(m.Columns))
+	if len(m.Folders) != maxFolders || len(m.Columns) != 3 || pages != 200 || m.Folders[0].Name != "/0/" {
+		t.Errorf("got %d pages in %d rows, the first %s, and %d columns", pages, len(m.Folders), m.Folders[0].Name, len(m.Columns))
 	}
 }

@@ -2,7 +2,7 @@
 // The audit's result, as data.go writes it. The scripts of this folder are joined into one module.
 
 /**
- * @typedef {number[]} Runs Indexes into Data.urls, as pairs of a first index and a length.
+ * @typedef {string | null} Runs Indexes into Data.urls, which expand reads.
  *
  * @typedef {object} Facts What many URLs have in common.
  * @property {string} kind
@@ -10,6 +10,9 @@
  * @property {boolean} ads
  * @property {string} notInspected why the content is unknown, or ""
  * @property {string} reason why the request failed, or ""
+ * @property {"yes" | "no" | "unknown" | ""} indexable empty for a sitemap or a resource
+ * @property {string} whyNot
+ * @property {boolean} inSitemap
  *
  * @typedef {object} Place A line of a robots.txt.
  * @property {number} file -1 if the report does not list it
@@ -30,6 +33,7 @@
  * @typedef {object} Finding
  * @property {string} id
  * @property {string} level
+ * @property {string} baseline "new", "known" or "fixed", or "" if the audit had no baseline
  * @property {string} message
  * @property {number} place an index into Data.places
  * @property {number} quote this and the next three are indexes into Data.texts
@@ -38,18 +42,22 @@
  * @property {number} bots
  * @property {Runs} [faulty]
  * @property {Runs} [leading] the URLs that lead to the faulty ones
+ * @property {Runs} [new] those that the baseline lacks, if it has the rest
  * @property {Link[]} [links]
  *
- * @typedef {object} Data The arrays from titles to facts have an element for each URL of the site.
+ * @typedef {object} Data The arrays from titles to inlinks have an element for each URL of the site.
  * @property {string} home the origin of the URLs that are only a path
  * @property {string[]} urls those of the site, then those that only a finding names
  * @property {string[]} titles
- * @property {number[]} folders a row of the map, or -1
+ * @property {number[]} folders an index into the folders of the filter
  * @property {number[]} facts an index into kinds
+ * @property {Runs[]} inlinks the pages that link to it
+ * @property {Record<number, number>} canonicals for the URLs that name one
+ * @property {Record<number, number>} redirects where each leads
  * @property {Facts[]} kinds
  * @property {Record<string, string>} states the word for each code
  * @property {View[]} views
- * @property {number[]} viewOf an index into views for each bot
+ * @property {{label: string, view: number}[]} bots
  * @property {Place[]} places
  * @property {Finding[]} findings heaviest first
  * @property {Runs} [evidence] the pages behind the answer about AdSense
@@ -64,35 +72,26 @@ function absolute(i) {
   return data.urls[i].startsWith("/") ? data.home + data.urls[i] : data.urls[i];
 }
 
-/** @param {Runs} runs */
-function expand(runs = []) {
+/**
+ * Reads what runsOf in data.go writes.
+ * @param {Runs} [runs]
+ */
+function expand(runs) {
+  const bytes = atob(runs ?? "");
+  let at = 0;
+  const readNumber = () => {
+    let number = 0;
+    for (let shift = 0, byte = 128; byte > 127; shift += 7) {
+      byte = bytes.charCodeAt(at++);
+      number |= (byte & 127) << shift;
+    }
+    return (number >>> 1) ^ -(number & 1);
+  };
   const indexes = [];
-  for (let r = 0; r < runs.length; r += 2) {
-    for (let n = 0; n < runs[r + 1]; n++) indexes.push(runs[r] + n);
+  for (let next = 0; at < bytes.length; ) {
+    const head = readNumber();
+    next += head >> 1;
+    for (let length = head & 1 ? readNumber() : 1; length > 0; length--) indexes.push(next++);
   }
   return indexes;
-}
-
-/**
- * Returns the form in which texts are compared, so that "café", "CAFE" and "caf%C3%A9" find each other.
- * @param {string} text
- */
-function fold(text) {
-  const decode = (/** @type {string} */ escapes) =>
-    new TextDecoder().decode(Uint8Array.from(escapes.slice(1).split("%"), (hex) => parseInt(hex, 16)));
-  return text.replace(/(%[\da-f]{2})+/gi, decode).normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
-}
-
-/** @param {string} query */
-function wordsOf(query) {
-  return fold(query).split(/\s+/).filter(Boolean);
-}
-
-/** @type {string[] | undefined} */
-let foldedURLs;
-
-/** Returns each URL with its title, folded. The work waits for the first search. */
-function searchableURLs() {
-  foldedURLs ??= data.urls.map((_, i) => fold(`${absolute(i)} ${data.titles[i] ?? ""}`));
-  return foldedURLs;
 }

@@ -1,119 +1,111 @@
 // @ts-check
 // The list of findings.
 
-/** A finding's URLs enter the document this many at a time. */
-const URLS_AT_ONCE = 500;
-
 /** @type {string[] | undefined} */
 let foldedFindings;
 
 /**
- * Returns a test of whether a word is in a finding's own text, or in one of its URLs.
- * @param {string} word
+ * Returns a test of whether a word is in a finding's own text, or finds one of its URLs.
+ * @param {{word: string, inURL: boolean[]}} found
  * @returns {(i: number) => boolean}
  */
-function wordTest(word) {
+function wordTest({ word, inURL }) {
   foldedFindings ??= data.findings.map((f) => fold([f.id, f.message, data.texts[f.quote], data.texts[f.bots]].join(" ")));
   const texts = foldedFindings;
-  const inURL = searchableURLs().map((text) => text.includes(word));
   const inAny = (/** @type {Runs | undefined} */ runs) => expand(runs).some((url) => inURL[url]);
   return (i) => texts[i].includes(word) || inAny(data.findings[i].faulty) || inAny(data.findings[i].leading);
 }
 
 /** @param {Filters} filters */
-function matchFindings({ text, level, finding, number }) {
-  const tests = wordsOf(text).map(wordTest);
+function matchFindings({ text, level, finding, baseline, number }) {
+  const tests = search(text).map(wordTest);
   return [...data.findings.keys()].filter((i) => {
     const f = data.findings[i];
-    const chosen = (!level || f.level === level) && (!finding || f.id === finding) && (!number || Number(number) === i + 1);
-    return chosen && tests.every((test) => test(i));
+    // The counts of levels leave out what is fixed.
+    const hasLevel = !level || (f.level === level && (f.baseline !== "fixed" || baseline === "fixed"));
+    const chosen = (!finding || f.id === finding) && (!baseline || f.baseline === baseline) && (!number || Number(number) === i + 1);
+    return hasLevel && chosen && tests.every((test) => test(i));
   });
 }
 
-/**
- * Returns a fold whose content is made when it is first opened.
- * @param {Child[]} summary
- * @param {boolean} open
- * @param {() => Child[]} makeContent
- */
-function lazyDetails(summary, open, makeContent) {
-  const details = element("details", { open }, element("summary", {}, ...summary));
-  const fill = () => details.append(element("div", {}, ...makeContent()));
-  if (open) fill();
-  else details.addEventListener("toggle", fill, { once: true });
-  return details;
-}
-
-/**
- * @param {number[]} urls
- * @param {string} label
- */
-function listOfURLs(urls, label) {
-  const makeContent = () => {
-    const list = element("ol", {});
-    const more = element("button", { type: "button", className: "more" });
-    const showMore = () => {
-      const next = urls.slice(list.childElementCount, list.childElementCount + URLS_AT_ONCE);
-      list.append(...next.map((i) => element("li", {}, linkToURL(i))));
-      more.textContent = `Show more (${comma(urls.length - list.childElementCount)} left)`;
-      more.hidden = list.childElementCount === urls.length;
-    };
-    more.addEventListener("click", showMore);
-    showMore();
-    return [list, more];
-  };
-  return urls.length > 0 && lazyDetails([label], urls.length <= 5, makeContent);
-}
-
-/** @param {Finding} f */
-function makeFindingContent(f) {
-  const [quote, advice, paste, bots] = [f.quote, f.advice, f.paste, f.bots].map((i) => data.texts[i]);
-  const [faulty, leading] = [expand(f.faulty), expand(f.leading)];
-  const fix = element("span", {}, advice);
+/** @param {number} i */
+function drawFindingContent(i) {
+  const f = data.findings[i];
+  const [quote, advice, paste, bots] = [f.quote, f.advice, f.paste, f.bots].map((text) => data.texts[text]);
+  const [fresh, faulty, leading] = [f.new, f.faulty, f.leading].map(expand);
   return [
-    quote !== "" && element("p", { className: "quote" }, linkToLine(f.place), element("code", {}, quote)),
-    element("div", { className: "fix" }, element("b", {}, "Fix:"), paste ? fix : copyable(fix)),
+    quote !== "" && element("p", { className: "quote" }, linkToLine(f.place), element("code", {}, ...isolated(quote))),
+    advice !== "" && element("p", { className: "fix" }, element("b", {}, "Fix: "), ...isolated(advice)),
     paste !== "" && copyable(element("pre", {}, paste)),
-    listOfURLs(faulty, counted(faulty.length, "URL")),
-    listOfURLs(leading, `Referred to by ${counted(leading.length, "URL")}`),
-    bots !== "" && lazyDetails([counted(bots.split(", ").length, "bot")], false, () => [bots]),
+    listOfURLs(`new ${i}`, fresh, counted(fresh.length, "new URL")),
+    listOfURLs(`faulty ${i}`, faulty, counted(faulty.length, "URL")),
+    listOfURLs(`leading ${i}`, leading, `Referred to by ${counted(leading.length, "URL")}`),
+    bots !== "" && lazyDetails(`bots ${i}`, [counted(bots.split(", ").length, "bot")], false, () => [bots]),
   ];
 }
 
+/** @param {Finding} f */
+function drawHeadline(f) {
+  const badges = [f.level, f.baseline].filter(Boolean).flatMap((word) => [element("span", { className: `badge ${word}` }, word), " "]);
+  return [...badges, ...isolated(f.message), " "];
+}
+
+/**
+ * @param {number} i
+ * @param {string} label
+ */
+function linkToFinding(i, label) {
+  return element("a", { href: `#findings?number=${i + 1}`, className: "name", ariaLabel: `${label}: finding ${i + 1}` }, label);
+}
+
 /** @param {number[]} indexes */
-function makeFindingRows(indexes) {
+function drawFindings(indexes) {
+  const alone = indexes.length === 1;
   return indexes.map((i) => {
     const f = data.findings[i];
     const { line } = data.places[f.place];
-    const tag = element("code", {}, line > 0 ? `${f.id}, line ${line}` : f.id);
-    const summary = [element("span", { className: `badge ${f.level}` }, f.level), " ", f.message, " ", tag];
-    const row = lazyDetails(summary, indexes.length === 1, () => makeFindingContent(f));
-    row.className = `card finding ${f.level}`;
+    const summary = [...drawHeadline(f), element("code", {}, line > 0 ? `${f.id}, line ${line}` : f.id)];
+    const link = element("p", { className: "ways" }, linkToFinding(i, "Link to this finding"));
+    const row = lazyDetails(`${alone ? "only" : "finding"} ${i}`, summary, alone, () => [...drawFindingContent(i), link]);
+    row.className = `card finding ${f.baseline === "fixed" ? "fixed" : f.level}`;
     return row;
   });
 }
 
-/** Saves what "--format links" writes. */
-function saveLinks() {
-  const cell = (/** @type {string} */ text) => (/[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
-  const urls = data.urls.map((_, i) => cell(URL.parse(absolute(i))?.href ?? ""));
-  const parts = ["link,status,page,finding,reason\n"];
-  for (const { id, links = [] } of data.findings) {
-    for (const { url, status, reason, pages } of links) {
-      parts.push(expand(pages).map((page) => `${urls[url]},${status || ""},${urls[page]},${id},${cell(data.texts[reason])}\n`).join(""));
-    }
+/**
+ * Gives a row for each URL of each finding.
+ * @param {number[]} indexes
+ */
+function* tabulateFindings(indexes) {
+  yield ["finding", "level", "baseline", "message", "line", "fix", "url", "role"];
+  for (const f of indexes.map((i) => data.findings[i])) {
+    const fix = `${data.texts[f.advice]}\n${data.texts[f.paste]}`.trim();
+    const start = [f.id, f.level, f.baseline, f.message, data.places[f.place].line || "", fix];
+    for (const url of expand(f.faulty)) yield [...start, asSent(url), "at fault"];
+    for (const url of expand(f.leading)) yield [...start, asSent(url), "refers to it"];
+    if (!f.faulty && !f.leading) yield [...start, "", ""];
   }
-  element("a", { href: URL.createObjectURL(new Blob(parts, { type: "text/csv" })), download: "links.csv" }).click();
 }
 
-const findingList = new List("findings", "finding", matchFindings, makeFindingRows);
+/**
+ * Gives the rows that the format "links" has for these findings.
+ * @param {number[]} indexes
+ */
+function* tabulateLinks(indexes) {
+  yield ["link", "status", "page", "finding", "reason"];
+  for (const { id, links = [] } of indexes.map((i) => data.findings[i])) {
+    for (const { url, status, reason, pages } of links) {
+      for (const page of expand(pages)) yield [asSent(url), status || "", asSent(page), id, data.texts[reason]];
+    }
+  }
+}
 
-const evidence = expand(data.evidence);
-find(document, "#evidence", HTMLElement).append(listOfURLs(evidence, counted(evidence.length, "page")) || "");
+const findingList = new List("findings", { noun: "finding", match: matchFindings, draw: drawFindings, tabulate: tabulateFindings });
 
-document.getElementById("save-links")?.addEventListener("click", saveLinks);
+document.getElementById("save-links")?.addEventListener("click", () => saveCSV("links.csv", tabulateLinks(findingList.matches)));
 find(document, "#unfold", HTMLButtonElement).addEventListener("click", () => {
   const rows = /** @type {HTMLDetailsElement[]} */ ([...document.querySelectorAll("#findings .finding")]);
   const open = rows.some((row) => !row.open);
+  rememberFolds(rows.map((row) => row.dataset.key ?? ""), open);
   for (const row of rows) row.open = open;
 });

@@ -1,55 +1,60 @@
 // @ts-check
-// A section with filters, a pager and rows. Only one page of rows is ever in the document.
+// A view with filters, a pager and rows. Only one page of rows is in the document, except on paper.
 
 const PAGE_SIZE = 50;
 
-/** @typedef {Record<string, string>} Filters The value of each control of a form, by its name. */
+/**
+ * @typedef {Record<string, string>} Filters The value of each control of a form, by its name.
+ *
+ * @typedef {object} Rows What a list is of.
+ * @property {string} noun
+ * @property {(filters: Filters) => number[]} match
+ * @property {(indexes: number[]) => Node[]} draw
+ * @property {(indexes: number[]) => Iterable<(string | number)[]>} tabulate gives the rows of a CSV file, its heading first
+ */
 
 class List {
-  /** The parameters that the rows on show were made from. */
-  #shown = "never";
+  /**
+   * All that pass the filters, on whichever page.
+   * @type {number[]}
+   */
+  matches = [];
 
   /**
    * @param {string} id the section's
-   * @param {string} noun
-   * @param {(filters: Filters) => number[]} match
-   * @param {(indexes: number[], filters: Filters) => Node[]} makeRows
+   * @param {Rows} rows
    */
-  constructor(id, noun, match, makeRows) {
+  constructor(id, rows) {
     this.id = id;
-    this.noun = noun;
-    this.match = match;
-    this.makeRows = makeRows;
+    this.rows = rows;
     this.section = find(document, `#${id}`, HTMLElement);
     this.form = find(this.section, "form", HTMLFormElement);
     this.controls = /** @type {(HTMLInputElement | HTMLSelectElement)[]} */ ([...this.form.querySelectorAll("[name]")]);
     this.pageName = `${id}-page`;
     /** The parameters of the fragment that belong to this list. */
     this.names = [...this.controls.map((control) => control.name), this.pageName];
+    find(this.section, ".save", HTMLElement).onclick = () => saveCSV(`${id}.csv`, rows.tabulate(this.matches));
   }
 
   /**
    * Sets the controls from the parameters, and then the rows from the controls, so that the two always agree.
-   * @param {URLSearchParams} parameters
+   * @param {URLSearchParams} own
    */
-  show(parameters) {
-    const own = new URLSearchParams([...parameters].filter(([name]) => this.names.includes(name)));
-    if (String(own) === this.#shown) return;
-    this.#shown = String(own);
-    for (const control of this.controls) {
-      control.value = own.get(control.name) ?? "";
-      if (control instanceof HTMLSelectElement) control.selectedIndex = Math.max(control.selectedIndex, 0);
-    }
+  show(own) {
+    const lacking = this.controls.filter((control) => !setControl(control, own.get(control.name) ?? ""));
     const filters = Object.fromEntries(this.controls.map((control) => [control.name, control.value]));
-    const matches = this.match(filters);
-    const pages = Math.ceil(matches.length / PAGE_SIZE);
+    this.matches = lacking.length > 0 ? [] : this.rows.match(filters);
+    const pages = Math.ceil(this.matches.length / PAGE_SIZE);
     const page = Math.max(1, Math.min(parseInt(own.get(this.pageName) ?? "") || 1, pages));
-    const first = (page - 1) * PAGE_SIZE;
-    const rows = matches.slice(first, first + PAGE_SIZE);
+    const first = paper.printing ? 0 : (page - 1) * PAGE_SIZE;
+    const shown = paper.printing ? printable(this.matches) : this.matches.slice(first, first + PAGE_SIZE);
 
-    find(this.section, ".rows", HTMLElement).replaceChildren(...this.makeRows(rows, filters));
-    find(this.section, ".count", HTMLElement).textContent =
-      rows.length > 0 ? `${comma(first + 1)} to ${comma(first + rows.length)} of ${comma(matches.length)}` : `No ${this.noun} matches.`;
+    let count = `${comma(first + 1)} to ${comma(first + shown.length)} of ${comma(this.matches.length)}`;
+    if (shown.length === 0) count = `No ${this.rows.noun} matches.`;
+    if (lacking.length > 0) count = `This report has no ${lacking[0].name} “${own.get(lacking[0].name)}”.`;
+    fill(`#${this.id} .rows`, ...this.rows.draw(shown));
+    fill(`#${this.id} .count`, count);
+    fill(`#${this.id} .filters`, [...this.chosen()].map(([name, value]) => `${name === "q" ? "text" : name}: ${value}`).join(" · "));
     find(this.section, ".clear", HTMLElement).hidden = [...own.keys()].every((name) => name === this.pageName);
     this.#aim(".previous", own, page - 1, pages);
     this.#aim(".next", own, page + 1, pages);
@@ -75,4 +80,16 @@ class List {
     const set = this.controls.filter((control) => control.type !== "hidden" && control.value !== "");
     return new URLSearchParams(set.map((control) => [control.name, control.value]));
   }
+}
+
+/**
+ * Reports whether the control can take the value. A link from another report may name a bot or a folder that this one lacks.
+ * @param {HTMLInputElement | HTMLSelectElement} control
+ * @param {string} value
+ */
+function setControl(control, value) {
+  control.value = value;
+  if (control instanceof HTMLInputElement || control.selectedIndex >= 0) return true;
+  control.selectedIndex = value ? [...control.options].findIndex((option) => option.value.toLowerCase() === value.toLowerCase()) : 0;
+  return control.selectedIndex >= 0;
 }
