@@ -1,4 +1,4 @@
-// Package demosite is a small blog with the robots.txt of a typical one, mistake included.
+// Package demosite is a small blog with the robots.txt of a typical one, mistakes included.
 package demosite
 
 import (
@@ -16,7 +16,7 @@ Disallow: /admin/
 Disallow: drafts.html
 
 User-agent: Mediapartners-Google
-Disallow: /admin/
+Disallow: /posts/
 
 User-agent: GPTBot
 Disallow: /
