@@ -54,6 +54,8 @@ assets: false               # also fetch stylesheets, scripts, pictures and font
 #job: default               # the crawl's name in PostgreSQL
 lease: 30s
 refresh: false
+#revisit: 500               # refresh only this many of the stalest pages
+accept-losses: false        # take the site as it now answers, even after an outage
 #compare: content           # or body: what a refresh counts as a change
 changes: false              # write only what a refresh found
 keep-bodies: false

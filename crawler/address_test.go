@@ -87,7 +87,7 @@ func TestAddressPace(t *testing.T) {
 			return nil
 		}}, seeds...)
 		keptAddressPace(t, w, resolve, time.Minute)
-		if len(w.hits) != 4 || !strings.Contains(why, "192.0.2.1") || !strings.Contains(why, "--address-delay") {
+		if len(w.hits) != 4 || !strings.Contains(why, "192.0.2.1") || !strings.Contains(why, "every 1m0s") {
 			t.Errorf("%d requests, and the wait was: %s", len(w.hits), why)
 		}
 	})

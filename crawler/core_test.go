@@ -20,7 +20,6 @@ import (
 // A watchedStore shows a test each offer, and lets it change each commit.
 type watchedStore struct {
 	frontier.Store
-	frontier.EntryReader
 	onOffer  func(frontier.Offer)
 	onCommit func([]frontier.Update)
 }
@@ -44,7 +43,7 @@ func TestMemoryLearnsOnlyWhatIsCommitted(t *testing.T) {
 	virtual(t, "a seed's move whose commit is stale", func(t *testing.T) {
 		w := newWeb(map[string]route{"/": moved("http://b.test/"), "http://b.test/": links("/next")})
 		memory, refused := &frontier.Memory{}, false
-		store := &watchedStore{Store: memory, EntryReader: memory, onCommit: func(updates []frontier.Update) {
+		store := &watchedStore{Store: memory, onCommit: func(updates []frontier.Update) {
 			for i, update := range updates {
 				if update.Token != 0 && update.Job != nil && !refused {
 					updates[i].Token, refused = -1, true
@@ -118,7 +117,7 @@ func TestMemoryHasABudget(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer file.Close()
-		store := &watchedStore{Store: file, EntryReader: file}
+		store := &watchedStore{Store: file}
 		w.crawl(t, crawler.Crawler{Store: store, KeepBodies: true})
 
 		lent := 0

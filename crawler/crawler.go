@@ -48,7 +48,7 @@ const (
 // A Comparison says what a refresh counts as a change.
 type Comparison string
 
-// CompareBody counts any byte of a reply, and CompareContent only a page's title and main content.
+// CompareBody counts any byte of a reply, and CompareContent only a page's title, text and fields.
 const (
 	CompareBody    Comparison = "body"
 	CompareContent Comparison = "content"
@@ -79,6 +79,7 @@ var (
 // A Crawler holds the settings of a crawl. The zero value works, and is polite.
 //
 // The fields marked "kept" are stored with the crawl: a later run on the same Store inherits those that it leaves zero.
+// Of Header, Jar, Login, Signature, Proxy and Resolve the Store notes only that they were given. A later run must give them again.
 type Crawler struct {
 	// Agent is the bot's name, which picks its group in robots.txt. Empty means "mannerbot". Kept, and fixed.
 	// The name of a known bot brings that bot's User-Agent, and is for auditing one's own site.
@@ -91,8 +92,7 @@ type Crawler struct {
 	Header http.Header
 	// Signature, if not nil, signs every request. A known bot's name cannot be signed.
 	Signature *fetch.Signature
-	// Jar holds the cookies. Nil means an empty jar for each agent. It is never stored or logged,
-	// but KeepBodies stores each page's headers, Set-Cookie among them.
+	// Jar holds the cookies. Nil means an empty jar for each agent. It is never stored or logged.
 	Jar http.CookieJar
 	// Login is called in each run before the first page. Its client obeys robots.txt and the pace, and shares the crawl's
 	// cookies. What it sends is never stored or logged. An error ends the run.
@@ -116,7 +116,7 @@ type Crawler struct {
 	MaxWait time.Duration
 
 	// Timeout, MaxBytes, Proxy, Resolve and Transport are as in [fetch.Gate].
-	// MaxBytes bounds pages, not sitemaps or robots.txt.
+	// MaxBytes bounds pages, not sitemaps or robots.txt. It is kept.
 	Timeout   time.Duration
 	MaxBytes  int64
 	Proxy     *url.URL
@@ -153,7 +153,7 @@ type Crawler struct {
 	Assets bool
 	// Downloads is the folder for [Request.SaveAs]. Empty means "downloads".
 	Downloads string
-	// MaxDownloadBytes bounds each such file. Zero means 1 GiB.
+	// MaxDownloadBytes bounds each such file. Zero means 1 GiB. Kept.
 	MaxDownloadBytes int64
 
 	// MaxPages ends this run after that many fetched pages, and MaxTime after that long. Zero means no limit.
@@ -166,9 +166,19 @@ type Crawler struct {
 	Store frontier.Store
 	// Lease is how long a host stays with a process that has died or stalled. Zero means 30 seconds.
 	Lease time.Duration
-	// Refresh visits every URL of a finished crawl again, and sets [Record.Change].
+	// Unset names fields, such as "Assets" or "Jar", that a stored crawl had and should go on without.
+	// It also takes the name of a processor.
+	Unset []string
+	// Refresh visits every URL of a finished crawl again, and sets each record's Change.
+	// A refresh is finished once OnRecord and OnFinish have had it all. Until then, a run with Refresh goes on with it.
 	Refresh bool
-	// Compare says what counts as a change. Empty means [CompareBody]. [CompareContent] implies a Text. Kept.
+	// Revisit has a refresh request only the seeds, sitemaps and feeds, what those date anew,
+	// and this many of the other URLs that are most likely to be stale. Zero means all, and a negative number none.
+	Revisit int
+	// AcceptLosses has a refresh take the site as it now answers, also if that is an [Outage] or a refusal.
+	AcceptLosses bool
+	// Compare says what counts as a change. Empty means [CompareContent] if the crawl makes text,
+	// and otherwise [CompareBody]. [CompareContent] implies a Text. Kept.
 	Compare Comparison
 	// KeepBodies stores each reply with its record. Kept.
 	KeepBodies bool
@@ -180,6 +190,8 @@ type Crawler struct {
 	// OtherAgents fetch what Agent may not or is refused, each in turn, and a small sample besides. Kept, and fixed.
 	OtherAgents []string
 
+	// Processors run on each page in their order, after its Text is made and before OnPage.
+	Processors []*Processor
 	// Follow decides whether a link in scope is followed. It may be asked about a URL many times.
 	// It is called concurrently. An error ends the run.
 	Follow func(ctx context.Context, link Link) (bool, error)
@@ -198,7 +210,7 @@ type Crawler struct {
 	Clones []*colly.Collector
 	// OnRecord hears once what became of each URL, fetched or not, after that is stored. An error ends the run.
 	// In a fleet it may hear of a passing failure again, because a process that joins retries those.
-	// It, OnRecap and OnProgress are called one at a time, on Run's goroutine. A slow one slows the crawl, and loses nothing.
+	// It, OnRecap, OnProgress and OnFinish are called one at a time, on Run's goroutine. A slow one slows the crawl, and loses nothing.
 	OnRecord func(ctx context.Context, record Record) error
 	// OnRecap hears first of the records that stand from earlier runs. With OnRecord's, they name each URL once.
 	OnRecap func(ctx context.Context, record Record) error
@@ -207,6 +219,10 @@ type Crawler struct {
 	RecapAlongside bool
 	// OnProgress is called when the crawl starts, about four times a second, and when it ends.
 	OnProgress func(ctx context.Context, progress Progress) error
+
+	// OnFinish is called once after the last record, with what Run is about to return. It is the place to close an output.
+	// An error ends the run with that, and leaves a refresh unfinished.
+	OnFinish func(ctx context.Context, summary *Summary, err error) error
 
 	// Logger gets a debug line for each URL, and warnings about hosts. Nil means no log.
 	Logger *slog.Logger
@@ -232,13 +248,8 @@ func (c *Crawler) Run(ctx context.Context, seeds ...string) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer r.sender.CloseIdleConnections()
-	detach, err := r.attachBot(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer detach()
-	if err := r.enter(ctx); err != nil {
+	defer r.close()
+	if err := r.job.enter(ctx); err != nil {
 		return nil, err
 	}
 	return r.crawl(ctx)

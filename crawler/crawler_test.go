@@ -143,7 +143,7 @@ func TestRefresh(t *testing.T) {
 			}
 			return html(`<title>Home</title><a href=/same></a><a href=/edit></a><a href=/gone>`, "ETag", `"1"`)(r)
 		}
-		w := newWeb(map[string]route{"/": tagged, "/edit": sequence(links(), links("/new")), "/gone": sequence(links(), status(410))})
+		w := newWeb(map[string]route{"/": tagged, "/edit": sequence(links(), html("<a href=/new>New</a>")), "/gone": sequence(links(), status(410))})
 		c := crawler.Crawler{Store: &frontier.Memory{}}
 		w.crawl(t, c)
 		time.Sleep(time.Minute)

@@ -31,8 +31,8 @@ type download struct {
 	err error
 }
 
-func asDownload(w *hostWorker, v *visit) (gate.Reading, error) {
-	name, folder := filepath.Clean(v.task.Request.SaveAs), cmp.Or(w.Downloads, defaultDownloads)
+func asDownload(r *reader, v *visit) (gate.Reading, error) {
+	name, folder := filepath.Clean(v.task.Request.SaveAs), cmp.Or(r.downloads, defaultDownloads)
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return gate.Reading{}, fmt.Errorf("cannot make the folder for downloads: %w", err)
 	}
@@ -43,7 +43,7 @@ func asDownload(w *hostWorker, v *visit) (gate.Reading, error) {
 	// The same request has the same part, so a later try replaces what a crash left.
 	part := filepath.Join(filepath.Dir(name), fmt.Sprintf(".%x.part", xxhash.Sum64String(v.entry.Key)))
 	v.download = &download{folder: root, name: name, part: part, digest: xxhash.New()}
-	return gate.Reading{Limit: w.MaxDownloadBytes, Sink: v.download}, nil
+	return gate.Reading{Limit: r.maxDownloadBytes, Sink: v.download}, nil
 }
 
 func (d *download) Write(p []byte) (n int, err error) {
@@ -93,26 +93,33 @@ func (d *download) discard() {
 }
 
 // readDownload keeps the file, unless its headers or meta tags withhold it.
-func (w *hostWorker) readDownload(_ context.Context, v *visit) error {
-	v.record.Bytes, v.facts.Digest = v.download.size, v.download.digest.Sum64()
-	v.record.ContentType = scan.MediaType(v.reply.Header, v.download.head)
-	if scan.IsHTML(v.record.ContentType) {
-		text, charset := scan.Page(v.reply.Header, v.download.head)
-		v.html = &htmlPage{text: text, charset: charset, document: &v.space.document}
-		w.scanHTML(v)
+func (r *reader) readDownload(_ context.Context, v *visit) error {
+	v.Record.Bytes, v.Facts.Digest = v.download.size, v.download.digest.Sum64()
+	v.Record.ContentType = scan.MediaType(v.reply.Header, v.download.head)
+	if scan.IsHTML(v.Record.ContentType) {
+		r.readHTML(v, v.download.head)
 		// Nothing may take the start for the whole page.
 		v.html = nil
 	}
 	// A 304 would not notice that the file has been removed.
-	v.facts.ETag, v.facts.Modified = "", ""
-	w.accept(v)
-	if v.record.Withheld {
+	v.Facts.ETag, v.Facts.Modified = "", ""
+	r.accept(v)
+	if v.Record.Withheld {
+		return nil
+	}
+	if last := v.earlier; last != nil && last.Record.File != "" && !r.acceptsLosses && isNotice(&v.Record, &last.Record) {
+		v.failForNow("the file has become empty or a web page, and so is not replaced")
 		return nil
 	}
 	if err := v.download.keep(); err != nil {
 		v.failForNow("the file cannot be saved: " + err.Error())
 		return nil //nolint:nilerr // It is the URL's outcome.
 	}
-	v.record.File = filepath.Join(v.download.folder.Name(), v.download.name)
+	v.Record.File = filepath.Join(v.download.folder.Name(), v.download.name)
 	return nil
+}
+
+// isNotice reports whether a reply is surely not a new version of a file.
+func isNotice(now, last *Record) bool {
+	return now.Bytes == 0 && last.Bytes > 0 || scan.IsHTML(now.ContentType) && !scan.IsHTML(last.ContentType)
 }

@@ -2,16 +2,13 @@ package crawler_test
 
 import (
 	"context"
-	"database/sql"
 	"io"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/frontier"
-	"github.com/mannerbot/mannerbot/frontier/sqlite"
 )
 
 // sampleShop is the site of the samples of format 2. They are a crawl of /shop/ with KeepBodies, Inspect, Text, Drop, Assets,
@@ -53,40 +50,5 @@ func goOnFromFormat2(t *testing.T, store frontier.Store) {
 	w.hits = slices.DeleteFunc(w.hits, func(h *hit) bool { return h.url == site+"/robots.txt" || h.url == site+"/ads.txt" })
 	if len(w.hits) != 4 || r.Queued != 0 {
 		t.Errorf("%d requests; %+v", len(w.hits), r.Summary)
-	}
-}
-
-func TestTheFormatIsRaisedOnlyWhenNeeded(t *testing.T) {
-	t.Parallel()
-	post := func(_ context.Context, page *crawler.Page) error {
-		return page.Queue(crawler.Request{URL: "/search", Body: []byte("q")})
-	}
-	for name, test := range map[string]struct {
-		crawler.Crawler
-		format int
-	}{
-		"a plain crawl": {crawler.Crawler{Sitemaps: true, KeepBodies: true}, 1},
-		"text":          {crawler.Crawler{Text: crawler.Markdown}, 2},
-		"assets":        {crawler.Crawler{Assets: true}, 2},
-		"a POST":        {crawler.Crawler{OnPage: post}, 2},
-	} {
-		path := filepath.Join(t.TempDir(), "state.db")
-		store, err := sqlite.Open(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		test.Store = store
-		newWeb(nil).crawl(t, test.Crawler)
-		_ = store.Close()
-
-		db, err := sql.Open("sqlite", path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		var format int
-		if err := db.QueryRow("PRAGMA user_version").Scan(&format); err != nil || format != test.format {
-			t.Errorf("%s leaves format %d, %v", name, format, err)
-		}
-		_ = db.Close()
 	}
 }

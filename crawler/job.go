@@ -1,93 +1,195 @@
 package crawler
 
 import (
-	"bytes"
 	"context"
+	"crypto/rand"
 	"fmt"
+	"log/slog"
+	"maps"
 	"slices"
 	"time"
 
+	"github.com/mannerbot/mannerbot/crawler/change"
 	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/guard"
+	"github.com/mannerbot/mannerbot/internal/rendering"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
-// enter brings this run's seeds and settings into the store. A crash at any point leaves it to the next run to do again.
-func (r *run) enter(ctx context.Context) error {
-	work := &result{format: r.job.Format()}
-	var amendment stored.Job
-	if err := r.forgetSeeds(work, &amendment); err != nil {
-		return err
-	}
-	r.addSeeds(work, &amendment)
-	if err := r.reopen(ctx); err != nil {
-		return err
-	}
-	if !bytes.Equal(stored.Encode(r.before.Settings), stored.Encode(r.job)) {
-		amendment.Settings = &r.job
-	}
-	update := frontier.Update{Done: work.done, Again: work.again, Found: work.found}
-	if amendment.Settings != nil || amendment.Seeds != nil || amendment.Forgotten != nil {
-		update.Job = [][]byte{stored.Encode(amendment)}
-	}
-	if err := r.raiseFormat(ctx, work.format); err != nil {
-		return err
-	}
-	if _, err := r.Store.Commit(ctx, []frontier.Update{update}); err != nil {
-		return err
-	}
-	r.seeds, r.before = nil, stored.Job{}
+// A job is what the crawl is about: its seeds and settings, as this run brings them and as the store has them.
+type job struct {
+	store  frontier.Store
+	keys   *keys
+	scope  *scope
+	guard  *guard.Guard
+	logger *slog.Logger
 
-	job, err := r.readJob(ctx)
+	// settings never change once the job has been entered.
+	settings *stored.Settings
+	// entry is what enter needs.
+	entry *jobEntry
+	// id names this run among the undelivered ones, and covers those whose changes it writes again. It is empty outside a refresh.
+	id     string
+	covers []string
+
+	// length is how much of the stored job has been read, and ranges are the address ranges that it has. The scheduler owns both.
+	length int
+	ranges guard.Ranges
+}
+
+// A jobEntry is what a run asks of the stored job.
+type jobEntry struct {
+	before     stored.Job
+	seeds      []seed
+	forget     []string
+	processors map[string]*stored.Processor
+	replaced   []Replacement
+	// beginsRefresh is set if the settings have a new Refreshed. revisit is as in a Crawler.
+	beginsRefresh bool
+	revisit       int
+	maxWait       time.Duration
+}
+
+// A seed is a URL that the user named, with its task.
+type seed struct {
+	url      weburl.URL
+	task     stored.Task
+	priority int
+}
+
+func (c *Crawler) readSeeds(typed []string) (seeds []seed, err error) {
+	requests := slices.Clone(c.Requests)
+	for _, text := range typed {
+		requests = append(requests, Request{URL: text})
+	}
+	for _, request := range requests {
+		u, err := weburl.Typed(request.address())
+		if err != nil {
+			return nil, err
+		}
+		task, err := request.task()
+		if err != nil {
+			return nil, err
+		}
+		task.Seed, task.Sample = true, len(c.OtherAgents) > 0
+		if c.Render.renders() {
+			task.Route = rendering.Route(request.URL)
+		}
+		seeds = append(seeds, seed{u, task, request.priority()})
+	}
+	return seeds, nil
+}
+
+// typedURLs returns those that the user named: this run's seeds, or the crawl's if it has none.
+func (e *jobEntry) typedURLs() (urls []weburl.URL) {
+	for _, seed := range e.seeds {
+		urls = append(urls, seed.url)
+	}
+	if urls == nil {
+		for _, seed := range e.before.Seeds {
+			urls = append(urls, weburl.URL(seed))
+		}
+	}
+	return urls
+}
+
+// planRefresh lets the run go on with a refresh that was cut short or not written. Otherwise it begins one, if that is wanted.
+func (j *job) planRefresh(ctx context.Context, isWanted bool) error {
+	offer, err := j.store.Lease(ctx, frontier.Ask{})
 	if err != nil {
 		return err
 	}
-	if !slices.EqualFunc(job.Settings.Agents, r.job.Agents, sameAgent) || job.Settings.PaceByDomain != r.job.PaceByDomain {
-		return refuse("another process has just begun a crawl in this state with another agent or pace: " +
-			"use the same settings, or a new state")
+	isUnfinished := !j.settings.Refreshed.IsZero() && (offer.Next != nil || len(j.entry.before.Undelivered) > 0)
+	if isWanted && !isUnfinished {
+		j.entry.beginsRefresh, j.settings.Refreshed, j.settings.IsPartial = true, time.Now().UTC(), j.entry.revisit != 0
+		// Records have their times in whole milliseconds.
+		j.settings.Refreshed = j.settings.Refreshed.Truncate(time.Millisecond).Add(time.Millisecond)
+		time.Sleep(time.Until(j.settings.Refreshed))
+	}
+	if isWanted || isUnfinished {
+		j.id = rand.Text()
 	}
 	return nil
 }
 
-func (c *config) addSeeds(work *result, amendment *stored.Job) {
+// enter brings this run's seeds and settings into the store. A crash at any point leaves it to the next run to do again.
+func (j *job) enter(ctx context.Context) error {
+	e, work := j.entry, &result{}
+	j.entry = nil
+	amendment := stored.Job{Processors: e.processors}
+	if err := j.forgetSeeds(e, work, &amendment); err != nil {
+		return err
+	}
+	j.addSeeds(e, work, &amendment)
+	if !isSameJSON(e.before.Settings, j.settings) {
+		amendment.Settings = j.settings
+	}
+	if j.id != "" {
+		amendment.Undelivered, j.covers = map[string]bool{j.id: true}, slices.Collect(maps.Keys(e.before.Undelivered))
+	}
+	if err := j.reopen(ctx, e); err != nil {
+		return err
+	}
+	update := frontier.Update{Done: work.Done, Again: work.Again, Found: work.Found, Private: j.settings.Private}
+	if !isSameJSON(amendment, stored.Job{}) {
+		update.Job = [][]byte{stored.Encode(amendment)}
+	}
+	if _, err := j.store.Commit(ctx, []frontier.Update{update}); err != nil {
+		return err
+	}
+	now, err := j.read(ctx)
+	if err != nil {
+		return err
+	}
+	j.ranges = j.guard.Permitted()
+	if checkFixed(j.settings, now.Settings) != nil {
+		return refuse("another process has just begun a crawl in this state with another agent or pace: " +
+			"use the same settings, or a new state")
+	}
+	for _, replacement := range e.replaced {
+		j.logger.WarnContext(ctx, "a setting replaces the stored one", "setting", replacement)
+	}
+	return nil
+}
+
+func (j *job) addSeeds(e *jobEntry, work *result, amendment *stored.Job) {
 	known := map[string]bool{}
-	for _, seed := range c.before.Seeds {
+	for _, seed := range e.before.Seeds {
 		known[seed] = true
 	}
-	for _, seed := range c.seeds {
+	for _, seed := range e.seeds {
 		if !known[string(seed.url)] {
 			known[string(seed.url)] = true
 			amendment.Seeds = append(amendment.Seeds, string(seed.url))
 			amendment.Ranges |= guard.RangeOf(seed.url.Host())
 		}
-		entry := c.entryFor(seed.url, 0, seed.task)
+		entry := j.keys.entryFor(seed.url, 0, seed.task)
 		entry.Priority = seed.priority
-		if slices.Contains(c.before.Forgotten, string(seed.url)) {
+		if slices.Contains(e.before.Forgotten, string(seed.url)) {
 			// The store still knows its key.
-			work.again = append(work.again, entry)
+			work.Again = append(work.Again, entry)
 		}
-		c.enqueue(work, entry, seed.task)
+		j.keys.enqueue(work, entry, seed.task)
 	}
 }
 
 // forgetSeeds takes seeds out of the job, and their records out of the store.
-func (c *config) forgetSeeds(work *result, amendment *stored.Job) error {
-	for _, typed := range c.Forget {
+func (j *job) forgetSeeds(e *jobEntry, work *result, amendment *stored.Job) error {
+	for _, typed := range e.forget {
 		u, err := weburl.Typed(typed)
 		switch {
 		case err != nil:
 			return settingsError{err}
-		case slices.ContainsFunc(c.seeds, func(s seed) bool { return s.url == u }):
+		case slices.ContainsFunc(e.seeds, func(s seed) bool { return s.url == u }):
 			return refuse("%s is both given as a seed and to be forgotten: drop one of the two", u)
-		case slices.Contains(c.before.Forgotten, string(u)):
+		case slices.Contains(e.before.Forgotten, string(u)):
 			continue
-		case !slices.Contains(c.before.Seeds, string(u)):
-			return refuse("%s cannot be forgotten, because it is no seed of this crawl: %s", u, listSeeds(c.before.Seeds))
+		case !slices.Contains(e.before.Seeds, string(u)):
+			return refuse("%s cannot be forgotten, because it is no seed of this crawl: %s", u, listSeeds(e.before.Seeds))
 		}
 		amendment.Forgotten = append(amendment.Forgotten, string(u))
-		work.done = append(work.done, frontier.Finish{Entry: c.entry(u, 0, nil)})
-		work.format = stored.Format2
+		work.Done = append(work.Done, frontier.Finish{Entry: j.keys.entry(u, 0, nil)})
 	}
 	return nil
 }
@@ -100,47 +202,99 @@ func listSeeds(seeds []string) string {
 	return fmt.Sprintf("its seeds are %q", seeds)
 }
 
-// reopen queues what this run must do again: passing failures, everything for a refresh, and old links for a greater depth.
-func (r *run) reopen(ctx context.Context) error {
-	how := frontier.Reopening{Near: r.policy.MaxWait}
-	if r.Refresh {
-		offer, err := r.Store.Lease(ctx, frontier.Ask{})
+// reopen queues what this run must do again: passing failures, what a refresh visits, and old links for a greater depth.
+func (j *job) reopen(ctx context.Context, e *jobEntry) error {
+	if e.before.Settings == nil {
+		return nil
+	}
+	isWhole := e.beginsRefresh && !j.settings.IsPartial
+	isDeeper := depthLimit(j.settings.MaxDepth) > depthLimit(e.before.Settings.MaxDepth)
+	if err := j.store.Reopen(ctx, frontier.Reopening{Near: e.maxWait, All: isWhole || isDeeper, Open: isWhole}); err != nil {
+		return err
+	}
+	if !e.beginsRefresh || isWhole {
+		return nil
+	}
+	return j.queueStalest(ctx, max(e.revisit, 0))
+}
+
+// queueStalest queues what a partial refresh begins with.
+func (j *job) queueStalest(ctx context.Context, count int) error {
+	const batchSize = 1000
+	var update frontier.Update
+	commit := func() error {
+		_, err := j.store.Commit(ctx, []frontier.Update{update})
+		update.Again = nil
+		return err
+	}
+	for candidate, err := range change.Choose(storedVisits(ctx, j.store, frontier.Filter{Facts: true}), count) {
 		if err != nil {
 			return err
 		}
-		// A refresh that was cut short goes on, and does not start over.
-		if offer.Next == nil || r.job.Refreshed.IsZero() {
-			r.job.Refreshed, how.All, how.Open = time.Now(), true, true
+		entry, err := j.store.Entry(ctx, candidate.Queue, candidate.Key)
+		if err == nil && entry != nil {
+			update.Again, err = appendRevisit(update.Again, *entry)
+		}
+		if err == nil && len(update.Again) == batchSize {
+			err = commit()
+		}
+		if err != nil {
+			return err
 		}
 	}
-	if r.before.Settings == nil {
-		return nil
-	}
-	how.All = how.All || r.maxDepth > depthLimit(r.before.Settings.MaxDepth)
-	return r.Store.Reopen(ctx, how)
+	return commit()
 }
 
-// readJob takes in the amendments that are new to this run. It is the only way in which the scope widens.
-func (r *run) readJob(ctx context.Context) (stored.Job, error) {
-	job, err := stored.ReadJob(ctx, r.Store, r.jobLength)
+// appendRevisit adds an entry with a task that is requested although it has a final record.
+func appendRevisit(entries []frontier.Entry, entry frontier.Entry) ([]frontier.Entry, error) {
+	var task stored.Task
+	err := task.Decode(entry.Data)
+	task.Attempt.Revisit = true
+	entry.Data, entry.Previous = stored.Encode(task), nil
+	return append(entries, entry), err
+}
+
+// read takes in the amendments that are new to this run. It is the only way in which the scope widens.
+func (j *job) read(ctx context.Context) (stored.Job, error) {
+	news, err := stored.ReadJob(ctx, j.store, j.length)
 	if err != nil {
-		return job, err
+		return news, err
 	}
-	r.jobLength = job.Length
-	r.scope.widen(job)
-	r.sender.Guard.Permit(job.Ranges)
-	if job.Extraction != nil {
-		r.extraction.Store(job.Extraction)
-	}
-	return job, nil
+	j.length = news.Length
+	j.scope.widen(news)
+	j.guard.Permit(news.Ranges)
+	return news, nil
 }
 
-// raiseFormat marks the state before it takes anything that needs a later format.
-func (r *run) raiseFormat(ctx context.Context, format int) error {
-	store, isVersioned := r.Store.(frontier.Versioned)
-	if format <= r.format || !isVersioned {
+// ReadJob implements schedule.Crawl.
+func (j *job) ReadJob(ctx context.Context, length int) (err error) {
+	if length > j.length {
+		_, err = j.read(ctx)
+	}
+	return err
+}
+
+// Amendments implements schedule.Crawl. It has the store learn of the address ranges that seeds have turned out to be in.
+func (j *job) Amendments() [][]byte {
+	if j.guard.Permitted() == j.ranges {
 		return nil
 	}
-	r.format = format
-	return store.RaiseFormat(ctx, format)
+	j.ranges = j.guard.Permitted()
+	return [][]byte{stored.Encode(stored.Job{Ranges: j.ranges})}
+}
+
+// noteDelivery says whether this run's changes are written, and with them those of the runs before it.
+func (j *job) noteDelivery(ctx context.Context, isWritten bool) error {
+	if j.id == "" {
+		return nil
+	}
+	// Another process of a fleet may have taken this run for one that it covers.
+	undelivered := map[string]bool{j.id: !isWritten}
+	for _, id := range j.covers {
+		if isWritten {
+			undelivered[id] = false
+		}
+	}
+	_, err := j.store.Commit(ctx, []frontier.Update{{Job: [][]byte{stored.Encode(stored.Job{Undelivered: undelivered})}}})
+	return err
 }

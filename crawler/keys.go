@@ -15,37 +15,44 @@ const (
 	// Sites often forbid session ids in robots.txt. A URL that has one therefore waits under a key of its own until it has been
 	// judged: if it were blocked under the page's key, it would hide the page from the links that spell it without the id.
 	sessionPrefix = "session "
-	// claimPrefix and requestPrefix are followed by a request's id.
-	claimPrefix, requestPrefix = "claim ", "request "
+	// mergePrefix and requestPrefix are followed by a request's id.
+	mergePrefix, requestPrefix = "claim ", "request "
 	requestIDLength            = 32
 )
 
+// keys turns URLs into entries. It never changes.
+type keys struct {
+	job *stored.Settings
+	// hasCollector is set if a colly bot chooses what is followed.
+	hasCollector bool
+}
+
 // queueOf returns the name under which a URL's host is queued and paced.
-func (c *config) queueOf(u weburl.URL) string {
-	if c.job.PaceByDomain {
+func (k *keys) queueOf(u weburl.URL) string {
+	if k.job.PaceByDomain {
 		return weburl.Domain(u.Host())
 	}
 	return u.Host()
 }
 
 // clean returns a URL without the parameters that the user ignores.
-func (c *config) clean(u weburl.URL) weburl.URL { return c.job.Clean(u) }
+func (k *keys) clean(u weburl.URL) weburl.URL { return k.job.Clean(u) }
 
 // entry returns the entry for a page, with a task that is already encoded.
-func (c *config) entry(u weburl.URL, depth int, task []byte) frontier.Entry {
+func (k *keys) entry(u weburl.URL, depth int, task []byte) frontier.Entry {
 	// What is beyond the limit is never fetched, so its start is enough.
-	u = c.clean(u)
+	u = k.clean(u)
 	u = u[:min(len(u), weburl.MaxLength+1)]
 	key := u.Key()
 	if u.HasSessionID(key) {
 		key = sessionPrefix + key
 	}
-	return frontier.Entry{Key: key, Host: c.queueOf(u), URL: string(u), Depth: depth, Data: task}
+	return frontier.Entry{Key: key, Host: k.queueOf(u), URL: string(u), Depth: depth, Data: task}
 }
 
 // entryFor returns the entry for any task. Only a GET without a body shares its key with the links to its URL.
-func (c *config) entryFor(u weburl.URL, depth int, task stored.Task) frontier.Entry {
-	entry := c.entry(u, depth, stored.Encode(task))
+func (k *keys) entryFor(u weburl.URL, depth int, task stored.Task) frontier.Entry {
+	entry := k.entry(u, depth, stored.Encode(task))
 	entry.Key += task.Route
 	if !isPlainGet(task.Request) {
 		entry.Key = requestKey(entry.Key, task.Request)
@@ -72,16 +79,16 @@ func requestID(request *stored.Request) string {
 	return hex.EncodeToString(sum[:requestIDLength/2])
 }
 
-func claimKey(key string, request *stored.Request) string {
-	return claimPrefix + requestID(request) + " " + key
+func mergeKey(key string, request *stored.Request) string {
+	return mergePrefix + requestID(request) + " " + key
 }
 
-// claimedKey returns the key that a claim is for. Any other key comes back as it is.
-func claimedKey(key string) (claimed string, isClaim bool) {
-	if !strings.HasPrefix(key, claimPrefix) {
+// mergeTargetKey returns the key that a merge is for. Any other key comes back as it is.
+func mergeTargetKey(key string) (target string, isMerge bool) {
+	if !strings.HasPrefix(key, mergePrefix) {
 		return key, false
 	}
-	return key[len(claimPrefix)+requestIDLength+1:], true
+	return key[len(mergePrefix)+requestIDLength+1:], true
 }
 
 func hasSessionKey(entry frontier.Entry) bool { return strings.HasPrefix(entry.Key, sessionPrefix) }
@@ -90,9 +97,9 @@ func hasSessionKey(entry frontier.Entry) bool { return strings.HasPrefix(entry.K
 func pageKey(entry frontier.Entry) string { return strings.TrimPrefix(entry.Key, sessionPrefix) }
 
 // moveToPageKey queues the entry under its page's key, unless another spelling has that already.
-func (c *config) moveToPageKey(v *visit) {
+func (k *keys) moveToPageKey(v *visit) {
 	own := v.entry
 	own.Key, own.Previous = pageKey(own), nil
-	c.enqueue(v.result, own, v.task)
+	k.enqueue(&v.result, own, v.task)
 	v.ending = removed
 }

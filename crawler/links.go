@@ -5,20 +5,37 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mannerbot/mannerbot/crawler/internal/schedule"
+	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
+// A linker decides which of the URLs that a visit finds are queued. It is safe for concurrent use.
+type linker struct {
+	keys  *keys
+	scope *scope
+	seen  *schedule.Seen
+	// maxDepth is the greatest depth that is fetched, and choose is the Crawler's Follow.
+	maxDepth int
+	choose   func(ctx context.Context, link Link) (bool, error)
+	// storesLinks is set for an audit, and for a depth limit, under which a page may turn out to be less deep.
+	// listsLinks is set if a processor wants them.
+	storesLinks, listsLinks bool
+	// files are the paths that are probed on each origin.
+	files []string
+}
+
 // readLinks follows the page's links, as far as the page permits.
-func (w *hostWorker) readLinks(ctx context.Context, v *visit) error {
+func (l *linker) readLinks(ctx context.Context, v *visit) error {
 	var links []scan.Link
 	if page := v.html; page != nil {
-		links = slices.Clip(w.withoutSeen(v, page.document.Links))
+		links = slices.Clip(l.withoutSeen(v, page.document.Links))
 		for _, target := range page.navigations {
 			links = append(links, scan.Link{Href: []byte(target)})
 		}
-	} else if v.record.ContentType == "image/svg+xml" {
+	} else if v.Record.ContentType == "image/svg+xml" {
 		picture := scan.Document{XHTML: true}
 		picture.Read(v.reply.Body)
 		links = picture.Links
@@ -30,18 +47,18 @@ func (w *hostWorker) readLinks(ctx context.Context, v *visit) error {
 		}
 	}
 	for _, link := range links {
-		if err := w.readLink(ctx, v, link); err != nil {
+		if err := l.readLink(ctx, v, link); err != nil {
 			return err
 		}
 	}
-	v.facts.Links, v.facts.NofollowLinks = distinct(v.facts.Links), distinct(v.facts.NofollowLinks)
+	v.Facts.Links, v.pass.NofollowLinks = distinct(v.Facts.Links), distinct(v.pass.NofollowLinks)
 	return nil
 }
 
 // withoutSeen leaves out the links that would lead to nothing, at next to no cost. Most links are such:
 // they have been seen before, and are so plain that they are their own keys.
-func (w *hostWorker) withoutSeen(v *visit, links []scan.Link) []scan.Link {
-	if w.keepsLinks() || v.record.NoFollow || v.record.Rendered {
+func (l *linker) withoutSeen(v *visit, links []scan.Link) []scan.Link {
+	if l.storesLinks || l.listsLinks || v.Record.NoFollow || v.Record.Rendered {
 		return links
 	}
 	const unplain = 0
@@ -51,23 +68,23 @@ func (w *hostWorker) withoutSeen(v *visit, links []scan.Link) []scan.Link {
 		hash := uint64(unplain)
 		key, isPlain := v.base.AppendPlain(space.link[:0], link.Href)
 		if isPlain && !link.Nofollow {
-			space.link, hash = key, w.seen.hash(key)
+			space.link, hash = key, l.seen.Hash(key)
 		}
 		space.hashes = append(space.hashes, hash)
 	}
-	w.seen.prefetch(space.hashes)
+	l.seen.Prefetch(space.hashes)
 	for i, hash := range space.hashes {
-		if hash == unplain || !w.seen.hasHash(hash, deepest) {
+		if hash == unplain || !l.seen.HasHash(hash, schedule.AnyDepth) {
 			space.unseen = append(space.unseen, links[i])
 		}
 	}
 	return space.unseen
 }
 
-func (w *hostWorker) readLink(ctx context.Context, v *visit, link scan.Link) error {
-	if link.Nofollow || v.record.NoFollow {
-		v.result.leftOut.NoFollow++
-		if !w.job.Inspect {
+func (l *linker) readLink(ctx context.Context, v *visit, link scan.Link) error {
+	if link.Nofollow || v.Record.NoFollow {
+		v.report.leftOut.NoFollow++
+		if !l.listsLinks {
 			return nil
 		}
 	}
@@ -76,46 +93,46 @@ func (w *hostWorker) readLink(ctx context.Context, v *visit, link scan.Link) err
 		return nil //nolint:nilerr // It leads to no web page.
 	}
 	if !link.Nofollow {
-		return w.takeLink(ctx, v, target, v.routeOf(link.Href))
+		return l.takeLink(ctx, v, target, v.routeOf(link.Href))
 	}
-	if w.scope.has(target) {
-		v.facts.NofollowLinks = append(v.facts.NofollowLinks, v.shorten(w.clean(target)))
+	if l.scope.has(target) {
+		v.pass.NofollowLinks = append(v.pass.NofollowLinks, string(l.keys.clean(target)))
 	}
 	return nil
 }
 
-// keepsLinks reports whether links are stored: for an audit, or to be followed if the page turns out to be less deep.
-func (c *config) keepsLinks() bool { return c.job.Inspect || c.job.MaxDepth != 0 }
-
 // seenDepth returns the depth at or below which a key counts as seen.
 // Without a depth limit, a shorter route to a known URL is not worth a write.
-func (c *config) seenDepth(depth int) int {
-	if c.job.MaxDepth == 0 {
-		return deepest
+func (l *linker) seenDepth(depth int) int {
+	if l.maxDepth == depthLimit(0) {
+		return schedule.AnyDepth
 	}
-	return min(depth, deepest-1)
+	return min(depth, schedule.AnyDepth-1)
 }
 
 // takeLink takes a URL that the page links to or the sitemap lists.
-func (w *hostWorker) takeLink(ctx context.Context, v *visit, target weburl.URL, route string) error {
-	target = w.clean(target)
-	if !w.isFollowable(v, target) {
+func (l *linker) takeLink(ctx context.Context, v *visit, target weburl.URL, route string) error {
+	target = l.keys.clean(target)
+	if !l.isFollowable(v, target) {
 		return nil
 	}
-	if w.keepsLinks() {
-		v.facts.Links = append(v.facts.Links, v.shorten(target)+route)
+	if l.listsLinks {
+		v.pass.Links = append(v.pass.Links, string(target)+route)
 	}
-	return w.follow(ctx, v, target, route)
+	if l.storesLinks {
+		v.Facts.Links = append(v.Facts.Links, v.url.Shorten(target)+route)
+	}
+	return l.follow(ctx, v, target, route)
 }
 
 // isFollowable reports whether a link is within the scope and the filters, and counts it if not.
-func (w *hostWorker) isFollowable(v *visit, target weburl.URL) bool {
+func (l *linker) isFollowable(v *visit, target weburl.URL) bool {
 	switch {
-	case w.leavesLinksToBot(v):
-	case !w.scope.covers(target) && !isUnder(target, v.folder):
-		v.result.leftOut.OutOfScope++
-	case !w.scope.passesFilters(target):
-		v.result.leftOut.Filtered++
+	case l.leavesLinksToBot(v):
+	case !l.scope.covers(target) && !isUnder(target, v.folder):
+		v.report.leftOut.OutOfScope++
+	case !l.scope.passesFilters(target):
+		v.report.leftOut.Filtered++
 	default:
 		return true
 	}
@@ -123,28 +140,28 @@ func (w *hostWorker) isFollowable(v *visit, target weburl.URL) bool {
 }
 
 // leavesLinksToBot reports whether a collector's callbacks choose what is followed from here.
-func (c *config) leavesLinksToBot(v *visit) bool { return c.Collector != nil && !v.kind.isSitemap }
+func (l *linker) leavesLinksToBot(v *visit) bool { return l.keys.hasCollector && !v.kind.isSitemap }
 
 // follow queues a URL one link deeper. One that is cut here is not marked as seen, so another route may still reach it.
-func (r *run) follow(ctx context.Context, v *visit, target weburl.URL, route string) error {
+func (l *linker) follow(ctx context.Context, v *visit, target weburl.URL, route string) error {
 	depth := v.entry.Depth + 1
-	entry := r.entry(target, depth, nil)
+	entry := l.keys.entry(target, depth, nil)
 	entry.Key += route
-	if v.record.NoFollow || r.seen.has(entry.Key, r.seenDepth(depth)) || r.readsUnasked(target) {
+	if v.Record.NoFollow || l.seen.Has(entry.Key, l.seenDepth(depth)) || l.readsUnasked(target) {
 		return nil
 	}
-	if depth > r.maxDepth {
-		v.result.leftOut.TooDeep++
+	if depth > l.maxDepth {
+		v.report.leftOut.TooDeep++
 		return nil
 	}
-	if r.Follow != nil {
-		wanted, err := r.Follow(ctx, Link{URL: entry.URL + route, From: v.address(), Depth: depth})
+	if l.choose != nil {
+		wanted, err := l.choose(ctx, Link{URL: entry.URL + route, From: v.address(), Depth: depth})
 		if err != nil || !wanted {
 			return err
 		}
 	}
 	entry.Data = v.taskForLink(route)
-	v.result.found = append(v.result.found, entry)
+	v.result.Found = append(v.result.Found, entry)
 	return nil
 }
 
@@ -152,7 +169,7 @@ func (r *run) follow(ctx context.Context, v *visit, target weburl.URL, route str
 const sampleSize = 4
 
 func (v *visit) taskForLink(route string) []byte {
-	isSample := v.task.Seed && v.task.Sample && len(v.result.found) < sampleSize
+	isSample := v.task.Seed && v.task.Sample && len(v.result.Found) < sampleSize
 	if isSample || route != "" {
 		return stored.Encode(stored.Task{From: v.address(), Sample: isSample, Route: route})
 	}
@@ -163,38 +180,31 @@ func (v *visit) taskForLink(route string) []byte {
 }
 
 // readsUnasked reports whether a URL is one of the files that the crawl requests on each origin with no link to them.
-func (c *config) readsUnasked(u weburl.URL) bool {
-	return u.Path() == "/robots.txt" || c.job.Inspect && u.Path() == stored.AdsPath
-}
-
-// shorten returns a URL as facts hold it: one on the page's own origin is only its path.
-func (v *visit) shorten(u weburl.URL) string {
-	u = u[:min(len(u), weburl.MaxLength+1)]
-	if u.Origin() == v.url.Origin() {
-		return u.Path()
-	}
-	return string(u)
-}
-
-// expand undoes shorten.
-func (v *visit) expand(link string) weburl.URL {
-	if strings.HasPrefix(link, "/") {
-		return weburl.URL(v.url.Origin() + link)
-	}
-	return weburl.URL(link)
+func (l *linker) readsUnasked(u weburl.URL) bool {
+	return u.Path() == "/robots.txt" || slices.Contains(l.files, u.Path())
 }
 
 // followStored follows the links that an earlier visit stored.
-func (w *hostWorker) followStored(ctx context.Context, v *visit) error {
-	for _, link := range v.facts.Links {
+func (l *linker) followStored(ctx context.Context, v *visit) error {
+	for _, link := range v.Facts.Links {
 		address, _, _ := strings.Cut(link, "#")
-		if target := v.expand(address); w.isFollowable(v, target) {
-			if err := w.follow(ctx, v, target, link[len(address):]); err != nil {
+		if target := v.url.Expand(address); l.isFollowable(v, target) {
+			if err := l.follow(ctx, v, target, link[len(address):]); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// probeOf returns the entry that asks for a URL only to see its status. The name tells it from other probes of that URL.
+func (l *linker) probeOf(u weburl.URL, name string, task stored.Task) []frontier.Entry {
+	entry := l.keys.entry(u, 0, stored.Encode(task))
+	entry.Key = "probe " + name + " " + entry.Key
+	if l.seen.Has(entry.Key, 0) {
+		return nil
+	}
+	return []frontier.Entry{entry}
 }
 
 func distinct(links []string) []string {

@@ -7,7 +7,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mannerbot/mannerbot/crawler/internal/schedule"
 	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/budget"
+	"github.com/mannerbot/mannerbot/internal/stored"
 )
 
 // With this much in the notifier's queue, no new host is leased.
@@ -15,25 +18,37 @@ const maxQueuedReports, maxQueuedBytes = 1024, 8 << 20
 
 // A notifier calls OnRecord, OnRecap and OnProgress, on Run's goroutine. The scheduler hands it what is committed, and never waits for it.
 type notifier struct {
-	*run
-	arrived signal
+	store             frontier.Store
+	job               *stored.Settings
+	scheduler         *schedule.Scheduler
+	control           *control
+	onRecord, onRecap func(ctx context.Context, record Record) error
+	onProgress        func(ctx context.Context, progress Progress) error
+	recapsAlongside   bool
+	arrived           chan struct{}
 
-	// These belong to Run's goroutine.
-	tally          tally
-	earlier        int
-	lastProgress   time.Time
-	callbackFailed bool
+	// These belong to Run's goroutine. uncounted is the scheduler's count of queued entries when the tally last had its own.
+	tally              tally
+	earlier, uncounted int
+	lastProgress       time.Time
+	callbackFailed     bool
 
 	// mu guards the rest. A report counts as queued until it has been delivered.
 	mu             sync.Mutex
 	queue          []report
 	reports, bytes int
-	// queuedChange is by how much the frontier has grown since the tally last heard.
-	queuedChange int
-	active       int
-	next         *frontier.Host
-	// own has this run's records while a recap goes on alongside the crawl. Otherwise it is nil.
-	own map[recordID]bool
+	// own has the keys of this run's records until the earlier ones have been read. If those came first, it is nil.
+	own map[string]bool
+}
+
+// A report is what the notifier gets once a result is committed.
+type report struct {
+	// record is nil if there is none to report now.
+	key    string
+	record *Record
+	observations
+	// loan covers the record's content until then.
+	loan budget.Loan
 }
 
 func (r *report) size() int {
@@ -43,32 +58,29 @@ func (r *report) size() int {
 	return len(r.record.Body) + len(r.record.DOM) + len(r.record.Text)
 }
 
-func (n *notifier) add(reports []report) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.queue = append(n.queue, reports...)
-	n.reports += len(reports)
-	for i := range reports {
-		n.bytes += reports[i].size()
+// expect hears of a report before its commit, since a recap could read the record at any moment after that.
+// It returns the function that hears of the commit.
+func (n *notifier) expect(r report) (committed func(isAccepted bool)) {
+	if r.record != nil {
+		n.noteOwn(r.key)
 	}
-	if len(reports) > 0 {
-		n.arrived.signal()
+	return func(isAccepted bool) {
+		if !isAccepted {
+			r.loan.Release()
+			return
+		}
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		n.queue, n.reports, n.bytes = append(n.queue, r), n.reports+1, n.bytes+r.size()
+		select {
+		case n.arrived <- struct{}{}:
+		default:
+		}
 	}
 }
 
-func (n *notifier) addQueued(change int) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.queuedChange += change
-}
-
-func (n *notifier) setActivity(active int, next *frontier.Host) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.active, n.next = active, next
-}
-
-func (n *notifier) isFull() bool {
+// IsBehind implements [schedule.Crawl].
+func (n *notifier) IsBehind() bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	return n.reports >= maxQueuedReports || n.bytes >= maxQueuedBytes
@@ -76,7 +88,7 @@ func (n *notifier) isFull() bool {
 
 // serve delivers reports until the scheduler has ended and none is left.
 func (n *notifier) serve(ctx context.Context, ended <-chan struct{}) {
-	ticker := time.NewTicker(tick)
+	ticker := time.NewTicker(schedule.Tick)
 	defer ticker.Stop()
 	for {
 		select {
@@ -101,19 +113,19 @@ func (n *notifier) deliver(ctx context.Context) {
 		r := &queue[i]
 		n.tally.observe(&r.observations)
 		if r.record != nil {
-			n.reportRecord(ctx, r.record, n.OnRecord)
+			n.reportRecord(ctx, r.record, n.onRecord)
 		}
 		bytes += r.size()
 		r.record = nil
 		r.loan.Release()
 		n.reportOverdueProgress(ctx)
 	}
-	wasFull := n.isFull()
+	wasFull := n.IsBehind()
 	n.mu.Lock()
 	n.reports, n.bytes = n.reports-len(queue), n.bytes-bytes
 	n.mu.Unlock()
 	if wasFull {
-		n.wake.signal()
+		n.scheduler.Wake()
 	}
 }
 
@@ -126,34 +138,31 @@ func (n *notifier) reportRecord(ctx context.Context, record *Record, callback fu
 }
 
 func (n *notifier) reportOverdueProgress(ctx context.Context) {
-	if time.Since(n.lastProgress) > 2*tick {
+	if time.Since(n.lastProgress) > 2*schedule.Tick {
 		n.reportProgress(ctx)
 	}
 }
 
 func (n *notifier) reportProgress(ctx context.Context) {
-	n.mu.Lock()
-	n.tally.Queued += n.queuedChange
-	n.queuedChange = 0
-	progress, next := Progress{Totals: n.tally.Totals, Earlier: n.earlier, Active: n.active}, n.next
-	n.mu.Unlock()
-
+	activity := n.scheduler.Activity()
+	n.tally.Queued, n.uncounted = n.tally.Queued+activity.Queued-n.uncounted, activity.Queued
+	progress, next := Progress{Totals: n.tally.Totals, Earlier: n.earlier, Active: activity.Workers}, activity.Next
 	n.lastProgress = time.Now()
 	progress.Queued = max(progress.Queued, 0)
 	if progress.Active == 0 && next != nil {
 		progress.Waiting = &Wait{next.Name, next.Wake, cmp.Or(next.Why, "another process has it")}
 	}
-	if n.OnProgress != nil && !n.callbackFailed {
-		n.checkCallback(n.OnProgress(ctx, progress))
+	if n.onProgress != nil && !n.callbackFailed {
+		n.checkCallback(n.onProgress(ctx, progress))
 	}
 }
 
 // checkCallback acts on what a callback returned. After an error none is called again.
 func (n *notifier) checkCallback(err error) {
 	if errors.Is(err, ErrStop) {
-		n.stop(stopCause(StoppedByCaller))
+		n.control.stop(stopCause(StoppedByCaller))
 	} else if err != nil {
 		n.callbackFailed = true
-		n.fail(err)
+		n.control.fail(err)
 	}
 }

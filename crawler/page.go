@@ -164,11 +164,3 @@ func (p *Page) Decode(into any) error {
 	}
 	return json.Unmarshal(p.Data, into)
 }
-
-// Set adds a field to the page's record. The value must be one that encoding/json can write.
-func (p *Page) Set(name string, value any) {
-	if p.Fields == nil {
-		p.Fields = map[string]any{}
-	}
-	p.Fields[name] = value
-}

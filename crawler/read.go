@@ -5,11 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
 	"golang.org/x/net/html"
 	"golang.org/x/text/encoding"
 
+	"github.com/mannerbot/mannerbot/crawler/process"
 	"github.com/mannerbot/mannerbot/internal/budget"
-	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/robots"
@@ -18,16 +19,24 @@ import (
 // maxTitle is the length in bytes at which a title is cut.
 const maxTitle = 1 << 10
 
+// A reader takes in replies, obeys their robots tags and finds their links. It is safe for concurrent use.
+type reader struct {
+	links *linker
+	// tagNames are the meta tags that speak to a bot.
+	tagNames map[string]bool
+	purpose  robots.Purpose
+
+	maxBytes, maxDownloadBytes   int64
+	downloads                    string
+	readsSitemaps, acceptsLosses bool
+}
+
 // An htmlPage is a reply that is a web page.
 type htmlPage struct {
-	// text is the page in UTF-8, and document what a scan has found in it. Both are of the rendered page, if there is one.
-	text     []byte
-	document *scan.Document
-	charset  encoding.Encoding
-	// Rendering sets these. raw is the text that the server sent, and requested and navigations are what its scripts asked for.
-	// loaded are those of the requests that were GETs and got an answer.
-	raw                            []byte
-	requested, loaded, navigations []string
+	process.HTML
+	// document is what a scan has found in the Text, and navigations are where the page's scripts wanted to go.
+	document    *scan.Document
+	navigations []string
 
 	// tree is parsed when a processor first needs it.
 	tree     *html.Node
@@ -40,99 +49,98 @@ func (p *htmlPage) parse(ctx context.Context, trees *budget.Pool) (tree *html.No
 		return p.tree, nil
 	}
 	p.treeLoan.Release()
-	p.treeLoan, err = trees.Take(ctx, budget.TreeSize(p.text))
+	p.treeLoan, err = trees.Take(ctx, budget.TreeSize(p.Text))
 	if err != nil {
 		return nil, err
 	}
-	p.tree, err = scan.Parse(p.text)
+	p.tree, err = scan.Parse(p.Text)
 	return p.tree, err
 }
 
+// decode is the step that takes in a 2xx reply by the reader of its kind. Only a page's visit goes on from there.
+func (r *reader) decode(ctx context.Context, v *visit) error {
+	header, body := v.reply.Header, v.reply.Body
+	v.isRead = true
+	v.Record.Outcome, v.Record.ContentType, v.Record.Bytes = Fetched, scan.MediaType(header, body), len(body)
+	v.Facts.ETag, v.Facts.Modified = header.Get("Etag"), header.Get("Last-Modified")
+	v.Facts.Digest, v.Facts.Tags = xxhash.Sum64(body), robots.HeaderTags(header)
+	return v.kind.read(r, ctx, v)
+}
+
+// parse is the step that obeys a page's tags and follows its links, as they are after any rendering.
+func (r *reader) parse(ctx context.Context, v *visit) error {
+	if v.Record.Rendered {
+		r.scanHTML(v)
+	}
+	r.accept(v)
+	return r.links.readLinks(ctx, v)
+}
+
 // readPage reads whatever a link or a seed has led to. The content decides what that is.
-func (w *hostWorker) readPage(ctx context.Context, v *visit) error {
-	w.noteFolder(v)
-	if w.mayBeSitemap(v) {
-		if isSitemap, err := w.readIfSitemap(ctx, v); isSitemap || err != nil {
+func (r *reader) readPage(ctx context.Context, v *visit) error {
+	r.links.scope.noteFolder(v)
+	if r.mayBeSitemap(v) {
+		if isSitemap, err := r.readIfSitemap(ctx, v); isSitemap || err != nil {
 			return err
 		}
 	}
-	if scan.IsHTML(v.record.ContentType) {
-		text, charset := scan.Page(v.reply.Header, v.reply.Body)
-		v.html = &htmlPage{text: text, charset: charset, document: &v.space.document}
-		w.scanHTML(v)
-		if err := w.render(ctx, v); err != nil || v.ending != undecided {
-			return err
-		}
+	if scan.IsHTML(v.Record.ContentType) {
+		r.readHTML(v, v.reply.Body)
 	}
-	w.accept(v)
-	return w.readLinks(ctx, v)
+	return nil
+}
+
+func (r *reader) readHTML(v *visit, body []byte) {
+	text, charset := scan.Page(v.reply.Header, body)
+	v.html = &htmlPage{HTML: process.HTML{Text: text, Charset: charset}, document: &v.space.document}
+	r.scanHTML(v)
 }
 
 // readAsset reads a file that a page needs. A URL has only one entry, so one that turns out to be a page in scope is read as one.
-func (w *hostWorker) readAsset(ctx context.Context, v *visit) error {
-	if scan.IsHTML(v.record.ContentType) && w.scope.has(v.url) && v.entry.Depth <= w.maxDepth {
-		return w.readAs(ctx, v, stored.Page)
+func (r *reader) readAsset(ctx context.Context, v *visit) error {
+	if scan.IsHTML(v.Record.ContentType) && r.links.scope.has(v.url) && v.entry.Depth <= r.links.maxDepth {
+		return r.readAs(ctx, v, stored.Page)
 	}
-	w.accept(v)
+	r.accept(v)
 	return nil
 }
 
 // scanHTML takes the title, the base and the tags from the page's text. Tags add up, so what a raw page says still holds.
-func (w *hostWorker) scanHTML(v *visit) {
+func (r *reader) scanHTML(v *visit) {
 	document := v.html.document
-	document.WantResources = w.job.Inspect
-	document.Read(v.html.text)
-	v.record.Title = document.Title
+	document.Read(v.html.Text)
+	v.Record.Title = document.Title
 	if len(document.Title) > maxTitle {
-		v.record.Title = strings.ToValidUTF8(document.Title[:maxTitle], "") + "…"
+		v.Record.Title = strings.ToValidUTF8(document.Title[:maxTitle], "") + "…"
 	}
-	known := len(v.facts.Tags)
+	known := len(v.Facts.Tags)
 	for _, meta := range document.Metas {
 		tag := robots.Tag{Name: meta.Name, Content: meta.Content}
-		isFromRawPage := v.record.Rendered && slices.Contains(v.facts.Tags[:known], tag)
-		if w.tagNames[meta.Name] && !isFromRawPage {
-			v.facts.Tags = append(v.facts.Tags, tag)
+		isFromRawPage := v.Record.Rendered && slices.Contains(v.Facts.Tags[:known], tag)
+		if r.tagNames[meta.Name] && !isFromRawPage {
+			v.Facts.Tags = append(v.Facts.Tags, tag)
 		}
 	}
 	v.base = v.url
 	if document.Base != "" {
-		if base, err := v.url.Resolve(document.Base, v.html.charset); err == nil {
+		if base, err := v.url.Resolve(document.Base, v.html.Charset); err == nil {
 			v.base = base
 		}
 	}
 }
 
 // accept ends the visit of a reply whose tags have all been read. Every reader ends with it, so nothing can skip withholding.
-func (w *hostWorker) accept(v *visit) {
-	w.obey(v, &v.record, v.facts.Tags)
+func (r *reader) accept(v *visit) {
+	r.obey(v, &v.Record, v.Facts.Tags)
 	v.ending = recorded
 }
 
 // obey sets in a record what the tags and the rules say, and withholds its content if they ask for that.
-func (w *hostWorker) obey(v *visit, record *Record, tags []robots.Tag) {
+func (r *reader) obey(v *visit, record *Record, tags []robots.Tag) {
 	directives := v.agent.Agent.Directives(tags)
 	record.NoIndex, record.NoFollow = directives.NoIndex, directives.NoFollow
 	record.Usage = v.rules.Usage(v.url.Path(), tags)
-	record.Withhold(robots.Purpose(w.job.Purpose))
-}
-
-// hasUsableContent reports whether the visit has read content that may be used.
-func (v *visit) hasUsableContent() bool {
-	return v.hasContent && v.record.Outcome == Fetched && !v.record.Withheld
-}
-
-// tagNames returns the names of the meta tags that speak to these agents or to a known one.
-func tagNames(own []*gate.Identity) map[string]bool {
-	names, agents := map[string]bool{"tdm-reservation": true}, robots.Agents()
-	for _, identity := range own {
-		agents = append(agents, identity.Agent)
-	}
-	for _, agent := range agents {
-		for _, name := range agent.Polite().MetaNames {
-			names[name] = true
-		}
-	}
-	return names
+	record.Withhold(r.purpose)
 }
 
 // charset returns the encoding in which the page's links write their queries. Nil means UTF-8.
@@ -140,5 +148,5 @@ func (v *visit) charset() encoding.Encoding {
 	if v.html == nil {
 		return nil
 	}
-	return v.html.charset
+	return v.html.Charset
 }

@@ -13,7 +13,16 @@ import (
 // A busyStore has another process at work, and takes a second to read each record.
 type busyStore struct{ frontier.Memory }
 
-func (*busyStore) Holders(context.Context) ([]string, error) { return []string{"another"}, nil }
+func (s *busyStore) Queues(ctx context.Context) iter.Seq2[frontier.Queue, error] {
+	return func(yield func(frontier.Queue, error) bool) {
+		for queue, err := range s.Memory.Queues(ctx) {
+			queue.Holder = "another"
+			if !yield(queue, err) {
+				return
+			}
+		}
+	}
+}
 
 func (s *busyStore) Records(ctx context.Context, filter frontier.Filter) iter.Seq2[frontier.Record, error] {
 	return func(yield func(frontier.Record, error) bool) {

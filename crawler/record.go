@@ -2,193 +2,119 @@ package crawler
 
 import (
 	"context"
-	"fmt"
 	"iter"
-	"net/http"
 	"time"
 
+	"github.com/mannerbot/mannerbot/crawler/change"
+	"github.com/mannerbot/mannerbot/crawler/process"
 	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/stored"
-	"github.com/mannerbot/mannerbot/robots"
 )
 
-// An Outcome is what became of a URL.
-type Outcome string
+// These types are shared with processors, and so are defined in package process.
+type (
+	// A Record says what became of one URL.
+	Record = process.Record
+	// An Outcome is what became of a URL.
+	Outcome = process.Outcome
+	// A Change is how a URL differs from the crawl that a refresh revisits.
+	Change = process.Change
+	// A Visit is a record with the facts that are stored beside it.
+	Visit = process.Visit
+	// A Processor is a capability that plugs into a crawl.
+	Processor = process.Processor
+	// A Pass is what a processor sees of one URL.
+	Pass = process.Pass
+)
 
+// An Outage is a host whose bad night has not been allowed to replace its pages.
+type Outage = change.Outage
+
+// The outcomes, as package process explains them.
 const (
-	// Fetched is a 2xx reply.
-	Fetched Outcome = "fetched"
-	// Redirect is a reply that leads elsewhere. Its target has a record of its own if it is in scope.
-	Redirect Outcome = "redirect"
-	// Blocked is a URL that robots.txt forbids. It was not requested.
-	Blocked Outcome = "blocked"
-	// Skipped is a URL beyond one of the crawler's own limits.
-	Skipped Outcome = "skipped"
-	// Failed is an error status, or no usable reply.
-	Failed Outcome = "failed"
+	Fetched  = process.Fetched
+	Redirect = process.Redirect
+	Blocked  = process.Blocked
+	Skipped  = process.Skipped
+	Failed   = process.Failed
 )
 
-// A Change is how a URL differs from the crawl that a refresh revisits.
-type Change string
-
-// The changes. Gone is a URL that now answers 404 or 410.
-// Unknown is one that met a passing fault, and keeps its last good content.
+// The changes, as package process explains them.
 const (
-	New       Change = "new"
-	Changed   Change = "changed"
-	Unchanged Change = "unchanged"
-	Gone      Change = "gone"
-	Unknown   Change = "unknown"
+	New       = process.New
+	Changed   = process.Changed
+	Unchanged = process.Unchanged
+	Gone      = process.Gone
+	Unknown   = process.Unknown
 )
-
-// A Record says what became of one URL. Its text comes from the site, and may hold anything.
-type Record struct {
-	URL     string  `json:"url"`
-	Outcome Outcome `json:"outcome"`
-	// Depth counts the links from a seed; a redirect adds none.
-	Depth int `json:"depth"`
-	// From is where the URL was first found. It is empty for a seed.
-	From string `json:"from"`
-	// Agent made the request or was blocked. It is set only if the crawl has several.
-	Agent string `json:"agent,omitempty"`
-	// Method and Label are those of a [Request]. Method is empty for GET.
-	Method string `json:"method,omitempty"`
-	Label  string `json:"label,omitempty"`
-	// Asset is set if the URL was queued because a page needs it to be shown.
-	Asset bool `json:"asset,omitempty"`
-
-	Status      int    `json:"status,omitempty"`
-	ContentType string `json:"content_type,omitempty"`
-	// Bytes is the size of the body after decompression.
-	Bytes int    `json:"bytes,omitempty"`
-	Title string `json:"title,omitempty"`
-	// File is where a download was saved.
-	File string `json:"file,omitempty"`
-	// Sitemap is set if the URL was named or read as one.
-	Sitemap  bool   `json:"sitemap,omitempty"`
-	Location string `json:"location,omitempty"`
-
-	// Rendered is set if a browser ran the page's scripts. BlockedResources are their requests that robots.txt forbids.
-	Rendered         bool     `json:"rendered,omitempty"`
-	BlockedResources []string `json:"blocked_resources,omitempty"`
-
-	// Text is the page's main content, if the crawl asks for it, and Hash is the SHA-256 of Text in hex.
-	// Description, Lang and Canonical come with it, and are what the page says of itself.
-	Text        string `json:"text,omitempty"`
-	Hash        string `json:"hash,omitempty"`
-	Description string `json:"description,omitempty"`
-	Lang        string `json:"lang,omitempty"`
-	Canonical   string `json:"canonical,omitempty"`
-	// TextError says why the page's text could not be made.
-	TextError string `json:"text_error,omitempty"`
-
-	NoIndex  bool `json:"noindex,omitempty"`
-	NoFollow bool `json:"nofollow,omitempty"`
-	// Usage is what the site says about uses of the page.
-	Usage robots.Usage `json:"usage,omitempty"`
-	// Withheld is set if the page says noindex or refuses the crawl's purpose. Its title and content then reach no one.
-	Withheld bool `json:"withheld,omitempty"`
-
-	// Rule and Line are the rule of robots.txt that decided, if one did.
-	Rule string `json:"rule,omitempty"`
-	Line int    `json:"line,omitempty"`
-	// Reason explains any outcome but a plain fetch or a redirect that was followed.
-	Reason string `json:"reason,omitempty"`
-	// Change is set once a crawl has been refreshed.
-	Change Change `json:"change,omitempty"`
-	// Diff is a unified diff from the text before a refresh to the text after it, if they differ.
-	Diff string `json:"diff,omitempty"`
-	// Fields are what [Page.Set] added.
-	Fields map[string]any `json:"fields,omitempty"`
-
-	// Time is when the request was made, and Seconds how long it took.
-	Time    time.Time `json:"time,omitzero"`
-	Seconds float64   `json:"seconds,omitempty"`
-	// Captured is when the content was fetched, if a refresh has since kept it. Otherwise that is Time.
-	Captured time.Time `json:"captured,omitzero"`
-
-	// Header and Body are the reply, decompressed. Outside OnPage they are set only if the crawl keeps bodies.
-	Header http.Header `json:"-"`
-	Body   []byte      `json:"-"`
-	// DOM is a rendered page as HTML in UTF-8, after its scripts have run. It is set where Body is.
-	DOM []byte `json:"-"`
-}
-
-// Withhold takes the content out of the record if its page says noindex, or refuses the purpose, which may be empty.
-func (r *Record) Withhold(purpose robots.Purpose) {
-	var reason string
-	switch {
-	case r.NoIndex:
-		reason = "the page says noindex"
-	case r.Usage.Refuses(purpose):
-		reason = "the site refuses the use of this page for " + string(purpose)
-	default:
-		return
-	}
-	if r.Outcome == Fetched && !r.Withheld {
-		r.Reason = reason
-	}
-	r.Withheld, r.Diff = true, ""
-	r.setContent(&Record{})
-}
-
-// setContent copies all that withholding takes away.
-func (r *Record) setContent(from *Record) {
-	r.Title, r.Fields, r.File = from.Title, from.Fields, from.File
-	r.Text, r.Hash, r.TextError = from.Text, from.Hash, from.TextError
-	r.Description, r.Lang, r.Canonical = from.Description, from.Lang, from.Canonical
-	r.Header, r.Body, r.DOM = from.Header, from.Body, from.DOM
-}
-
-// captured returns when the record's content was fetched.
-func (r *Record) captured() time.Time {
-	if r.Captured.IsZero() {
-		return r.Time
-	}
-	return r.Captured
-}
 
 // Records yields the records of a stored crawl, one for each URL, in the order in which the URLs were found.
 // With bodies, they have the replies that the crawl kept.
 func Records(ctx context.Context, store frontier.Store, bodies bool) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		job, err := stored.ReadJob(ctx, store, 0)
-		if err != nil {
-			yield(Record{}, err)
-			return
-		}
-		for raw, err := range store.Records(ctx, frontier.Filter{Bodies: bodies}) {
-			if err == nil && raw.Data == nil {
-				continue
-			}
-			var record Record
-			if err == nil {
-				record, err = currentRecord(raw, job.Settings)
-			}
-			if !yield(record, err) || err != nil {
+		for visit, err := range currentVisits(ctx, store, frontier.Filter{Bodies: bodies}) {
+			if err != nil {
+				yield(Record{}, err)
+			} else if !yield(visit.Record, nil) {
 				return
 			}
 		}
 	}
 }
 
-// currentRecord decodes a record. One that a refresh has not reached yet cannot say whether it has changed.
-func currentRecord(raw frontier.Record, settings *stored.Settings) (Record, error) {
-	record, err := decodeRecord(raw)
-	if raw.Open && settings != nil && record.Time.Before(settings.Refreshed.Truncate(time.Millisecond)) {
-		record.Change, record.Diff = Unknown, ""
-	}
-	return record, err
+// Visits is [Records] with each record's facts, among them those that processors have stored.
+func Visits(ctx context.Context, store frontier.Store, bodies bool) iter.Seq2[*Visit, error] {
+	return currentVisits(ctx, store, frontier.Filter{Facts: true, Bodies: bodies})
 }
 
-func decodeRecord(raw frontier.Record) (record Record, err error) {
-	if err := stored.Decode(raw.Data, &record); err != nil {
-		return record, err
+func currentVisits(ctx context.Context, store frontier.Store, filter frontier.Filter) iter.Seq2[*Visit, error] {
+	return func(yield func(*Visit, error) bool) {
+		job, err := stored.ReadJob(ctx, store, 0)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		for visit, err := range storedVisits(ctx, store, filter) {
+			if err == nil && job.Settings != nil {
+				dropOldChange(visit, job.Settings)
+			}
+			if !yield(visit, err) {
+				return
+			}
+		}
 	}
-	reply, err := stored.DecodeReply(raw.Body, record.Rendered)
-	if err != nil {
-		return record, fmt.Errorf("%s: %w", record.URL, err)
+}
+
+// storedVisits yields the visits that have a record, as they were stored. It ends after an error.
+func storedVisits(ctx context.Context, store frontier.Store, filter frontier.Filter) iter.Seq2[*Visit, error] {
+	return func(yield func(*Visit, error) bool) {
+		for raw, err := range store.Records(ctx, filter) {
+			if err == nil && raw.Data == nil {
+				continue
+			}
+			var visit *Visit
+			if err == nil {
+				visit, err = process.Decode(raw)
+			}
+			if !yield(visit, err) || err != nil {
+				return
+			}
+		}
 	}
-	record.Header, record.Body, record.DOM = reply.Header, reply.Body, reply.DOM
-	return record, nil
+}
+
+// dropOldChange takes out of a record what an earlier refresh found. The latest has not reached the URL yet, or has left it alone.
+func dropOldChange(visit *Visit, job *stored.Settings) {
+	r, began := &visit.Record, job.Refreshed.Truncate(time.Millisecond)
+	switch {
+	case !r.Time.Before(began) || !r.ChangedAt.Before(began):
+	case visit.IsProvisional && !job.IsPartial:
+		r.Change, r.Diff = Unknown, ""
+	case r.Change == Unknown:
+	case !r.Time.IsZero() || r.Change != Unchanged && !r.ChangedAt.IsZero():
+		if r.Change != "" {
+			r.LastChange, r.ChangedAt = r.LatestChange()
+		}
+		r.Change, r.Diff = "", ""
+	}
 }

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
+	"github.com/mannerbot/mannerbot/crawler/internal/schedule"
 	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
@@ -13,22 +15,35 @@ import (
 
 const maxRedirects = 10
 
+// A redirector queues the targets of redirects. It is safe for concurrent use.
+type redirector struct {
+	store frontier.Store
+	keys  *keys
+	scope *scope
+	links *linker
+	// botAllows reports whether the collector, if there is one, would request a URL.
+	botAllows func(weburl.URL) bool
+	// started is when the run began, and with it the cookies.
+	started time.Time
+	cookies cookieRedirects
+}
+
 // followRedirect queues a redirect's target, which is then judged and paced like any other URL.
-func (w *hostWorker) followRedirect(ctx context.Context, v *visit) error {
+func (r *redirector) followRedirect(ctx context.Context, v *visit) error {
 	target, err := v.url.Location(v.reply.Header)
 	if err != nil {
 		v.end(Failed, fmt.Sprintf("the redirect has no usable Location: %s", err))
 		return nil //nolint:nilerr // It is the URL's outcome.
 	}
-	next := w.taskAfterRedirect(v, target)
-	entry := w.entryFor(target, v.entry.Depth, next)
-	entry.Priority = atFront(v.entry.Priority)
-	v.record.Location = entry.URL
-	hasMoved := w.noteMove(v, target)
+	next := r.taskAfterRedirect(v, target)
+	entry := r.keys.entryFor(target, v.entry.Depth, next)
+	entry.Priority = schedule.AtFront(v.entry.Priority)
+	v.Record.Location = entry.URL
+	hasMoved := r.noteMove(v, target)
 
 	key := pageKey(entry)
 	if next.Cookie {
-		v.result.again = append(v.result.again, w.detours.leave(next.Chain, key)...)
+		v.result.Again = append(v.result.Again, r.cookies.leave(next.Chain, key)...)
 	}
 	returns := count(next.Chain, key)
 	// A redirect that only adds a session id or respells an escape leads to the same key, but is no loop.
@@ -38,9 +53,9 @@ func (w *hostWorker) followRedirect(ctx context.Context, v *visit) error {
 		v.end(Failed, "the redirects form a loop")
 	case len(next.Chain) > maxRedirects:
 		v.end(Failed, fmt.Sprintf("there are more than %d redirects in a row", maxRedirects))
-	case !hasMoved && !w.mayRedirectTo(v, target):
+	case !hasMoved && !r.mayRedirectTo(v, target):
 		v.end(Redirect, "it redirects to "+entry.URL+", which is out of scope")
-	case w.readsUnasked(target):
+	case r.links.readsUnasked(target):
 		v.end(Redirect, "it redirects to "+entry.URL+", which is no page")
 	case key == v.entry.Key:
 		next.From, next.Attempt = v.task.From, stored.Attempt{Return: true, URL: string(target[:min(len(target), weburl.MaxLength+1)])}
@@ -48,46 +63,46 @@ func (w *hostWorker) followRedirect(ctx context.Context, v *visit) error {
 	case returns == 1:
 		v.returnTo(entry, next)
 	default:
-		return w.queueTarget(ctx, v, entry, next)
+		return r.queueTarget(ctx, v, entry, next)
 	}
 	return nil
 }
 
 // queueTarget queues a URL that is new to its chain.
-func (w *hostWorker) queueTarget(ctx context.Context, v *visit, entry frontier.Entry, next stored.Task) error {
+func (r *redirector) queueTarget(ctx context.Context, v *visit, entry frontier.Entry, next stored.Task) error {
 	// The chain may yet come back here with a cookie, and then this record gives way.
-	v.open = !isPermanent(v.record.Status) || next.Cookie
+	v.IsProvisional = !isPermanent(v.Record.Status) || next.Cookie
 	v.end(Redirect, "")
-	if !v.open || !isPlainGet(next.Request) {
-		w.enqueue(v.result, entry, next)
+	if !v.IsProvisional || !isPlainGet(next.Request) {
+		r.keys.enqueue(&v.result, entry, next)
 		return nil
 	}
-	isShared, mayHelp := w.detours.enter(pageKey(entry), v)
+	isShared, mayHelp := r.cookies.enter(pageKey(entry), v)
 	if isShared {
 		// Its cookie may spare the pages behind it the same way.
-		entry.Priority = min(entry.Priority+1, maxPriority)
+		entry.Priority = min(entry.Priority+1, schedule.MaxPriority)
 	}
-	w.enqueue(v.result, entry, next)
-	return w.retryKnown(ctx, v, entry, next, mayHelp)
+	r.keys.enqueue(&v.result, entry, next)
+	return r.retryKnown(ctx, v, entry, next, mayHelp)
 }
 
-func (w *hostWorker) taskAfterRedirect(v *visit, target weburl.URL) stored.Task {
+func (r *redirector) taskAfterRedirect(v *visit, target weburl.URL) stored.Task {
 	next := v.task
 	next.From, next.Attempt = v.address(), stored.Attempt{}
 	next.Chain = append(slices.Clip(next.Chain), v.entry.Key)
 	next.Cookie = next.Cookie || v.reply.Header["Set-Cookie"] != nil
-	if next.Kind == stored.Guess && w.scope.hasHost(target.Host()) {
+	if next.Kind == stored.Guess && r.scope.hasHost(target.Host()) {
 		// Sites send unknown paths to an ordinary page as often as to their real sitemap. The content will tell.
 		next.Kind = stored.Page
 	}
-	if v.isSitemapSeed() && !w.scope.hasHost(target.Host()) {
+	if v.isSitemapSeed() && !r.scope.hasHost(target.Host()) {
 		next.Kind = stored.Sitemap
 	}
 	if next.Request == nil {
 		return next
 	}
 	next.Request = new(*next.Request)
-	keepsMethod := v.record.Status == http.StatusTemporaryRedirect || v.record.Status == http.StatusPermanentRedirect
+	keepsMethod := v.Record.Status == http.StatusTemporaryRedirect || v.Record.Status == http.StatusPermanentRedirect
 	if !keepsMethod && v.method() != http.MethodHead {
 		next.Request.Method, next.Request.Body = "", nil
 		next.Request.Header = next.Request.Header.Clone()
@@ -105,16 +120,16 @@ func isSameOrSecured(from, to weburl.URL) bool {
 }
 
 // noteMove reports whether a seed has moved to another host, which then comes into scope with the commit.
-func (w *hostWorker) noteMove(v *visit, target weburl.URL) bool {
+func (r *redirector) noteMove(v *visit, target weburl.URL) bool {
 	isSameDomain := weburl.Domain(target.Host()) == weburl.Domain(v.url.Host())
-	if !v.task.Seed || w.scope.hasHost(target.Host()) || !isPermanent(v.record.Status) && !isSameDomain || !w.botAllows(target) {
+	if !v.task.Seed || r.scope.hasHost(target.Host()) || !isPermanent(v.Record.Status) && !isSameDomain || !r.botAllows(target) {
 		return false
 	}
-	v.result.job = append(v.result.job, stored.Encode(stored.Job{Moved: []string{target.Host()}}))
+	v.result.Job = append(v.result.Job, stored.Encode(stored.Job{Moved: []string{target.Host()}}))
 	return true
 }
 
-func (r *run) mayRedirectTo(v *visit, target weburl.URL) bool {
+func (r *redirector) mayRedirectTo(v *visit, target weburl.URL) bool {
 	switch {
 	case !v.kind.scoped:
 		return true
@@ -126,6 +141,12 @@ func (r *run) mayRedirectTo(v *visit, target weburl.URL) bool {
 	return r.scope.has(target)
 }
 
+// hasFollowed reports whether the visit is a redirect whose target was queued.
+func (r *redirector) hasFollowed(v *visit) bool {
+	target := weburl.URL(v.Record.Location)
+	return v.Record.Outcome == Redirect && r.mayRedirectTo(v, target) && !r.links.readsUnasked(target)
+}
+
 // returnTo has an earlier URL of the chain requested once more, now that there is a cookie.
 func (v *visit) returnTo(entry frontier.Entry, next stored.Task) {
 	next.Attempt.Return = true
@@ -133,7 +154,7 @@ func (v *visit) returnTo(entry frontier.Entry, next stored.Task) {
 		next.From = ""
 	}
 	entry.Key, entry.Data = pageKey(entry), stored.Encode(next)
-	v.result.again = append(v.result.again, entry)
+	v.result.Again = append(v.result.Again, entry)
 	v.end(Redirect, "")
 }
 

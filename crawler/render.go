@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"slices"
 	"sync"
@@ -13,6 +14,9 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/mannerbot/mannerbot/crawler/internal/downloader"
+	"github.com/mannerbot/mannerbot/crawler/internal/schedule"
+	"github.com/mannerbot/mannerbot/fetch"
 	"github.com/mannerbot/mannerbot/internal/budget"
 	"github.com/mannerbot/mannerbot/internal/fault"
 	"github.com/mannerbot/mannerbot/internal/gate"
@@ -30,39 +34,60 @@ const (
 
 var errStopping = errors.New("the crawl stopped before the page was rendered")
 
-// prepareBrowser makes sure before any request that pages can be rendered. One that may never be needed is not started.
-func (c *config) prepareBrowser(ctx context.Context) error {
-	switch RenderMode(c.job.Render) {
-	case RenderAlways:
-		return c.Browser.Start(ctx, c.Logger)
-	case RenderAuto:
-		return c.Browser.Find()
+// A renderer is the step that has a browser run a page's scripts. It is safe for concurrent use.
+type renderer struct {
+	mode       RenderMode
+	browser    Browser
+	downloader *downloader.Downloader
+	logger     *slog.Logger
+	// going ends when the crawl is stopping.
+	going    context.Context
+	timeout  time.Duration
+	maxBytes int64
+	// bodies is the budget for what scripts request. A page's own body is holding a part of the crawl's.
+	bodies *budget.Bodies
+}
+
+func (m RenderMode) renders() bool { return m == RenderAlways || m == RenderAuto }
+
+// prepare makes sure before any request that pages can be rendered. A browser that may never be needed is not started.
+func (r *renderer) prepare(ctx context.Context) error {
+	switch {
+	case !r.mode.renders():
+		return nil
+	case r.browser == nil:
+		return fmt.Errorf("the crawl renders pages (%s) and has no browser: set Browser to a *render.Browser, or Render to never", r.mode)
+	case r.mode == RenderAuto:
+		return r.browser.Find()
 	}
-	return nil
+	return r.browser.Start(ctx, r.logger)
 }
 
 // render replaces the page's text with what its scripts make of it, if the crawl renders such a page.
-func (w *hostWorker) render(ctx context.Context, v *visit) error {
-	page := v.html
-	needsScripts := v.task.Route != "" || len(page.document.Links) <= maxLinksOfShell && inspect.NeedsScripts(page.text)
-	if mode := RenderMode(w.job.Render); mode != RenderAlways && (mode != RenderAuto || !needsScripts) {
-		v.result.needsScripts = needsScripts
+func (r *renderer) render(ctx context.Context, v *visit) error {
+	if v.html == nil {
 		return nil
 	}
-	if err := w.Browser.Start(ctx, w.Logger); err != nil {
+	page := v.html
+	needsScripts := v.task.Route != "" || len(page.document.Links) <= maxLinksOfShell && inspect.NeedsScripts(page.Text)
+	if r.mode != RenderAlways && (r.mode != RenderAuto || !needsScripts) {
+		v.report.needsScripts = needsScripts
+		return nil
+	}
+	if err := r.browser.Start(ctx, r.logger); err != nil {
 		return err
 	}
-	scripts := &scriptRequests{run: w.run, agent: v.agent, page: v.url}
-	rendered, err := w.runScripts(ctx, v, scripts)
+	scripts := &scriptRequests{renderer: r, agent: v.agent, page: v.url}
+	rendered, err := r.runScripts(ctx, v, scripts)
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.Is(err, errStopping) && v.mayRetry():
-		return &wait{until: time.Now(), why: err.Error(), wholeHost: true}
-	case errors.Is(err, errHostBusy) && v.mayRetry():
-		w.giveWay(v, err)
+		return &schedule.Wait{Until: time.Now(), Why: err.Error(), WholeHost: true}
+	case errors.Is(err, schedule.ErrHostBusy) && v.mayRetry():
+		v.giveWay(err)
 		return nil
-	case errors.Is(err, rendering.ErrCrashed), errors.Is(err, errHostBusy), errors.Is(err, errStopping):
+	case errors.Is(err, rendering.ErrCrashed), errors.Is(err, schedule.ErrHostBusy), errors.Is(err, errStopping):
 		v.useUpTry("it could not be rendered: " + err.Error())
 		return nil
 	case err != nil:
@@ -77,23 +102,22 @@ func (w *hostWorker) render(ctx context.Context, v *visit) error {
 		v.useUpTry("it could not be rendered: " + rendered.Incomplete)
 		return nil
 	}
-	v.retry = deservesRetry
-	v.record.BlockedResources = rendered.Blocked
-	v.record.Reason = cmp.Or(rendered.Incomplete, v.record.Reason)
+	v.NeedsRetry = deservesRetry
+	v.Record.BlockedResources = rendered.Blocked
+	v.Record.Reason = cmp.Or(rendered.Incomplete, v.Record.Reason)
 	page.navigations = rendered.Navigations
 	if rendered.DOM == nil {
 		return nil
 	}
-	v.record.Rendered, v.reply.DOM, v.facts.DOMDigest = true, rendered.DOM, xxhash.Sum64(rendered.DOM)
-	page.raw, page.text = page.text, rendered.DOM
-	page.requested, page.loaded = distinct(scripts.requested), distinct(scripts.loaded)
-	w.scanHTML(v)
+	v.Record.Rendered, v.reply.DOM, v.Facts.DOMDigest = true, rendered.DOM, xxhash.Sum64(rendered.DOM)
+	page.Raw, page.Text = page.Text, rendered.DOM
+	page.Requested, page.Loaded = distinct(scripts.requested), distinct(scripts.loaded)
 	return nil
 }
 
 // wasRenderedWhole reports whether the last visit left content that a passing fault must not replace.
 func (v *visit) wasRenderedWhole() bool {
-	return v.earlier != nil && v.earlier.Rendered && (v.earlier.Reason == "" || v.earlier.Change == Unknown)
+	return v.earlier != nil && v.earlier.Record.Rendered && (v.earlier.Record.Reason == "" || v.earlier.Record.Change == Unknown)
 }
 
 // isOnOwnSite is false for another site's widget, which may stay broken for good.
@@ -101,38 +125,37 @@ func (v *visit) isOnOwnSite(url string) bool {
 	return weburl.Domain(weburl.URL(url).Host()) == weburl.Domain(v.url.Host())
 }
 
-// runScripts hands the page to the browser. It gives up with errHostBusy or errStopping if the page cannot be finished now.
-func (w *hostWorker) runScripts(ctx context.Context, v *visit, scripts *scriptRequests) (rendering.Result, error) {
+// runScripts hands the page to the browser. It gives up with schedule.ErrHostBusy or errStopping if the page cannot be finished now.
+func (r *renderer) runScripts(ctx context.Context, v *visit, scripts *scriptRequests) (rendering.Result, error) {
 	ctx, scripts.giveUp = context.WithCancelCause(ctx)
 	defer scripts.giveUp(nil)
-	stopped, release := withGrace(w.going, renderGrace)
+	stopped, release := withGrace(r.going, renderGrace)
 	defer release()
 	defer context.AfterFunc(stopped, func() { scripts.giveUp(errStopping) })()
 
-	rendered, err := w.Browser.Render(ctx, rendering.Page{
+	rendered, err := r.browser.Render(ctx, rendering.Page{
 		URL:      string(v.url) + v.task.Route,
-		Response: rendering.Response{Status: v.record.Status, Header: v.reply.Header, Body: v.reply.Body},
+		Response: rendering.Response{Status: v.Record.Status, Header: v.reply.Header, Body: v.reply.Body},
 		Agent:    v.agent.Agent.Name, UserAgent: v.agent.Header.Get("User-Agent"),
-		Timeout: cmp.Or(w.Timeout, gate.DefaultTimeout), Fetch: scripts.fetch,
+		Timeout: cmp.Or(r.timeout, gate.DefaultTimeout), Fetch: scripts.fetch,
 	})
 	return rendered, cmp.Or(context.Cause(ctx), err)
 }
 
 // giveWay ends the lease and rests the host, because the process that has what this page needs may be waiting for this host.
 // It costs the page no try: the other process will finish, or its lease will run out.
-func (w *hostWorker) giveWay(v *visit, busy error) {
+func (v *visit) giveWay(busy error) {
 	v.sendToBack()
-	w.host.noteWait(&wait{until: time.Now().Add(2 * borrowPatience), why: "a page's scripts must wait: " + busy.Error(), wholeHost: true})
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.pending = nil
+	until := time.Now().Add(2 * downloader.BorrowPatience)
+	v.host.NoteWait(&schedule.Wait{Until: until, Why: "a page's scripts must wait: " + busy.Error(), WholeHost: true})
+	v.endsLease = true
 }
 
 // scriptRequests sends the requests of one page's scripts through the gate.
 type scriptRequests struct {
-	run   *run
-	agent *gate.Identity
-	page  weburl.URL
+	renderer *renderer
+	agent    *gate.Identity
+	page     weburl.URL
 	// giveUp ends the page's stay in the browser.
 	giveUp context.CancelCauseFunc
 
@@ -146,19 +169,18 @@ func (s *scriptRequests) fetch(ctx context.Context, request rendering.Request) (
 	if err != nil {
 		return rendering.Response{}, err
 	}
-	// The page's own body is holding a part of the crawl's budget, so this one must not wait for the same.
-	share := budget.Share{Budget: s.run.scriptBodies}
+	share := budget.Share{Budget: s.renderer.bodies}
 	defer share.Release()
 	header := canonical(request.Header)
 	header.Del("Host")
-	exchange, err := s.run.sendAside(ctx, &outgoing{
-		method: request.Method, url: target, header: header, body: request.Body, agent: s.agent,
-		reading: gate.Reading{Limit: max(s.run.MaxBytes, gate.DefaultMaxBytes), Share: &share},
+	exchange, err := s.renderer.downloader.SendAside(ctx, &downloader.Request{
+		Method: request.Method, URL: target, Header: header, Body: request.Body, Agent: s.agent,
+		Reading: gate.Reading{Limit: max(s.renderer.maxBytes, gate.DefaultMaxBytes), Share: &share},
 		// One site's scripts must not act with the user's login at another.
-		anonymous: weburl.Domain(target.Host()) != weburl.Domain(s.page.Host()),
+		Anonymous: weburl.Domain(target.Host()) != weburl.Domain(s.page.Host()),
 	})
 	s.note(target, err == nil && request.Method == http.MethodGet && exchange.Response.StatusCode < http.StatusBadRequest)
-	if errors.Is(err, errHostBusy) {
+	if errors.Is(err, schedule.ErrHostBusy) {
 		s.giveUp(err)
 	}
 	if errors.Is(err, gate.ErrBlocked) {
@@ -173,7 +195,7 @@ func (s *scriptRequests) fetch(ctx context.Context, request rendering.Request) (
 // markPassing marks a fault that another try may mend. A robots.txt that cannot be read has had its own tries.
 func markPassing(err error) error {
 	_, lasting := fault.Describe(err)
-	if _, hasNoRules := errors.AsType[*noRules](err); lasting || hasNoRules || errors.Is(err, gate.ErrTooLarge) {
+	if lasting || errors.Is(err, fetch.ErrNoRules) || errors.Is(err, gate.ErrTooLarge) {
 		return err
 	}
 	return fmt.Errorf("%w: %w", rendering.ErrPassing, err)
@@ -190,7 +212,7 @@ func (s *scriptRequests) note(target weburl.URL, isLoaded bool) {
 
 // routeOf returns the route in a link of a rendered page, or "".
 func (v *visit) routeOf(href []byte) string {
-	if !v.record.Rendered || !bytes.Contains(href, []byte("#")) {
+	if !v.Record.Rendered || !bytes.Contains(href, []byte("#")) {
 		return ""
 	}
 	return rendering.Route(string(href))

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/mannerbot/mannerbot/crawler/internal/schedule"
 	"github.com/mannerbot/mannerbot/internal/stored"
 )
 
@@ -21,8 +22,8 @@ import (
 type Request struct {
 	// URL may be relative to the page that queues it.
 	URL string
-	// Method is GET if it is empty, or POST if there is a Form or a Body. Only an idempotent one is ever retried,
-	// but any is sent again by the next run if this one ends before its outcome is stored.
+	// Method is GET if it is empty, or POST if there is a Form or a Body. One that is not idempotent is sent at most once.
+	// If a run ends while it is under way, its record says that the outcome is unknown.
 	Method string
 	// Header is sent to the URL's origin, and not on to another that it redirects to.
 	Header http.Header
@@ -39,7 +40,9 @@ type Request struct {
 	SaveAs string
 }
 
-func (r *Request) priority() int { return min(max(r.Priority, -maxPriority), maxPriority) }
+func (r *Request) priority() int {
+	return min(max(r.Priority, -schedule.MaxPriority), schedule.MaxPriority)
+}
 
 func (r *Request) sendsFormInQuery() bool {
 	return r.Form != nil && (strings.EqualFold(r.Method, http.MethodGet) || strings.EqualFold(r.Method, http.MethodHead))

@@ -131,20 +131,6 @@ func addKeepsItsPromises(t *testing.T, store frontier.Store) {
 	b.sent.hasInOrder(t, "GET /", "GET /first", "GET /twice", "GET /raised", "GET /link", "GET /last")
 }
 
-func TestRequestsOnAStoreWithNoOptionalInterface(t *testing.T) {
-	type plainStore struct{ frontier.Store }
-	addKeepsItsPromises(t, plainStore{&frontier.Memory{}})
-
-	b := newBotTest(plainStore{&frontier.Memory{}}, map[string]route{"/": links("/1")}, queues{"/": {{URL: "/1", Label: "x"}}})
-	b.mustRun(t, site)
-	b.pages.has(t, "/", "/1", "/1 x")
-
-	b.Login = postPassword
-	if _, err := b.Run(t.Context(), site); !errors.Is(err, crawler.ErrSettings) || !strings.Contains(err.Error(), "Borrower") {
-		t.Error(err)
-	}
-}
-
 func TestOnlyARepeatableRequestIsRetried(t *testing.T) {
 	refused := answer{err: &net.OpError{Op: "dial", Err: syscall.ECONNREFUSED}}.route()
 	for name, c := range map[string]struct {

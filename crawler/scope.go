@@ -23,24 +23,8 @@ type scope struct {
 	folders map[string]bool
 }
 
-func newScope(s stored.Settings) (*scope, error) {
-	include, err := compile(s.Include)
-	if err != nil {
-		return nil, err
-	}
-	exclude, err := compile(s.Exclude)
-	return &scope{kind: Scope(s.Scope), include: include, exclude: exclude, sites: map[string]bool{}, folders: map[string]bool{}}, err
-}
-
-func compile(texts []string) (patterns []*regexp.Regexp, err error) {
-	for _, text := range texts {
-		pattern, err := regexp.Compile(text)
-		if err != nil {
-			return nil, err
-		}
-		patterns = append(patterns, pattern)
-	}
-	return patterns, nil
+func newScope(kind Scope, include, exclude []*regexp.Regexp) *scope {
+	return &scope{kind: kind, include: include, exclude: exclude, sites: map[string]bool{}, folders: map[string]bool{}}
 }
 
 // site returns the name that all hosts share which come into scope together.
@@ -111,20 +95,25 @@ func (s *scope) covers(u weburl.URL) bool {
 
 // passesFilters reports whether the include and exclude patterns let a URL through.
 func (s *scope) passesFilters(u weburl.URL) bool {
-	matches := func(pattern *regexp.Regexp) bool { return pattern.MatchString(string(u)) }
-	return (s.include == nil || slices.ContainsFunc(s.include, matches)) && !slices.ContainsFunc(s.exclude, matches)
+	return (len(s.include) == 0 || matchesAny(s.include, u)) && !s.isExcluded(u)
+}
+
+func (s *scope) isExcluded(u weburl.URL) bool { return matchesAny(s.exclude, u) }
+
+func matchesAny(patterns []*regexp.Regexp, u weburl.URL) bool {
+	return slices.ContainsFunc(patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(string(u)) })
 }
 
 func (s *scope) has(u weburl.URL) bool { return s.covers(u) && s.passesFilters(u) }
 
 // noteFolder brings the folder in which a seed has ended up into scope: for this visit now, and for others with the commit.
-func (w *hostWorker) noteFolder(v *visit) {
-	if w.scope.kind != ScopePath || !v.task.Seed {
+func (s *scope) noteFolder(v *visit) {
+	if s.kind != ScopePath || !v.task.Seed {
 		return
 	}
-	if folder := folderOf(v.url); !w.scope.covers(folder) {
+	if folder := folderOf(v.url); !s.covers(folder) {
 		v.folder = folder
-		v.result.job = append(v.result.job, stored.Encode(stored.Job{Folders: []string{string(folder)}}))
+		v.result.Job = append(v.result.Job, stored.Encode(stored.Job{Folders: []string{string(folder)}}))
 	}
 }
 

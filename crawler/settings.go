@@ -4,140 +4,128 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"log/slog"
+	"maps"
 	"math"
 	"net/http"
-	"path"
-	"regexp"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize/english"
-	"golang.org/x/net/http/httpguts"
-
+	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/gate"
-	"github.com/mannerbot/mannerbot/internal/pace"
 	"github.com/mannerbot/mannerbot/internal/stored"
-	"github.com/mannerbot/mannerbot/robots"
 )
 
-// A shorter lease could run out between two renewals.
-const minLease = time.Second
+const (
+	defaultWorkers          = 128
+	defaultLease            = 30 * time.Second
+	defaultMaxDownloadBytes = 1 << 30
+)
 
-// A settingsError matches ErrSettings without saying so.
-type settingsError struct{ error }
-
-func (e settingsError) Unwrap() []error { return []error{ErrSettings, e.error} }
-
-func refuse(format string, args ...any) error { return settingsError{fmt.Errorf(format, args...)} }
-
-// check refuses the settings that are wrong whatever the store holds.
-func (c *Crawler) check() error {
-	err := cmp.Or(
-		oneOf("scope", c.Scope, ScopePath, ScopeHost, ScopeDomain, ScopeAny),
-		oneOf("purpose", c.Purpose, robots.Search, robots.AIInput, robots.AITraining),
-		oneOf("text format", c.Text, Markdown, PlainText),
-		oneOf("comparison", c.Compare, CompareBody, CompareContent),
-		oneOf("render mode", c.Render, RenderAlways, RenderAuto, RenderNever),
-		pace.CheckDelay(c.Delay),
-		checkHeader(c.Header),
-	)
-	isNegative := min(c.PerHost, c.Workers, c.MaxPages) < 0 || min(c.MaxWait, c.Timeout, c.MaxTime) < 0 ||
-		min(c.MaxBytes, c.MaxDownloadBytes) < 0 || !(c.Rate >= 0)
-	switch {
-	case err != nil:
-		return settingsError{err}
-	case isNegative:
-		return refuse("a number of requests, workers, pages or bytes, a rate or a time limit is negative: leave it at zero for the default")
-	case c.Lease != 0 && c.Lease < minLease:
-		return refuse("a lease of %s is too short to be renewed: give at least %s", c.Lease, minLease)
-	}
-	for _, pattern := range c.IgnoreParams {
-		if _, err := path.Match(pattern, ""); err != nil || pattern == "" || strings.ContainsAny(pattern, "=&,") || pattern[0] == '?' {
-			return refuse("%q cannot be ignored: give one parameter's bare name at a time, or a pattern such as utm_*. "+
-				`Write [ as \[`, pattern)
-		}
-	}
-	return nil
+// A MissingError refuses to go on with a crawl without something that it had and that is never stored.
+// It matches [ErrSettings]. [Crawler.Unset] goes on without.
+type MissingError struct {
+	// Fields are those of the Crawler, such as "Jar". Headers are the names that its Header lacks.
+	Fields, Headers []string
 }
 
-// oneOf refuses a value that is neither empty nor one of the choices.
-func oneOf[T ~string](name string, value T, choices ...T) error {
-	if value == "" || slices.Contains(choices, value) {
-		return nil
-	}
-	var words []string
-	for _, choice := range choices {
-		words = append(words, string(choice))
-	}
-	return fmt.Errorf("the %s %q is unknown: choose %s", name, value, english.WordSeries(words, "or"))
+func (e *MissingError) Error() string {
+	return "the stored crawl had " + strings.Join(e.Fields, " and ") + ": give that again, or name it in Unset"
 }
 
-func checkHeader(header http.Header) error {
+// Unwrap returns [ErrSettings].
+func (*MissingError) Unwrap() error { return ErrSettings }
+
+// A Replacement is a kept setting to which a run gives another value. The Logger is warned of each.
+type Replacement struct {
+	// Field is that of the Crawler, or the name of a processor.
+	Field    string
+	Old, New any
+}
+
+// setDefaults fills in the settings that are not kept.
+func (c *Crawler) setDefaults() {
+	if c.Store == nil {
+		c.Store = &frontier.Memory{}
+	}
+	c.Workers = min(cmp.Or(c.Workers, defaultWorkers), gate.MaxRequests())
+	c.Lease = cmp.Or(c.Lease, defaultLease)
+	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
+	c.Header = canonical(c.Header)
+}
+
+// canonical returns a copy of a header whose names are spelt as net/http looks them up.
+func canonical(header http.Header) (copied http.Header) {
 	for name, values := range header {
-		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(strings.Join(values, "")) {
-			return fmt.Errorf("the header %q has a name or value that HTTP does not allow", name)
+		if copied == nil {
+			copied = http.Header{}
 		}
-		if name := http.CanonicalHeaderKey(name); name == "User-Agent" || name == "Host" || name == "X-Audit-By" {
-			return fmt.Errorf("a header may not set %s, because the agent and the URL decide which rules apply: set those instead", name)
+		for _, value := range values {
+			copied.Add(name, value)
 		}
 	}
-	return nil
+	return copied
 }
 
 // settle lays the crawler's settings over those of the runs before it, of which there may be none.
-func (c *Crawler) settle(before *stored.Settings) (stored.Settings, error) {
-	old := *cmp.Or(before, &stored.Settings{})
-	s := stored.Settings{
-		Agents:       old.Agents,
-		PaceByDomain: c.PaceByDomain || old.PaceByDomain,
-		UserAgent:    cmp.Or(c.UserAgent, old.UserAgent),
-		Contact:      cmp.Or(c.Contact, old.Contact),
-		Delay:        cmp.Or(c.Delay, old.Delay),
-		Scope:        cmp.Or(string(c.Scope), old.Scope),
-		Include:      listOr(sources(c.Include), old.Include),
-		Exclude:      listOr(sources(c.Exclude), old.Exclude),
-		MaxDepth:     cmp.Or(c.MaxDepth, old.MaxDepth),
-		Sitemaps:     c.Sitemaps || old.Sitemaps,
-		Purpose:      cmp.Or(string(c.Purpose), old.Purpose),
-		KeepBodies:   c.KeepBodies || old.KeepBodies,
-		Inspect:      c.Inspect || old.Inspect,
-		Refreshed:    old.Refreshed,
-
-		AddressDelay:  cmp.Or(c.AddressDelay, old.AddressDelay),
-		IgnoreParams:  listOr(c.IgnoreParams, old.IgnoreParams),
-		CheckExternal: c.CheckExternal || old.CheckExternal,
-		Compare:       cmp.Or(string(c.Compare), old.Compare),
-		ReadingSince:  old.ReadingSince,
-		Reading: stored.Reading{
-			Text:    cmp.Or(string(c.Text), old.Text),
-			Content: listOr(c.Content, old.Content),
-			Drop:    listOr(c.Drop, old.Drop),
-			Render:  cmp.Or(string(c.Render), old.Render),
-			Assets:  c.Assets || old.Assets,
-		},
+// Afterwards its own fields are the ones in force, and the result is what to store.
+func (c *Crawler) settle(before *stored.Settings) (s stored.Settings, replaced []Replacement, err error) {
+	s = *cmp.Or(before, &s)
+	own, kept := reflect.ValueOf(c).Elem(), reflect.ValueOf(&s).Elem()
+	for _, field := range reflect.VisibleFields(kept.Type()) {
+		given, old := own.FieldByName(field.Name), kept.FieldByIndex(field.Index)
+		if !given.IsValid() {
+			continue
+		}
+		if isEmpty(given) && !slices.Contains(c.Unset, field.Name) {
+			given.Set(old.Convert(given.Type()))
+		}
+		if !isEmpty(old) && !isSameJSON(old.Interface(), given.Interface()) {
+			replaced = append(replaced, Replacement{field.Name, old.Interface(), given.Interface()})
+		}
+		old.Set(given.Convert(old.Type()))
 	}
-	if s.Compare == string(CompareContent) {
-		s.Text = cmp.Or(s.Text, string(Markdown))
+	if c.Compare == CompareContent && c.Text == "" {
+		c.Text, s.Text = Markdown, string(Markdown)
 	}
-	if before != nil && !bytes.Equal(stored.Encode(s.Reading), stored.Encode(old.Reading)) {
-		s.ReadingSince = time.Now().Truncate(time.Millisecond)
-	}
+	c.MaxBytes, c.MaxDownloadBytes = cmp.Or(c.MaxBytes, gate.DefaultMaxBytes), cmp.Or(c.MaxDownloadBytes, defaultMaxDownloadBytes)
 	if c.Agent != "" || c.OtherAgents != nil || before == nil {
 		s.Agents = append([]string{cmp.Or(c.Agent, gate.DefaultAgent)}, c.OtherAgents...)
 	}
-	switch {
-	case before == nil:
-	case !slices.EqualFunc(s.Agents, old.Agents, sameAgent):
-		return s, refuse("the state is of a crawl as %s, and cannot go on as %s: name the same agent, or use a new state",
-			strings.Join(old.Agents, " and "), strings.Join(s.Agents, " and "))
-	case s.PaceByDomain != old.PaceByDomain:
-		return s, refuse("the state's queues are by host, and cannot be paced by domain: use a new state")
-	default:
+	if before != nil {
+		if err := checkFixed(&s, before); err != nil {
+			return s, nil, err
+		}
 		// Notes are kept under the first spelling.
-		s.Agents = old.Agents
+		s.Agents = before.Agents
+		if !isSameJSON(s.Reading, before.Reading) {
+			s.ReadingSince = time.Now().Truncate(time.Millisecond)
+		}
 	}
-	return s, nil
+	c.Agent, c.OtherAgents = s.Agents[0], s.Agents[1:]
+	return s, replaced, nil
+}
+
+func isEmpty(value reflect.Value) bool {
+	return value.IsZero() || value.Kind() == reflect.Slice && value.Len() == 0
+}
+
+func isSameJSON(a, b any) bool { return bytes.Equal(stored.Encode(a), stored.Encode(b)) }
+
+// checkFixed refuses another value for the settings that never change.
+func checkFixed(now, before *stored.Settings) error {
+	switch {
+	case !slices.EqualFunc(now.Agents, before.Agents, sameAgent):
+		return refuse("the state is of a crawl as %s, and cannot go on as %s: name the same agent, or use a new state",
+			strings.Join(before.Agents, " and "), strings.Join(now.Agents, " and "))
+	case now.PaceByDomain != before.PaceByDomain:
+		by := map[bool]string{false: "host", true: "domain"}
+		return refuse("the state's queues are by %s, and cannot be paced by %s: use a new state",
+			by[before.PaceByDomain], by[now.PaceByDomain])
+	}
+	return nil
 }
 
 func sameAgent(a, b string) bool {
@@ -146,18 +134,57 @@ func sameAgent(a, b string) bool {
 	return strings.EqualFold(a, b)
 }
 
-func listOr(list, otherwise []string) []string {
-	if len(list) == 0 {
-		return otherwise
+// IsPrivate reports whether the crawler has credentials: a Jar, a Login, or a Header other than Accept*, Cache-Control and From.
+// The files of such a crawl are for their owner alone.
+func (c *Crawler) IsPrivate() bool {
+	for name := range canonical(c.Header) {
+		if !strings.HasPrefix(name, "Accept") && name != "Cache-Control" && name != "From" {
+			return true
+		}
 	}
-	return list
+	return c.Jar != nil || c.Login != nil
 }
 
-func sources(patterns []*regexp.Regexp) (texts []string) {
-	for _, pattern := range patterns {
-		texts = append(texts, pattern.String())
+// secrets names the settings that are given, and whose values are never stored. A header is "Header" and its name.
+func (c *Crawler) secrets() (names []string) {
+	for _, name := range []string{"Jar", "Login", "Proxy", "Resolve", "Signature"} {
+		if !reflect.ValueOf(c).Elem().FieldByName(name).IsZero() {
+			names = append(names, name)
+		}
 	}
-	return texts
+	for _, name := range slices.Sorted(maps.Keys(c.Header)) {
+		names = append(names, "Header "+name)
+	}
+	return names
+}
+
+// checkSecrets refuses to go on without one that an earlier run had. A site could answer quite differently.
+func checkSecrets(now, before, unset []string) error {
+	var missing MissingError
+	for _, secret := range before {
+		field, header, isHeader := strings.Cut(secret, " ")
+		if slices.Contains(now, secret) || slices.Contains(unset, field) {
+			continue
+		}
+		missing.Fields = slices.Compact(append(missing.Fields, field))
+		if isHeader {
+			missing.Headers = append(missing.Headers, header)
+		}
+	}
+	if missing.Fields == nil {
+		return nil
+	}
+	return &missing
+}
+
+// checkUnset refuses a name that is neither a field nor one of the stored processors.
+func checkUnset(names []string, processors map[string]*stored.Processor) error {
+	for _, name := range names {
+		if _, isField := reflect.TypeFor[Crawler]().FieldByName(name); !isField && processors[name] == nil && name != stored.FieldsName {
+			return fmt.Errorf("Unset has %q, which is no field of a Crawler and no processor of this crawl: check its spelling", name)
+		}
+	}
+	return nil
 }
 
 // depthLimit returns the greatest depth that is fetched.

@@ -158,8 +158,6 @@ func (w *world) checkManners(t *testing.T) {
 // A mortalStore stops saving at the moment that its process is killed.
 type mortalStore struct {
 	frontier.Store
-	frontier.Borrower
-	frontier.EntryReader
 	dead atomic.Bool
 }
 
@@ -176,7 +174,7 @@ func (s *mortalStore) Commit(ctx context.Context, updates []frontier.Update) (fr
 func (w *world) live(t *testing.T, store frontier.Store, lifetime time.Duration) result {
 	ctx, kill := context.WithCancel(t.Context())
 	defer kill()
-	mortal := &mortalStore{Store: store, Borrower: store.(frontier.Borrower), EntryReader: store.(frontier.EntryReader)}
+	mortal := &mortalStore{Store: store}
 	// Replies come at whole milliseconds, so a kill never falls between one and its commit.
 	defer time.AfterFunc(lifetime+time.Millisecond/3, func() {
 		mortal.dead.Store(true)

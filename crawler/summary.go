@@ -69,9 +69,15 @@ type Summary struct {
 	Parked []Wait
 	// Withheld counts the pages that say noindex or refuse the Purpose. OnPage got none of them.
 	Withheld int
+	// Kept counts the pages that have older content, because the refresh has not learnt what they say now.
+	Kept int
 
 	// The rest is of this run alone.
-	LeftOut LeftOut
+	// Outages are the hosts whose pages a refresh has kept as they were, because most of them seemed lost.
+	Outages []Outage
+	// Untouched counts the stored pages that a setting has left out, by the name of its field, such as "Exclude".
+	Untouched map[string]int
+	LeftOut   LeftOut
 	// NeedScripts counts the pages that were not rendered, and are nearly empty without their scripts.
 	NeedScripts int
 	// AddressWaits counts the times that a host was due and had to wait for its IP address.
@@ -92,9 +98,8 @@ type LeftOut struct {
 type observations struct {
 	leftOut      LeftOut
 	needsScripts bool
-	// madeText is set if selectors were tried on the page, and unmatched lists those that found nothing.
-	madeText  bool
-	unmatched []string
+	// untouchedBy is the setting for which a stored page was left alone.
+	untouchedBy string
 }
 
 // A BlockingRule is a line of an origin's robots.txt, and how many URLs it blocked.
@@ -106,8 +111,7 @@ type BlockingRule struct {
 // A tally builds the summary from the results as they are reported.
 type tally struct {
 	Summary
-	blocks   map[BlockingRule]int
-	madeText bool
+	blocks map[BlockingRule]int
 }
 
 func (t *tally) count(r *Record) {
@@ -126,6 +130,9 @@ func (t *tally) count(r *Record) {
 	}
 	if r.Withheld {
 		t.Withheld++
+	}
+	if r.Change == Unknown && r.HasContent() {
+		t.Kept++
 	}
 	isMissedSeed := r.Depth == 0 && !r.Sitemap && r.Outcome != Fetched && r.Reason != ""
 	if isMissedSeed && len(t.Missed) < maxListed {
@@ -150,11 +157,11 @@ func (t *tally) observe(o *observations) {
 	if o.needsScripts {
 		t.NeedScripts++
 	}
-	switch {
-	case o.madeText && t.madeText:
-		t.UnmatchedSelectors = slices.DeleteFunc(t.UnmatchedSelectors, func(s string) bool { return !slices.Contains(o.unmatched, s) })
-	case o.madeText:
-		t.madeText, t.UnmatchedSelectors = true, o.unmatched
+	if o.untouchedBy != "" {
+		if t.Untouched == nil {
+			t.Untouched = map[string]int{}
+		}
+		t.Untouched[o.untouchedBy]++
 	}
 }
 

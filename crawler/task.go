@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"sync"
 
+	"github.com/mannerbot/mannerbot/crawler/internal/schedule"
+	"github.com/mannerbot/mannerbot/crawler/process"
 	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/budget"
 	"github.com/mannerbot/mannerbot/internal/gate"
@@ -32,12 +34,16 @@ const (
 
 // A visit holds what the steps have learnt of one entry. One goroutine owns it.
 type visit struct {
+	// Visit is what will be stored.
+	process.Visit
+	host  *schedule.Host
 	entry frontier.Entry
 	task  stored.Task
 	kind  *kind
 	url   weburl.URL
 	// earlier is what the last visit left. It is nil if there was none, or until loadEarlier.
-	earlier *earlier
+	earlier          *process.Visit
+	hasLoadedEarlier bool
 
 	agent *gate.Identity
 	rules *robots.Rules
@@ -45,11 +51,12 @@ type visit struct {
 	header http.Header
 
 	// sent is set if the request may have reached the server, and reply once that has answered.
-	sent, isConditional bool
-	reply               stored.Reply
-	// hasContent is set if the reply is a 2xx that has been read. html is set if that is a web page.
-	hasContent bool
-	html       *htmlPage
+	// isMarked is set if the store has the request as sent.
+	sent, isMarked, isConditional bool
+	reply                         stored.Reply
+	// isRead is set if the reply is a 2xx that has been read. html is set if that is a web page.
+	isRead bool
+	html   *htmlPage
 	// base is what relative links are resolved against.
 	base weburl.URL
 	// folder is the part of the scope that this visit adds, and linkTask the data of its links' entries.
@@ -57,18 +64,26 @@ type visit struct {
 	linkTask []byte
 
 	ending ending
-	record Record
-	facts  stored.Facts
-	// open is set if the record may yet be replaced, and retry if the next run should try again.
-	open, retry bool
-	// result gathers all that the visit has led to.
-	result *result
+	// endsLease is set if the host's other entries should be left for a later lease.
+	endsLease bool
+	// pass is what processors see.
+	pass process.Pass
+	// result gathers all that the visit has led to, and report what the notifier hears once that is committed.
+	result result
+	report report
 
 	// These are given back when the visit ends.
 	space        *workspace
 	share        budget.Share
 	download     *download
 	reservesPage bool
+}
+
+// A result is what a visit or a new run gives the store.
+type result struct {
+	schedule.Result
+	// merges are the keys that it has queued merges for.
+	merges []string
 }
 
 // A workspace holds the buffers that one visit after another uses.
@@ -81,8 +96,8 @@ type workspace struct {
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
-func (w *hostWorker) newVisit(entry frontier.Entry) (*visit, error) {
-	v := &visit{entry: entry, result: &result{}, share: budget.Share{Budget: w.bodies}}
+func newVisit(host *schedule.Host, entry frontier.Entry, bodies *budget.Bodies) (*visit, error) {
+	v := &visit{host: host, entry: entry, share: budget.Share{Budget: bodies}}
 	if err := v.task.Decode(entry.Data); err != nil {
 		return nil, err
 	}
@@ -96,8 +111,7 @@ func (w *hostWorker) newVisit(entry frontier.Entry) (*visit, error) {
 	return v, nil
 }
 
-func (w *hostWorker) release(v *visit) {
-	w.pages.settle(v)
+func (v *visit) release() {
 	v.share.Release()
 	v.download.discard()
 	if v.html != nil {
@@ -119,7 +133,10 @@ func (v *visit) isSettled() bool {
 	if previous := v.entry.Previous; previous != nil && !v.isRepeatable() {
 		return !previous.Retry
 	}
-	// A detour may lead back more than once. The first page that it brings stands.
+	if v.task.Attempt.Revisit {
+		return false
+	}
+	// Redirects may lead back more than once. The first page that it brings stands.
 	return hasFinalRecord(&v.entry) && (!v.task.Attempt.Return || v.entry.Previous.Outcome == string(Fetched))
 }
 
@@ -150,35 +167,17 @@ func (v *visit) address() string { return v.entry.URL + v.task.Route }
 
 // end gives the visit its outcome.
 func (v *visit) end(outcome Outcome, reason string) {
-	v.ending, v.record.Outcome, v.record.Reason = recorded, outcome, reason
+	v.ending, v.Record.Outcome, v.Record.Reason = recorded, outcome, reason
 }
 
 // failForNow ends the visit with a failure that the next run tries again. Nothing that was read of the reply is kept.
 func (v *visit) failForNow(reason string) {
-	read := v.record
-	v.record = Record{Status: read.Status, Rule: read.Rule, Line: read.Line, Time: read.Time, Seconds: read.Seconds}
-	if !v.hasContent {
-		v.record.Header = read.Header
+	read := v.Record
+	v.Record = Record{Status: read.Status, Rule: read.Rule, Line: read.Line, Time: read.Time, Seconds: read.Seconds}
+	if !v.isRead {
+		v.Record.Header = read.Header
 	}
-	v.hasContent, v.facts = false, stored.Facts{}
-	v.retry = !v.sent || v.isRepeatable()
+	v.isRead, v.Facts = false, process.Facts{}
+	v.NeedsRetry = !v.sent || v.isRepeatable()
 	v.end(Failed, reason)
-}
-
-// describe fills in what the record says of its entry.
-func (w *hostWorker) describe(v *visit) {
-	r := &v.record
-	r.URL, r.Depth, r.From = v.address(), v.entry.Depth, v.task.From
-	r.Sitemap = r.Sitemap || v.kind.isSitemap || v.isLostGuess()
-	r.Asset = v.kind.isAsset
-	if request := v.task.Request; request != nil {
-		r.Method, r.Label = request.Method, request.Label
-	}
-	if len(w.agents) > 1 && v.agent != nil {
-		r.Agent = v.agent.Agent.Name
-	}
-}
-
-func describeStatus(status int) string {
-	return fmt.Sprintf("the server answers %d %s", status, cmp.Or(http.StatusText(status), "(an unknown status)"))
 }

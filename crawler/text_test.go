@@ -68,6 +68,7 @@ func TestTextIsWithheld(t *testing.T) {
 
 func TestComparison(t *testing.T) {
 	byContent := crawler.Crawler{Compare: crawler.CompareContent}
+	byBody := crawler.Crawler{Compare: crawler.CompareBody, Text: crawler.Markdown}
 	withText, withBodies := crawler.Crawler{Text: crawler.Markdown}, crawler.Crawler{KeepBodies: true}
 	clock, price := pageOf("12", "10:01"), pageOf("14", "10:00")
 	for _, c := range []struct {
@@ -77,16 +78,16 @@ func TestComparison(t *testing.T) {
 		want          crawler.Change
 		hasDiff       bool
 	}{
-		{"of bodies counts a clock", withText, withText, clock, crawler.Changed, false},
-		{"of bodies shows a price", withText, withText, price, crawler.Changed, true},
+		{"of bodies counts a clock", byBody, withText, clock, crawler.Changed, false},
+		{"is of content if there is text", withText, withText, clock, crawler.Unchanged, false},
+		{"of bodies shows a price", byBody, withText, price, crawler.Changed, true},
 		{"of content ignores a clock", byContent, crawler.Crawler{}, clock, crawler.Unchanged, false},
 		{"of content shows a price", byContent, crawler.Crawler{}, price, crawler.Changed, true},
 		{"of content counts the title", byContent, byContent, html("<title>New</title><main>12</main>"), crawler.Changed, false},
 		{"of content can start from a kept body", withBodies, byContent, clock, crawler.Unchanged, false},
 		{"of content shows a price against a kept body", withBodies, byContent, price, crawler.Changed, true},
 		{"of content needs earlier content", crawler.Crawler{}, byContent, clock, crawler.Changed, false},
-		{"takes no new setting for a change", byContent, crawler.Crawler{Content: []string{"footer"}}, pageOf("12", "10:00"),
-			crawler.Unchanged, false},
+		{"counts no selector that leaves the text alone", byContent, crawler.Crawler{Drop: []string{"nav"}}, clock, crawler.Unchanged, false},
 	} {
 		virtual(t, c.name, func(t *testing.T) {
 			w := newWeb(map[string]route{"/": sequence(pageOf("12", "10:00"), c.later)})

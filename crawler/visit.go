@@ -4,188 +4,198 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
+	"log/slog"
+	"reflect"
 	"runtime/debug"
-	"time"
+	"slices"
+	"sync"
 
+	"github.com/mannerbot/mannerbot/crawler/internal/schedule"
 	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/budget"
 	"github.com/mannerbot/mannerbot/internal/gate"
-	"github.com/mannerbot/mannerbot/internal/httpstatus"
-	"github.com/mannerbot/mannerbot/internal/pace"
 	"github.com/mannerbot/mannerbot/internal/stored"
 )
 
 // This file is a URL's whole way from task to result:
 //
-//	admit ─▶ rules ─▶ send ─▶ status ─▶ render, parse ─▶ processors ─▶ result
+//	admit ─▶ rules ─▶ send ─▶ status ─▶ decode ─▶ render ─▶ parse ─▶ processors ─▶ result
 //
-// Any step may end the visit, and then the later steps are skipped. None goes back.
-// A step that cannot go on yet returns a [*wait] or [gate.ErrNotDue]. Any other error ends the run.
-type step func(w *hostWorker, ctx context.Context, v *visit) error
+// Any step may end the visit, and then the later ones before the processors are skipped. None goes back.
+// A step that cannot go on yet returns a [*schedule.Wait] or [gate.ErrNotDue]. Any other error ends the run.
+type step func(ctx context.Context, v *visit) error
 
-var steps = []step{
-	(*hostWorker).admit,
-	(*hostWorker).checkRules,
-	(*hostWorker).askCollector,
-	(*hostWorker).send,
-	(*hostWorker).checkStatus,
-	(*hostWorker).read,
+// steps returns those that lead to a visit's outcome. A capability that the crawl lacks has a nil step.
+func steps(admission *admission, requester *requester, reader *reader, prepare, render step) []step {
+	return slices.DeleteFunc([]step{
+		admission.admit,
+		requester.checkRules,
+		prepare,
+		requester.send,
+		requester.checkStatus,
+		reader.decode,
+		render,
+		reader.parse,
+	}, func(s step) bool { return s == nil })
 }
 
-// visit turns one entry into its result. It writes nothing to the store.
-func (w *hostWorker) visit(ctx context.Context, entry frontier.Entry) (*result, error) {
-	v, err := w.newVisit(entry)
+// A visitor turns entries into results. It writes nothing to the store, and is safe for concurrent use.
+type visitor struct {
+	steps []step
+	// processors add to a visit that has its outcome. What is withheld is gone from the record by then.
+	processors []step
+
+	store  frontier.Store
+	bodies *budget.Bodies
+	pages  *pageLimit
+	logger *slog.Logger
+	// namesAgents is set if the crawl has several.
+	namesAgents     bool
+	warnedOfMachine sync.Once
+}
+
+// visit returns a visit with its result and report, or nil if the entry stays queued as it is.
+func (t *visitor) visit(ctx context.Context, host *schedule.Host, entry frontier.Entry) (*visit, error) {
+	v, err := newVisit(host, entry, t.bodies)
 	if err != nil {
 		return nil, err
 	}
-	defer w.release(v)
+	defer v.release()
+	defer t.pages.settle(v)
 
-	err = w.recovering(ctx, v, w.runSteps)
+	err = t.recovering(ctx, v, t.runSteps)
 	if err == nil && v.ending == recorded {
-		err = w.recovering(ctx, v, w.runProcessors)
+		err = t.runProcessors(ctx, v)
 	}
-	if err != nil && !w.postpone(ctx, v, err) {
+	if err != nil && !t.postpone(ctx, v, err) {
 		return nil, err
 	}
-	return w.resultOf(ctx, v)
+	switch v.ending {
+	case waiting:
+		return nil, nil
+	case requeued:
+		v.entry.Data = stored.Encode(v.task)
+		v.result, v.report = result{Result: schedule.Result{Again: []frontier.Entry{v.entry}}}, report{}
+	case removed:
+		v.result.Done = append(v.result.Done, frontier.Finish{Entry: v.entry})
+	default:
+		return v, t.finish(ctx, v)
+	}
+	return v, nil
 }
 
-func (w *hostWorker) runSteps(ctx context.Context, v *visit) error {
-	for _, step := range steps {
-		if err := step(w, ctx, v); err != nil || v.ending != undecided {
+func (t *visitor) runSteps(ctx context.Context, v *visit) error {
+	for _, step := range t.steps {
+		if err := step(ctx, v); err != nil || v.ending != undecided {
 			return err
 		}
 	}
 	return nil
 }
 
-// admit ends the visits that need no request for the entry's own URL.
-func (w *hostWorker) admit(ctx context.Context, v *visit) error {
-	switch trap := v.url.Trap(); {
-	case v.kind.handle != nil:
-		return v.kind.handle(w, ctx, v)
-	case v.isSettled():
-		return w.replay(ctx, v)
-	case !v.isExempt() && w.scope.isForgotten(v.url.Host()):
-		v.ending = removed
-	case trap != "":
-		v.end(Skipped, trap)
-	case v.kind.scoped && !v.task.Seed && !v.isExempt() && !w.scope.passesFilters(v.url):
-		v.end(Skipped, "it was queued, and the include and exclude patterns have since ruled it out")
-	case time.Now().Before(v.task.Attempt.After):
-		return &wait{until: v.task.Attempt.After, why: "a page that failed will be tried again"}
-	}
-	return nil
-}
-
-// checkRules picks the agent, and ends the visit unless robots.txt lets that one fetch the URL.
-func (w *hostWorker) checkRules(ctx context.Context, v *visit) error {
-	verdict, err := w.chooseAgent(ctx, v)
-	if noRules, ok := errors.AsType[*noRules](err); ok && (noRules.lasting || v.kind.triesOnce) {
-		v.failForNow(noRules.fault)
-		return nil
-	}
-	if err != nil {
+func (t *visitor) runProcessors(ctx context.Context, v *visit) error {
+	if err := v.loadEarlier(ctx, t.store); err != nil {
 		return err
 	}
-	v.record.Rule, v.record.Line = verdict.Rule(), verdict.Line
-	switch refusals := v.task.Attempt.Refused; {
-	case verdict.Allowed && hasSessionKey(v.entry):
-		w.moveToPageKey(v)
-	case verdict.Allowed:
-	case refusals != nil:
-		// Every agent that may ask has been refused.
-		last := refusals[len(refusals)-1]
-		v.agent, v.record = nil, Record{Agent: last.Agent, Status: last.Status}
-		v.end(Failed, describeStatus(last.Status))
-	default:
-		v.end(Blocked, verdict.Reason())
-	}
-	return nil
-}
-
-// send makes the request, and ends the visit if no whole reply comes.
-func (w *hostWorker) send(ctx context.Context, v *visit) error {
-	if !w.host.pace.Due() {
-		return gate.ErrNotDue
-	}
-	if v.kind.isPage && !w.pages.reserve(v) {
-		return &wait{until: time.Now().Add(tick), why: "the last pages within the limit are under way", wholeHost: true}
-	}
-	request, err := w.requestFor(ctx, v)
-	if err != nil {
-		return err
-	}
-	request.header = overlay(request.header, v.header)
-	exchange, err := w.exchange(ctx, w.host, request)
-	if isInterruption(ctx, err) {
-		return err
-	}
-	v.takeExchange(exchange, err)
-	if err != nil {
-		w.handleNoReply(v, err)
-	}
-	return nil
-}
-
-// checkStatus ends the visit unless the reply has content to read.
-func (w *hostWorker) checkStatus(ctx context.Context, v *visit) error {
-	status := v.record.Status
-	if w.job.KeepBodies {
-		v.record.Header = v.reply.Header
-	}
-	if pace.IsFault(status) {
-		w.handleFault(v, describeStatus(status))
-		return nil
-	}
-	w.host.noteAnswer()
-	switch {
-	case v.kind.read == nil:
-		// Only the status was wanted.
-		v.ending = recorded
-	case status/100 == 2:
-	case status == http.StatusNotModified && v.isConditional:
-		return w.keepUnmodified(ctx, v)
-	case status/100 == 3 && status != http.StatusNotModified:
-		return w.followRedirect(ctx, v)
-	case httpstatus.IsRefusal(status) && len(w.agents) > 1 && v.task.Agent == 0 && v.isRepeatable():
-		// The next agent tries.
-		v.task.Attempt.Refused = append(v.task.Attempt.Refused, stored.Answer{Agent: v.agent.Agent.Name, Status: status})
-		v.ending = requeued
-	default:
-		v.end(Failed, describeStatus(status))
-	}
-	return nil
-}
-
-// read takes in a 2xx reply by the reader of its kind. That renders and parses it, obeys its tags, and finds its links.
-func (w *hostWorker) read(ctx context.Context, v *visit) error {
-	v.takeContent()
-	return v.kind.read(w, ctx, v)
-}
-
-// runProcessors lets each processor add to a visit that has its outcome. What is withheld is gone from the record by then.
-func (w *hostWorker) runProcessors(ctx context.Context, v *visit) error {
-	if err := w.loadEarlier(ctx, v); err != nil {
-		return err
-	}
-	w.describe(v)
-	for _, p := range w.processors {
-		if err := p.process(ctx, v); err != nil {
+	t.describe(v)
+	for _, process := range t.processors {
+		if err := t.recovering(ctx, v, process); err != nil {
 			return err
+		}
+		if v.Record.Withheld {
+			v.Record.SetContent(&Record{})
 		}
 	}
 	return nil
+}
+
+// describe fills in what the record says of its entry.
+func (t *visitor) describe(v *visit) {
+	r := &v.Record
+	r.URL, r.Depth, r.From = v.address(), v.entry.Depth, v.task.From
+	r.Sitemap = r.Sitemap || v.kind.isSitemap || v.isLostGuess()
+	r.Asset = v.kind.isAsset
+	if request := v.task.Request; request != nil {
+		r.Method, r.Label = request.Method, request.Label
+	}
+	if t.namesAgents && v.agent != nil {
+		r.Agent = v.agent.Agent.Name
+	}
 }
 
 // recovering lets a panic cost one page.
-func (w *hostWorker) recovering(ctx context.Context, v *visit, work func(context.Context, *visit) error) error {
+func (t *visitor) recovering(ctx context.Context, v *visit, work step) error {
 	defer func() {
 		if cause := recover(); cause != nil {
-			w.Logger.ErrorContext(ctx, "a panic cost one page", "url", v.entry.URL, "panic", cause, "stack", string(debug.Stack()))
+			t.logger.ErrorContext(ctx, "a panic cost one page", "url", v.entry.URL, "panic", cause, "stack", string(debug.Stack()))
 			v.failForNow(fmt.Sprint("handling it caused a panic: ", cause))
-			w.describe(v)
+			t.describe(v)
 		}
 	}()
 	return work(ctx, v)
+}
+
+// postpone leaves the entry queued if the error only means "not now", and reports whether it does.
+// The host's other entries go first. Only when waiting ones head its queue does the host itself wait.
+func (t *visitor) postpone(ctx context.Context, v *visit, err error) bool {
+	v.ending = waiting
+	if v.isMarked && !v.sent {
+		v.ending = requeued
+	}
+	wait := v.host.WaitFor(err)
+	if wait == nil {
+		v.host.NoteProgress()
+		return errors.Is(err, gate.ErrNotDue)
+	}
+	if errors.Is(err, gate.ErrMachine) {
+		t.warnedOfMachine.Do(func() { t.logger.WarnContext(ctx, "requests wait, through no fault of the sites", "why", err) })
+	}
+	if !wait.WholeHost && !schedule.IsAtBack(v.entry.Priority) {
+		v.sendToBack()
+	}
+	v.host.NoteWait(wait)
+	return true
+}
+
+// finish takes the entry off its queue, with what its kind stores.
+func (t *visitor) finish(ctx context.Context, v *visit) (err error) {
+	isReported := hasFinalRecord(&v.entry) && !v.task.Attempt.Revisit
+	v.IsProvisional = v.IsProvisional && !isReported
+	saved := frontier.Record{Open: v.IsProvisional, Retry: v.NeedsRetry}
+	switch stores := v.kind.stores(v); {
+	case v.ending == replayed && v.earlier == nil:
+		saved = *v.entry.Previous
+	case stores == onlyFacts:
+		saved.Facts = stored.Encode(&v.Facts)
+	case stores == wholeRecord:
+		if saved, err = v.Encode(); err != nil {
+			return err
+		}
+		if r := &v.Record; t.logger.Enabled(ctx, slog.LevelDebug) {
+			t.logger.DebugContext(ctx, string(r.Outcome), "url", r.URL, "status", r.Status, "reason", r.Reason)
+		}
+	}
+	v.clearAttempt()
+	v.result.Done = append(v.result.Done, frontier.Finish{Entry: v.entry, Record: saved})
+
+	if saved.Data != nil && !saved.Open && !isReported {
+		v.report.key, v.report.record = v.entry.Key, new(v.Record) // A copy lets the rest of the visit go.
+	}
+	if v.Record.Body != nil || v.Record.Text != "" {
+		v.report.loan, v.share.Loan = v.share.Loan, budget.Loan{}
+	}
+	return nil
+}
+
+// clearAttempt lets a later visit of the entry start afresh.
+func (v *visit) clearAttempt() {
+	v.entry.Priority = schedule.AtFront(v.entry.Priority)
+	if reflect.ValueOf(&v.task.Attempt).Elem().IsZero() {
+		return
+	}
+	if v.task.Attempt.Return {
+		v.task.Chain, v.task.Cookie = nil, false
+	}
+	v.task.Attempt = stored.Attempt{}
+	v.entry.Data = stored.Encode(v.task)
 }

@@ -24,6 +24,10 @@ type Store interface {
 	// Lease lends out hosts that are due and have entries, longest due first.
 	// A parked host is lent only while some host that is not parked has entries, and after those that are due.
 	Lease(ctx context.Context, ask Ask) (Offer, error)
+	// Borrow lends those of the named hosts that nobody has, due or not, and makes the ones that are new.
+	// A host whose lease ran out is lent only after its delay. The leases have no entries, and come in any order.
+	// Of each host it takes the Name, and the Delay in place of the ask's. No name is given twice.
+	Borrow(ctx context.Context, ask Ask, hosts []Host) ([]Lease, error)
 	// Commit applies updates in their order.
 	Commit(ctx context.Context, updates []Update) (Receipt, error)
 	// Reopen prepares the state for another run.
@@ -33,6 +37,8 @@ type Store interface {
 	Job(ctx context.Context, from int) ([][]byte, error)
 	// Note returns what was last committed under a key, or nil.
 	Note(ctx context.Context, key string) ([]byte, error)
+	// Entry returns an entry, queued or not, with its whole record as Previous. It is nil if the key is unknown.
+	Entry(ctx context.Context, host, key string) (*Entry, error)
 	// Records yields the entries' records in the order in which the entries were first found.
 	// The caller may use the store between two of them.
 	Records(ctx context.Context, filter Filter) iter.Seq2[Record, error]

@@ -49,6 +49,7 @@ Exit status: 0 clean; 1 a finding reaches --fail-on, or the URL led to no page;
 	flags.BoolVar(&c.flags.crawler.CheckExternal, "external", false,
 		"also request each link to another site once, and report the broken ones")
 	flags.Lookup("sitemaps").Hidden = true // An audit always reads them.
+	allowUnset(cmd)
 	return cmd
 }
 

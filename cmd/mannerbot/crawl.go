@@ -5,13 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/crawler/export"
-	"github.com/mannerbot/mannerbot/internal/stored"
+	"github.com/mannerbot/mannerbot/crawler/extract"
 )
 
 type crawlCommand struct {
@@ -38,11 +37,13 @@ With --state, the same command goes on where it stopped.`,
 	}
 	c.flags.register(cmd, "bot's `name`: your own, or one of \"mannerbot agents\" for a site of yours (default mannerbot)")
 	c.output.register(cmd)
-	addChoice(cmd, &c.compare, "compare", "what --refresh counts as a change: any byte, or the title and main content (default body)",
+	addChoice(cmd, &c.compare, "compare",
+		"what --refresh counts as a change: any byte, or the title, text and fields (default: content if there is text)",
 		string(crawler.CompareBody), string(crawler.CompareContent))
 	cmd.Flags().StringArrayVar(&c.extract, "extract", nil,
 		"add the field `NAME=SELECTOR` to each page's record: the first match's text, "+
 			"or with SELECTOR@attr its attribute; NAME[] lists all; repeatable")
+	allowUnset(cmd)
 	return cmd
 }
 
@@ -54,8 +55,8 @@ func (c *crawlCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if _, err := newExtractor(c.extract); err != nil {
-		return err
+	if _, err := extract.FieldNames(c.extract); err != nil {
+		return fmt.Errorf("--extract: %w", err)
 	}
 	output, err := c.output.prepare(cmd, job.screen.above(cmd.OutOrStdout()), job.screen.notice)
 	if err != nil {
@@ -73,7 +74,10 @@ func (c *crawlCommand) run(cmd *cobra.Command, args []string) (err error) {
 
 	bot := job.crawler
 	bot.Store, bot.Compare = state.Store, crawler.Comparison(c.compare)
-	output.Fields, err = c.connectExtraction(cmd.Context(), bot)
+	if c.extract != nil {
+		bot.Processors = append(bot.Processors, extract.Fields(c.extract, bot.Logger))
+	}
+	output.Fields, err = extract.StoredFieldNames(cmd.Context(), state, c.extract)
 	if err != nil {
 		return err
 	}
@@ -122,30 +126,4 @@ func attachOutput(ctx context.Context, output export.Output, job *crawlJob, stat
 	}
 	job.remarks = func() []string { return outputRemarks(report) }
 	return report, nil
-}
-
-// connectExtraction has the crawler extract fields, in step with what earlier runs left in the store. It returns their names.
-func (c *crawlCommand) connectExtraction(ctx context.Context, bot *crawler.Crawler) ([]string, error) {
-	job, err := stored.ReadJob(ctx, bot.Store, 0)
-	if err != nil {
-		return nil, err
-	}
-	unsaved := c.extract != nil && !slices.Equal(c.extract, keptExtraction(job))
-	if !unsaved {
-		c.extract = keptExtraction(job)
-	}
-	fields, err := newExtractor(c.extract)
-	if err != nil {
-		return nil, err
-	}
-	bot.OnPage = fields.onPage(bot.Logger)
-	bot.OnProgress = func(ctx context.Context, _ crawler.Progress) error {
-		// The first call comes when the crawl has been accepted, and before any request.
-		if !unsaved {
-			return nil
-		}
-		unsaved = false
-		return keepExtraction(ctx, bot.Store, c.extract)
-	}
-	return fields.names(), nil
 }

@@ -31,7 +31,7 @@ type crawlFlags struct {
 	scope, purpose, paceBy, logFormat string
 	metrics, cookies, render, browser string
 	signing                           signingFlags
-	depth                             int
+	depth, revisit                    int
 	quiet, verbose                    bool
 }
 
@@ -75,6 +75,9 @@ func (f *crawlFlags) register(cmd *cobra.Command, agentUsage string) {
 	f.state.register(cmd, "`file` or postgres:// URL that keeps the crawl, so that it can be resumed (default: a temporary file)")
 	addDuration(cmd, &c.Lease, "lease", "how long a host stays with a process that has died (default 30s)")
 	flags.BoolVar(&c.Refresh, "refresh", false, "revisit a finished crawl, and mark each record new, changed, unchanged or gone")
+	flags.IntVar(&f.revisit, "revisit", 0,
+		"refresh only the seeds, sitemaps and feeds, what those date anew, and this many of the stalest pages (default: all)")
+	flags.BoolVar(&c.AcceptLosses, "accept-losses", false, "take the site as it now answers, even if most pages are lost or refused")
 	flags.StringArrayVar(&c.Forget, "forget", nil, "take this seed `URL` out of the stored crawl; repeatable")
 	flags.BoolVar(&c.KeepBodies, "keep-bodies", false, "keep the pages in the state, for a later export as WARC or Markdown")
 
@@ -90,6 +93,7 @@ func (f *crawlFlags) prepare(cmd *cobra.Command, args []string) (*crawlJob, erro
 	c.Timeout, c.Proxy, c.Resolve, c.Contact = f.live.Timeout, f.live.Proxy, f.live.Resolve, f.live.Contact
 	c.Scope, c.Purpose, c.PaceByDomain = crawler.Scope(f.scope), robots.Purpose(f.purpose), f.paceBy == "domain"
 	c.Render = crawler.RenderMode(f.render)
+	c.Unset = unsetFields(cmd)
 	f.takeZeros(cmd, &c)
 	if err := f.takeAgents(cmd, &c); err != nil {
 		return nil, err
@@ -107,7 +111,12 @@ func (f *crawlFlags) prepare(cmd *cobra.Command, args []string) (*crawlJob, erro
 	if err := errors.Join(problems[:]...); err != nil {
 		return nil, err
 	}
+	f.state.private = c.IsPrivate()
 	switch {
+	case f.revisit < 0:
+		return nil, errors.New("--revisit takes a number of pages, such as 0 or 500")
+	case c.Revisit != 0 && !c.Refresh:
+		return nil, errors.New("--revisit chooses what a refresh requests: add --refresh")
 	case f.state.name != "":
 	case c.Refresh:
 		return nil, errors.New("--refresh revisits a stored crawl: name it with --state")
@@ -118,7 +127,10 @@ func (f *crawlFlags) prepare(cmd *cobra.Command, args []string) (*crawlJob, erro
 		return nil, fmt.Errorf("there is nothing to crawl: the state %s does not exist, and no URL is given", f.state.name)
 	}
 	screen := newScreen(cmd.ErrOrStderr(), f.logFormat == "json", f.quiet, f.verbose)
-	c.Logger = screen.logger
+	c.Logger, screen.whyNoRequest = screen.logger, "This crawl had finished, so no page is requested. Add --refresh to revisit it."
+	if c.Refresh {
+		screen.whyNoRequest = "The last refresh was not written out, so this run only writes it. The next begins a new one."
+	}
 	if c.Jar != nil && seeds != nil && !hasCookieFor(c.Jar, seeds) {
 		screen.notice(fmt.Sprintf("No cookie in %s is for the URLs given: check their host, scheme and path.", f.cookies))
 	}
@@ -132,6 +144,13 @@ func (f *crawlFlags) takeZeros(cmd *cobra.Command, c *crawler.Crawler) {
 	}
 	if cmd.Flags().Changed("address-delay") && c.AddressDelay == 0 {
 		c.AddressDelay = -1
+	}
+	c.Revisit = f.revisit
+	if cmd.Flags().Changed("revisit") && c.Revisit == 0 {
+		c.Revisit = -1
+	}
+	if f.paceBy == "host" {
+		c.Unset = append(c.Unset, "PaceByDomain")
 	}
 	switch {
 	case f.depth < 0:

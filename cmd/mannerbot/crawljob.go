@@ -65,7 +65,7 @@ func (j *crawlJob) run(ctx context.Context, state *state) (*crawler.Summary, err
 		if interrupted.Load() {
 			return nil, exitInterrupted
 		}
-		return nil, err
+		return nil, explainMissing(err)
 	}
 	j.screen.summary(summary, j.remarks)
 
@@ -94,7 +94,7 @@ func statusOf(s *crawler.Summary) error {
 		reached = reached || seed.Outcome != crawler.Failed || seed.Status/100 == 3 || seed.Status/100 == 4
 	}
 	switch {
-	case s.Parked != nil || s.Missed != nil && !reached:
+	case s.Parked != nil || s.Outages != nil || s.Missed != nil && !reached:
 		return exitIncomplete
 	case s.Missed != nil:
 		return exitFindings
@@ -109,6 +109,10 @@ const abandonGrace = 2 * time.Second
 func (j *crawlJob) watchSignals(abandon func()) (interrupted *atomic.Bool, unwatch func()) {
 	signals, stop, done := make(chan os.Signal, 2), make(chan struct{}), make(chan struct{})
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	// Under nohup the signal is ignored, and must stay so.
+	if !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	j.crawler.Stop, interrupted = stop, new(atomic.Bool)
 	isSignalled := func() bool {
 		select {
@@ -160,7 +164,7 @@ func (j *crawlJob) resumeCommand(state *state) string {
 		switch {
 		case word == "-" && previous != "--out" && previous != "-o":
 			continue // The state has the seeds.
-		case isValueOf("--header"):
+		case isValueOf("--header") && strings.Contains(word, ":"):
 			name, _, _ := strings.Cut(word, ":")
 			word = name + ": VALUE"
 		case isValueOf("--state") || isValueOf("--proxy"):

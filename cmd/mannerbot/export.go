@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mannerbot/mannerbot/crawler/export"
-	"github.com/mannerbot/mannerbot/internal/stored"
+	"github.com/mannerbot/mannerbot/crawler/extract"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
@@ -55,15 +55,11 @@ func (c *exportCommand) run(cmd *cobra.Command, _ []string) (err error) {
 	if err != nil {
 		return err
 	}
-	job, err := stored.ReadJob(ctx, state, 0)
+	fields, err := extract.StoredFieldNames(ctx, state, nil)
 	if err != nil {
 		return err
 	}
-	fields, err := newExtractor(keptExtraction(job))
-	if err != nil {
-		return err
-	}
-	output.Purpose, output.Fields = robots.Purpose(c.purpose), fields.names()
+	output.Purpose, output.Fields = robots.Purpose(c.purpose), fields
 	report, err := output.Export(ctx, state.Store)
 	if report == nil {
 		return explainExportRefusal(err)

@@ -14,7 +14,7 @@ var flagGroups = []struct{ title, flags string }{
 	{"Findings", "robots fail-on ignore external"},
 	{"Which URLs", "scope include exclude ignore-param forget max-time"},
 	{"What is read", "text content drop extract render browser assets purpose max-bytes keep-bodies"},
-	{"Changes", "refresh compare changes"},
+	{"Changes", "refresh revisit compare changes accept-losses"},
 	{"Pace", "address-delay rate per-host pace-by workers max-wait timeout"},
 	{"Identity and network", "user-agent header cookies sign-key signature-agent signature-form proxy resolve"},
 	{"Fleet", "job lease metrics"},

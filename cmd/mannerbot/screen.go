@@ -29,6 +29,8 @@ type screen struct {
 	stderr      io.Writer
 	logger      *slog.Logger
 	json, quiet bool
+	// whyNoRequest is said if a stored crawl has nothing queued.
+	whyNoRequest string
 
 	// mu keeps other writes to the terminal out of the live line.
 	mu  sync.Mutex
@@ -52,10 +54,11 @@ func newScreen(stderr io.Writer, json, quiet, verbose bool) *screen {
 	case json && !quiet:
 		options.Level = slog.LevelInfo
 	}
-	s.logger = slog.New(slog.NewTextHandler(s.above(stderr), options))
+	var handler slog.Handler = slog.NewTextHandler(s.above(stderr), options)
 	if json {
-		s.logger = slog.New(slog.NewJSONHandler(stderr, options))
+		handler = slog.NewJSONHandler(stderr, options)
 	}
+	s.logger = slog.New(replacementNotices{handler, s.notice})
 	return s
 }
 
@@ -91,7 +94,7 @@ func (s *screen) progress(p crawler.Progress) {
 	if s.began.IsZero() {
 		s.began, s.printed = time.Now(), time.Now()
 		if !s.quiet && p.Queued == 0 && p.Done() > 0 {
-			s.notice("This crawl had finished, so no page is requested. Add --refresh to revisit it.")
+			s.notice(s.whyNoRequest)
 		}
 	}
 	if s.quiet {

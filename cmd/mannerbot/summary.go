@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,7 +19,7 @@ func (s *screen) summary(summary *crawler.Summary, remarks func() []string) {
 	case s.json:
 		s.logger.Info("summary", append(totalsAttributes(summary.Totals), "stopped", summary.Stopped, "withheld", summary.Withheld,
 			"out_of_scope", left.OutOfScope, "filtered", left.Filtered, "too_deep", left.TooDeep, "nofollow", left.NoFollow,
-			"need_scripts", summary.NeedScripts, "address_waits", summary.AddressWaits)...)
+			"need_scripts", summary.NeedScripts, "address_waits", summary.AddressWaits, "kept", summary.Kept)...)
 	default:
 		s.totals(summary)
 		s.explain(summary)
@@ -27,6 +29,7 @@ func (s *screen) summary(summary *crawler.Summary, remarks func() []string) {
 			}
 		}
 	}
+	s.losses(summary)
 	for _, seed := range summary.Missed[:min(len(summary.Missed), listed)] {
 		verb := "led to no page"
 		if seed.Outcome == crawler.Blocked {
@@ -39,6 +42,23 @@ func (s *screen) summary(summary *crawler.Summary, remarks func() []string) {
 	}
 	if max(len(summary.Missed), len(summary.Parked)) > listed {
 		s.notice("There are more like these: the records name every seed, and \"mannerbot status\" every parked host.")
+	}
+}
+
+// losses says what a refresh has not brought up to date.
+func (s *screen) losses(summary *crawler.Summary) {
+	for _, field := range slices.Sorted(maps.Keys(summary.Untouched)) {
+		s.notice(fmt.Sprintf("Left as they were, because %s rules them out: %s.", flagFor(field), counted(summary.Untouched[field], "stored URL")))
+	}
+	for _, outage := range summary.Outages[:min(len(summary.Outages), listed)] {
+		s.notice(fmt.Sprintf("%s seems to have an outage: %d of its %d good pages are lost, refused, empty or alike. One is %s: %s.",
+			outage.Host, outage.Harmed, outage.Pages, outage.URL, outage.Why))
+	}
+	switch {
+	case summary.Outages != nil:
+		s.notice("Those pages are kept as they were. If the site is meant to be so, refresh it once with --accept-losses.")
+	case summary.Kept > 0 && !s.quiet:
+		s.notice(fmt.Sprintf("Kept from an earlier visit, and marked unknown: %s. Each record says why.", counted(summary.Kept, "URL")))
 	}
 }
 

@@ -38,7 +38,7 @@ func columnGroups(on features) []columnGroup {
 		{on.Assets, []string{"asset"}, func(r *crawler.Record) []string { return []string{ifSet(r.Asset)} }},
 		{on.Rendering, []string{"rendered", "blocked_resources"}, renderingCells},
 		{on.Text, []string{"captured", "description", "lang", "canonical", "hash", "text_error", "text"}, textCells},
-		{on.Changes, []string{"diff"}, func(r *crawler.Record) []string { return []string{r.Diff} }},
+		{on.Changes, []string{"diff", "last_change", "changed_at", "unlinked"}, changeCells},
 	}, func(group columnGroup) bool { return !group.inUse })
 }
 
@@ -60,6 +60,10 @@ func renderingCells(r *crawler.Record) []string {
 		blocked = fieldText(r.BlockedResources)
 	}
 	return []string{ifSet(r.Rendered), blocked}
+}
+
+func changeCells(r *crawler.Record) []string {
+	return []string{r.Diff, string(r.LastChange), timeText(r.ChangedAt), ifSet(r.Unlinked)}
 }
 
 func textCells(r *crawler.Record) []string {

@@ -107,7 +107,7 @@ var entryChecks = map[string]func(*trial){
 		t.equal("queued", t.apply(frontier.Update{
 			Done: fetched(entries("a/just finished")...), Forget: entries("a/finished", "a/queued", "a/just finished", "a/unknown", "b/"),
 		}), -2)
-		gone, err := optional[frontier.EntryReader](t).Entry(t.Context(), "a", "a/finished")
+		gone, err := t.store.Entry(t.Context(), "a", "a/finished")
 		t.must(err)
 		t.equal("entry", gone, (*frontier.Entry)(nil))
 		t.equal("records", len(t.records(everything))+len(t.count()), 0)

@@ -4,9 +4,10 @@
 package stored
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
+	"regexp"
 	"slices"
 	"time"
 
@@ -25,46 +26,65 @@ type Job struct {
 	Folders []string `json:"folders,omitempty"`
 	// Forgotten are the seeds that were taken out again.
 	Forgotten []string `json:"forgotten,omitempty"`
-	// Extraction is the latest one that a run was given.
-	Extraction *Extraction `json:"extraction,omitempty"`
+	// Processors has those that a bot has added, by name. In an amendment, nil takes one out.
+	Processors map[string]*Processor `json:"processors,omitempty"`
+	// Undelivered has the runs that have taken part in a refresh, and whose changes are not known to be written.
+	// In an amendment, false takes one out.
+	Undelivered map[string]bool `json:"undelivered,omitempty"`
+	// Extraction is how format 2 held the settings of the processor FieldsName.
+	Extraction *struct {
+		Fields json.RawMessage `json:"fields"`
+		Since  time.Time       `json:"since"`
+	} `json:"extraction,omitempty"`
 	// Length is the number of amendments that were read.
 	Length int `json:"-"`
 }
 
-// An Extraction is the command's --extract flags, and since when they have been in force.
-type Extraction struct {
-	Fields []string  `json:"fields"`
-	Since  time.Time `json:"since"`
+// FieldsName is that of the processor which adds fields by CSS selector.
+const FieldsName = "fields"
+
+// A Processor is one's settings, and since when they have been in force.
+type Processor struct {
+	Settings json.RawMessage `json:"settings,omitempty"`
+	Since    time.Time       `json:"since,omitzero"`
 }
 
-// Settings are those of the crawler's fields that a later run inherits.
+// Settings are what a later run inherits. A field with the name of one in crawler.Crawler is kept for that, with no more code.
 type Settings struct {
 	// Agents and PaceByDomain never change.
 	Agents       []string `json:"agents"`
 	PaceByDomain bool     `json:"pace_by_domain,omitempty"`
 
-	UserAgent  string        `json:"user_agent,omitempty"`
-	Contact    string        `json:"contact,omitempty"`
-	Delay      time.Duration `json:"delay,omitempty"`
-	Scope      string        `json:"scope,omitempty"`
-	Include    []string      `json:"include,omitempty"`
-	Exclude    []string      `json:"exclude,omitempty"`
-	MaxDepth   int           `json:"max_depth,omitempty"`
-	Sitemaps   bool          `json:"sitemaps,omitempty"`
-	Purpose    string        `json:"purpose,omitempty"`
-	KeepBodies bool          `json:"keep_bodies,omitempty"`
-	Inspect    bool          `json:"inspect,omitempty"`
+	UserAgent  string           `json:"user_agent,omitempty"`
+	Contact    string           `json:"contact,omitempty"`
+	Delay      time.Duration    `json:"delay,omitempty"`
+	Scope      string           `json:"scope,omitempty"`
+	Include    []*regexp.Regexp `json:"include,omitempty"`
+	Exclude    []*regexp.Regexp `json:"exclude,omitempty"`
+	MaxDepth   int              `json:"max_depth,omitempty"`
+	Sitemaps   bool             `json:"sitemaps,omitempty"`
+	Purpose    string           `json:"purpose,omitempty"`
+	KeepBodies bool             `json:"keep_bodies,omitempty"`
+	Inspect    bool             `json:"inspect,omitempty"`
 
-	AddressDelay  time.Duration `json:"address_delay,omitempty"`
-	IgnoreParams  []string      `json:"ignore_params,omitempty"`
-	CheckExternal bool          `json:"check_external,omitempty"`
-	Compare       string        `json:"compare,omitempty"`
+	AddressDelay     time.Duration `json:"address_delay,omitempty"`
+	IgnoreParams     []string      `json:"ignore_params,omitempty"`
+	CheckExternal    bool          `json:"check_external,omitempty"`
+	Compare          string        `json:"compare,omitempty"`
+	MaxBytes         int64         `json:"max_bytes,omitempty"`
+	MaxDownloadBytes int64         `json:"max_download_bytes,omitempty"`
 	Reading
 	// ReadingSince is when Reading last changed. A page that was fetched before then must be fetched whole on a refresh.
 	ReadingSince time.Time `json:"reading_since,omitzero"`
 
-	// Refreshed is when the latest refresh began.
+	// Refreshed is when the latest refresh began. IsPartial is set if that visits only some of the pages.
 	Refreshed time.Time `json:"refreshed,omitzero"`
+	IsPartial bool      `json:"partial,omitempty"`
+
+	// Secrets names the settings whose values are never stored, and that a later run must be given again.
+	Secrets []string `json:"secrets,omitempty"`
+	// Private is set once a run has had credentials.
+	Private bool `json:"private,omitempty"`
 }
 
 // Reading has the settings that decide what is made of a page's body.
@@ -82,7 +102,7 @@ func ReadJob(ctx context.Context, store frontier.Store, from int) (Job, error) {
 	if err != nil {
 		return Job{}, err
 	}
-	job := Job{Length: from + len(amendments)}
+	job := Job{Length: from + len(amendments), Processors: map[string]*Processor{}, Undelivered: map[string]bool{}}
 	for _, data := range amendments {
 		var next Job
 		if err := Decode(data, &next); err != nil {
@@ -100,7 +120,13 @@ func (j *Job) amend(next Job) {
 		}
 		j.Settings = next.Settings
 	}
-	j.Extraction = cmp.Or(next.Extraction, j.Extraction)
+	if old := next.Extraction; old != nil {
+		j.Processors[FieldsName] = &Processor{Settings: old.Fields, Since: old.Since}
+	}
+	maps.Copy(j.Processors, next.Processors)
+	maps.DeleteFunc(j.Processors, func(_ string, p *Processor) bool { return p == nil })
+	maps.Copy(j.Undelivered, next.Undelivered)
+	maps.DeleteFunc(j.Undelivered, func(_ string, isUndelivered bool) bool { return !isUndelivered })
 	j.Seeds = append(without(j.Seeds, next.Forgotten), next.Seeds...)
 	j.Forgotten = append(without(j.Forgotten, next.Seeds), next.Forgotten...)
 	j.Moved = append(j.Moved, next.Moved...)

@@ -15,6 +15,8 @@ type Robots struct {
 	Answered time.Time `json:"answered,omitzero"`
 	// Lasting is set if the last fault is one that waiting does not mend.
 	Lasting bool `json:"lasting,omitempty"`
+	// NoSuchHost is set if that fault is a name which does not exist.
+	NoSuchHost bool `json:"no_such_host,omitempty"`
 	// Delegated is when the next hop was queued on another host. While it is set, only that host's holder writes the note.
 	Delegated time.Time `json:"delegated,omitzero"`
 	// TDMRep is the download of /.well-known/tdmrep.json while it is under way.

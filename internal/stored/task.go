@@ -27,8 +27,8 @@ const (
 	LinkCheck Kind = "link"
 	// Download is a file that goes to the disk.
 	Download Kind = "download"
-	// Claim hands a bot's request to the entry of its URL, which a link may have queued already.
-	Claim Kind = "claim"
+	// Merge hands a bot's request to the entry of its URL, which a link may have queued already.
+	Merge Kind = "claim"
 )
 
 // AdsPath is the file that an audit probes on each origin.
@@ -57,8 +57,8 @@ type Task struct {
 	// Route is the fragment, such as "#/about", with which a page is rendered.
 	Route   string   `json:"route,omitempty"`
 	Request *Request `json:"request,omitempty"`
-	// Claimed is set on a claim.
-	Claimed *Claimed `json:"claimed,omitempty"`
+	// MergeInto is set on a merge.
+	MergeInto *MergeTarget `json:"claimed,omitempty"`
 
 	Attempt Attempt `json:"attempt,omitzero"`
 }
@@ -85,8 +85,8 @@ type Request struct {
 	SaveAs string          `json:"save_as,omitempty"`
 }
 
-// Claimed is the entry that a claim is for.
-type Claimed struct {
+// A MergeTarget is the entry that a merge is for, and the task to give it.
+type MergeTarget struct {
 	Key      string `json:"key"`
 	Priority int    `json:"priority,omitempty"`
 	Task     Task   `json:"task"`
@@ -103,6 +103,10 @@ type Attempt struct {
 	Refused []Answer `json:"refused,omitempty"`
 	// Return is set if a redirect led back here, so that the earlier record does not stand.
 	Return bool `json:"return,omitempty"`
+	// Revisit is set if a partial refresh wants the entry although it has a final record.
+	Revisit bool `json:"revisit,omitempty"`
+	// Sent is set before a request leaves that must not be sent twice.
+	Sent bool `json:"sent,omitempty"`
 	// Whole is set if a 304 would not do.
 	Whole bool `json:"whole,omitempty"`
 	// URL is the spelling to request, if a redirect has asked for another of the same key.

@@ -1,0 +1,139 @@
+// Package collect is the processor that keeps the facts which package audit judges a site by, and queues its probes.
+package collect
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/mannerbot/mannerbot/crawler/process"
+	"github.com/mannerbot/mannerbot/internal/fault"
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
+	"github.com/mannerbot/mannerbot/internal/inspect"
+	"github.com/mannerbot/mannerbot/internal/scan"
+	"github.com/mannerbot/mannerbot/internal/stored"
+	"github.com/mannerbot/mannerbot/internal/weburl"
+)
+
+const maxRedirects = 10
+
+// A Collector has the settings of the processor.
+type Collector struct {
+	// Inspect stores each page's links, tags and resources. Without it, only what the agents were answered is kept.
+	Inspect bool
+	// CheckExternal requests each link to another site once.
+	CheckExternal bool
+	// Agents are the names of those that crawl.
+	Agents      []string
+	IsRobotsTag func(name string) bool
+}
+
+// Processor returns the processor.
+func (c Collector) Processor() *process.Processor {
+	p := &process.Processor{Name: stored.AuditName, SeesAll: true, Run: c.run}
+	if c.Inspect {
+		p.WantsLinks, p.Files, p.NeedsBody = true, []string{stored.AdsPath}, needsBody
+	}
+	return p
+}
+
+func needsBody(last *process.Visit) bool {
+	var facts stored.Audit
+	err := last.FactsOf(stored.AuditName, &facts)
+	return err != nil || !facts.Inspected || scan.IsHTML(last.Record.ContentType) && facts.Details == nil
+}
+
+func (c Collector) run(ctx context.Context, pass *process.Pass) error {
+	// After a 304 the earlier facts stand.
+	var facts stored.Facts
+	if err := pass.FactsOf(stored.AuditName, &facts.Audit); err != nil {
+		return err
+	}
+	facts.Inspected, facts.Refused = c.Inspect, nil
+	for _, answer := range pass.Refused {
+		facts.Refused = append(facts.Refused, stored.Answer(answer))
+	}
+	if pass.Probe != nil {
+		facts.Probe = probed(pass)
+	}
+	if pass.IsSample {
+		c.sample(pass)
+	}
+	if c.Inspect && (pass.Probe == nil || !pass.Probe.IsExternal) {
+		if err := c.inspect(ctx, pass, &facts); err != nil {
+			return err
+		}
+	}
+	return pass.SetFacts(&facts.Audit)
+}
+
+func (c Collector) inspect(ctx context.Context, pass *process.Pass, facts *stored.Facts) error {
+	address, _, _ := strings.Cut(pass.Record.URL, "#")
+	url := weburl.URL(address)
+	switch {
+	case httpstatus.IsGone(pass.Record.Status) && scan.IsHTML(scan.MediaType(pass.Header, pass.Body)):
+		text, _ := scan.Text(pass.Header, pass.Body)
+		inspect.ReadMissing(text, facts)
+	case pass.IsRead && !pass.Record.Asset:
+		inspect.Read(c.pageOf(pass, url), facts)
+		for _, link := range pass.NofollowLinks {
+			facts.NofollowLinks = append(facts.NofollowLinks, url.Shorten(weburl.URL(link)))
+		}
+	}
+	if c.CheckExternal && facts.Details != nil {
+		for _, link := range facts.Details.External {
+			pass.QueueProbe(process.Probe{URL: string(url.Expand(link)), IsExternal: true})
+		}
+	}
+	if canonical := string(url.Expand(facts.Canonical)); pass.IsRead && canonical != "" && pass.InScope(canonical) {
+		return pass.Follow(ctx, canonical)
+	}
+	return nil
+}
+
+func (c Collector) pageOf(pass *process.Pass, url weburl.URL) inspect.Page {
+	page := inspect.Page{
+		URL: url, Base: weburl.URL(pass.Base), Header: pass.Header, IsRobotsTag: c.IsRobotsTag,
+		InScope: func(u weburl.URL) bool { return pass.InScope(string(u)) },
+	}
+	if html := pass.HTML; html != nil {
+		page.Text, page.Raw, page.Requested, page.Charset = html.Text, html.Raw, html.Requested, html.Charset
+		page.Document = &scan.Document{WantResources: true}
+		page.Document.Read(html.Text)
+	}
+	return page
+}
+
+// probed returns the outcome of a probe. That of a link goes on to where the link ends, since only that shows whether it is broken.
+func probed(pass *process.Pass) *stored.Probed {
+	r, probe := &pass.Record, pass.Probe
+	probed := &stored.Probed{
+		URL: probe.URL, Answer: stored.Answer{Agent: pass.Agent, Status: r.Status}, External: probe.IsExternal,
+		Blocked: r.Outcome == process.Blocked,
+	}
+	if r.Status != 0 {
+		probed.HTML = scan.IsHTML(scan.MediaType(pass.Header, pass.Body))
+	} else if !probed.Blocked {
+		probed.Fault, probed.UnknownHost = r.Reason, fault.IsNoSuchHost(pass.Err)
+	}
+	if !probe.IsExternal || r.Status/100 != 3 {
+		return probed
+	}
+	if target, err := weburl.URL(probe.URL).Location(pass.Header); err == nil && len(target) <= weburl.MaxLength {
+		probed.Location = string(target)
+		if probe.Redirects < maxRedirects {
+			pass.QueueProbe(process.Probe{URL: probed.Location, IsExternal: true, Redirects: probe.Redirects + 1})
+		}
+	}
+	return probed
+}
+
+// sample has the agents that have not asked for the URL try it too.
+func (c Collector) sample(pass *process.Pass) {
+	for _, agent := range c.Agents {
+		hasAsked := slices.ContainsFunc(pass.Refused, func(answer process.Answer) bool { return answer.Agent == agent })
+		if agent != pass.Record.Agent && !hasAsked {
+			pass.QueueProbe(process.Probe{URL: pass.Record.URL, Agent: agent})
+		}
+	}
+}

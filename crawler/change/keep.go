@@ -1,0 +1,167 @@
+package change
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"time"
+
+	"github.com/mannerbot/mannerbot/crawler/process"
+	"github.com/mannerbot/mannerbot/frontier"
+)
+
+// facts are what the package stores of a URL.
+type facts struct {
+	// Links are those of the stored content, with its assets. They are nil if they were not noted.
+	Links links `json:"links,omitzero"`
+	// Dates are a sitemap's URLs, each with its date.
+	Dates links `json:"dates,omitempty"`
+	// Since is when the URL was first visited, and Changes counts those that refreshes have found.
+	Since   time.Time `json:"since,omitzero"`
+	Changes int       `json:"changes,omitempty"`
+	// IsExcused is set if the page has been refused since an ordinary night.
+	IsExcused bool `json:"excused,omitempty"`
+
+	Night night `json:"night,omitzero"`
+	// Held is the visit itself, while the record has older content in its place.
+	Held *heldVisit `json:"held,omitempty"`
+}
+
+// A night is what one refresh found. Settling does not change it, so that any process can repeat the verdict.
+type night struct {
+	Refreshed time.Time `json:"refreshed"`
+	// Fate is empty for a URL that was no good page.
+	Fate fate `json:"fate,omitempty"`
+	// Counts is set if the fate says something of the host. IsLinked is set if something was known to lead to the URL.
+	Counts   bool `json:"counts,omitempty"`
+	IsLinked bool `json:"linked,omitempty"`
+	IsSeed   bool `json:"seed,omitempty"`
+	// Before and Now are for a replaced page, as in outage.Tally.
+	Before uint64 `json:"before,omitempty"`
+	Now    uint64 `json:"now,omitempty"`
+	// IsOpen is set while the record is provisional for no other reason than that the refresh has not been settled.
+	IsOpen bool `json:"open,omitempty"`
+}
+
+type heldVisit struct {
+	Record        []byte `json:"record"`
+	Facts         []byte `json:"facts"`
+	Body          []byte `json:"body,omitempty"`
+	IsProvisional bool   `json:"provisional,omitempty"`
+}
+
+func (h *heldVisit) decode() (*process.Visit, error) {
+	return process.Decode(frontier.Record{Data: h.Record, Facts: h.Facts, Body: h.Body, Open: h.IsProvisional})
+}
+
+func factsOf(visit *process.Visit) (f facts, err error) {
+	if visit != nil {
+		err = visit.FactsOf(name, &f)
+	}
+	return f, err
+}
+
+func (d *Detector) keep(ctx context.Context, pass *process.Pass) error {
+	last := d.earlier(pass)
+	if pass.Probe != nil || last == nil && !d.tracksLinks() && pass.Dates == nil {
+		return nil
+	}
+	old, err := factsOf(last)
+	if err != nil {
+		return err
+	}
+	f := facts{Links: d.linksOf(pass, old), Dates: old.Dates, Since: old.Since, Changes: old.Changes}
+	if pass.IsRead {
+		if f.Dates, err = d.readDates(ctx, pass, old); err != nil {
+			return err
+		}
+	}
+	if d.isRefresh() {
+		d.complete(pass, last)
+		f.Night = night{Refreshed: d.Refreshed, IsSeed: pass.IsSeed, IsLinked: d.isLinked(pass)}
+	}
+	if last != nil {
+		f.Since = cmp.Or(f.Since, last.Record.ContentTime())
+		if err := d.protect(pass, last, old, &f); err != nil {
+			return err
+		}
+	}
+	if d.isRefresh() {
+		d.awaitVerdict(pass, &f)
+	}
+	return pass.SetFacts(&f)
+}
+
+// protect puts the last good content into the record, if the visit may not replace that yet.
+func (d *Detector) protect(pass *process.Pass, last *process.Visit, old facts, f *facts) error {
+	fate := d.fateOf(pass, last)
+	if last.Record.HasContent() {
+		isPage := !pass.Record.Asset && !last.Record.Sitemap
+		f.IsExcused = old.IsExcused && fate == refused
+		f.Night.Fate, f.Night.Counts = fate, isPage && !f.IsExcused
+	} else if last.Facts.Digest == 0 || !pass.NeedsRetry && !pass.IsProvisional {
+		// There is no content to keep. Only a fault, or a redirect that may lead back, must not make the page look new.
+		fate = intact
+	}
+	if fate == replaced {
+		f.Night.Before, f.Night.Now = cmp.Or(last.Facts.DOMDigest, last.Facts.Digest), likeness(pass, last)
+	}
+	own := *f
+	if pass.Record.Change == process.Changed {
+		own.Changes++
+	}
+	if fate == intact || !d.isRefresh() && fate != unreached {
+		*f = own
+		return nil
+	}
+	if fate != unreached {
+		own.IsExcused = false
+		if err := pass.SetFacts(&own); err != nil {
+			return err
+		}
+		raw, err := pass.Encode()
+		if err != nil {
+			return err
+		}
+		f.Held = &heldVisit{Record: raw.Data, Facts: raw.Facts, Body: raw.Body, IsProvisional: pass.IsProvisional}
+	}
+	if fate != replaced {
+		f.Links, f.Dates = old.Links, old.Dates
+	}
+	restore(pass.Visit, last, fate == unreached)
+	if d.isRefresh() {
+		pass.Record.Change = process.Unknown
+	}
+	return nil
+}
+
+// restore gives a visit the content of an earlier one. Its record still says what the server answered,
+// and so do its facts unless there was no answer.
+func restore(visit, earlier *process.Visit, isUnanswered bool) {
+	last, now := &earlier.Record, &visit.Record
+	now.SetContent(last)
+	now.ContentType, now.Bytes, now.Rendered, now.Captured = last.ContentType, last.Bytes, last.Rendered, last.ContentTime()
+	now.NoIndex, now.NoFollow, now.Usage, now.Withheld = last.NoIndex, last.NoFollow, last.Usage, last.Withheld
+	now.Sitemap, now.Diff = last.Sitemap, ""
+	now.LastChange, now.ChangedAt = last.LatestChange()
+	if isUnanswered {
+		visit.Facts = earlier.Facts
+		visit.Facts.Of = maps.Clone(earlier.Facts.Of)
+	}
+	// A 304 could be about the other content.
+	visit.Facts.ETag, visit.Facts.Modified = "", ""
+	visit.Facts.Digest, visit.Facts.DOMDigest = earlier.Facts.Digest, earlier.Facts.DOMDigest
+}
+
+// awaitVerdict keeps the record provisional if only the end of the refresh can tell what it should say.
+func (d *Detector) awaitVerdict(pass *process.Pass, f *facts) {
+	pass.Record.Unlinked = false
+	if f.Night.IsLinked {
+		d.linked.add(idOf(pass.Record.URL), f.Links)
+	}
+	if f.Held != nil || !f.Night.IsLinked && !pass.IsProvisional {
+		f.Night.IsOpen, pass.IsProvisional = true, true
+		// An asset is forgotten once two refreshes have found that nothing needs it.
+		pass.Record.Unlinked = pass.Earlier != nil && pass.Earlier.Record.Unlinked && !f.Night.IsLinked
+	}
+}

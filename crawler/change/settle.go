@@ -1,0 +1,218 @@
+package change
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/mannerbot/mannerbot/crawler/process"
+	"github.com/mannerbot/mannerbot/internal/outage"
+	"github.com/mannerbot/mannerbot/internal/weburl"
+)
+
+// An Outage is a host on which a refresh found most good pages lost, refused, emptied, or alike. They have kept their content.
+type Outage struct {
+	Host string
+	// Harmed is how many of the host's Pages that was.
+	Harmed, Pages int
+	// URL is one of them, and Why says what became of it.
+	URL, Why string
+}
+
+// Outages returns those that the end of the run has found.
+func (d *Detector) Outages() []Outage { return d.outages }
+
+// A host is how one host's good pages have fared.
+type host struct {
+	// linked counts the pages that something still leads to. all counts the others too, and holds if a seed has fared as badly.
+	linked, all outage.Tally
+	seeds       []night
+	example     Outage
+}
+
+func (h *host) count(visit *process.Visit, n night, isLinked bool) {
+	add := func(tally *outage.Tally) {
+		switch n.Fate {
+		case lost, refused:
+			tally.Harm()
+		case replaced:
+			tally.Replace(n.Before, n.Now)
+		default:
+			tally.Spare()
+		}
+	}
+	add(&h.all)
+	if isLinked {
+		add(&h.linked)
+	}
+	if n.Fate == intact || n.Fate == unreached {
+		return
+	}
+	if n.IsSeed {
+		h.seeds = append(h.seeds, n)
+	}
+	if h.example.URL == "" {
+		h.example.URL, h.example.Why = visit.Record.URL, explain(&visit.Record)
+	}
+}
+
+func (h *host) tally() *outage.Tally {
+	if slices.ContainsFunc(h.seeds, func(n night) bool { return n.Fate != replaced || h.all.IsShared(n.Now) }) {
+		return &h.all
+	}
+	return &h.linked
+}
+
+// explain says why a record does not have the content of its own visit.
+func explain(r *process.Record) string {
+	if r.Outcome == process.Redirect {
+		return cmp.Or(r.Reason, "it redirects to "+r.Location)
+	}
+	return cmp.Or(r.Reason, "it has quite other content than before")
+}
+
+// A verdict is what the end of a refresh has found.
+type verdict struct {
+	outages map[string]bool
+	// needed is what the pages lead to that keep older content.
+	needed linkSet
+	// knowsAllLinks is set if every page's links were noted, so that an asset without one is surely not needed.
+	knowsAllLinks bool
+}
+
+// settle ends a refresh: each visit that was held back takes its record's place, or is dropped.
+// A host that still has work to do is left for a later run.
+func (d *Detector) settle(ctx context.Context, state process.State) error {
+	isOpen, hasUnlinked := false, false
+	err := d.each(ctx, state, true, func(_ *process.Visit, f facts) error {
+		isOpen, hasUnlinked = isOpen || f.Night.IsOpen, hasUnlinked || f.Night.IsOpen && !f.Night.IsLinked
+		return nil
+	})
+	if err != nil || !isOpen {
+		return err
+	}
+	if hasUnlinked {
+		if err := d.addReachable(ctx, state); err != nil {
+			return err
+		}
+	}
+	v, err := d.judge(ctx, state)
+	if err != nil {
+		return err
+	}
+	unfinished, err := state.Unfinished(ctx)
+	if err != nil {
+		return err
+	}
+	return d.each(ctx, state, true, func(visit *process.Visit, f facts) error {
+		isUnlinked := !f.Night.IsLinked && !d.linked.has(&visit.Record)
+		isUnneeded := isUnlinked && visit.Record.Asset && v.knowsAllLinks && len(v.outages) == 0
+		switch {
+		case !f.Night.IsOpen || unfinished[visit.Queue]:
+			return nil
+		case isUnneeded && visit.Record.Unlinked:
+			return state.Forget(ctx, visit)
+		}
+		return state.Amend(ctx, visit, func(whole *process.Visit) error {
+			if err := d.apply(whole, v); err != nil {
+				return err
+			}
+			whole.Record.Unlinked = isUnlinked
+			if isUnneeded {
+				dropAsset(whole)
+			}
+			return nil
+		})
+	})
+}
+
+// each calls a function for the visits of this refresh.
+func (d *Detector) each(ctx context.Context, state process.State, onlyProvisional bool, do func(*process.Visit, facts) error) error {
+	if !d.isRefresh() {
+		return nil
+	}
+	for visit, err := range state.Visits(ctx, onlyProvisional) {
+		if err != nil {
+			return err
+		}
+		f, err := factsOf(visit)
+		if err == nil && f.Night.Refreshed.Equal(d.Refreshed) {
+			err = do(visit, f)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *Detector) judge(ctx context.Context, state process.State) (*verdict, error) {
+	v, hosts := &verdict{outages: map[string]bool{}, knowsAllLinks: len(d.linked.unread) == 0}, map[string]*host{}
+	err := d.each(ctx, state, false, func(visit *process.Visit, f facts) error {
+		r := &visit.Record
+		if d.HasAssets && (f.Night.Fate == refused || f.Night.Fate == unreached || r.Asset && v.needed.has(r)) {
+			v.needed.add(idOf(r.URL), f.Links)
+		}
+		if name := hostOf(visit); f.Night.Counts {
+			hosts[name] = cmp.Or(hosts[name], &host{})
+			hosts[name].count(visit, f.Night, f.Night.IsLinked || d.linked.has(r))
+		}
+		return nil
+	})
+	for name, h := range hosts {
+		if h.tally().IsOutage() && !d.AcceptLosses {
+			v.outages[name], h.example.Host = true, name
+			h.example.Harmed, h.example.Pages = h.tally().Count()
+			d.outages = append(d.outages, h.example)
+		}
+	}
+	slices.SortFunc(d.outages, func(a, b Outage) int { return cmp.Compare(a.Host, b.Host) })
+	return v, err
+}
+
+func hostOf(visit *process.Visit) string { return weburl.URL(visit.Record.URL).Host() }
+
+// apply gives a provisional visit its final form.
+func (d *Detector) apply(visit *process.Visit, v *verdict) error {
+	f, err := factsOf(visit)
+	if err != nil {
+		return err
+	}
+	r := &visit.Record
+	isOutage := v.outages[hostOf(visit)]
+	isNeeded := (r.Asset || r.Sitemap) && (len(v.outages) > 0 || v.needed.has(r))
+	visit.IsProvisional = false
+	switch {
+	case f.Held == nil:
+	case !d.AcceptLosses && (isOutage || isNeeded || f.Night.Fate == refused):
+		r.Reason, f.IsExcused = explain(r), f.Night.Fate == refused && (f.IsExcused || !isOutage)
+	default:
+		held, err := f.Held.decode()
+		if err != nil {
+			return err
+		}
+		if f, err = factsOf(held); err != nil {
+			return err
+		}
+		*visit = *held
+		// Whoever asks what is new since some time must not miss a change that was held back then.
+		if r.Change != process.Unchanged {
+			r.LastChange = process.Changed
+			if r.Change == process.Gone {
+				r.LastChange = process.Gone
+			}
+			r.Change, r.ChangedAt = r.LastChange, timeNow()
+		}
+	}
+	f.Held, f.Night.IsOpen = nil, false
+	return visit.SetFactsOf(name, &f)
+}
+
+func dropAsset(visit *process.Visit) {
+	r := &visit.Record
+	r.SetContent(&process.Record{})
+	r.Outcome, r.Reason, r.Captured = process.Skipped, "no page needs it any more", time.Time{}
+	r.Change, r.LastChange, r.ChangedAt = process.Gone, process.Gone, timeNow()
+	visit.Facts = process.Facts{}
+}

@@ -1,0 +1,165 @@
+package schedule
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/stored"
+)
+
+// maxSharing is how long a borrowed lease takes new users. After that it goes back, so that its own queue
+// and other processes get their turn.
+const maxSharing = 2 * time.Second
+
+// A leaseTable lets the goroutines of a process share its leases. A lease is in it exactly while it has users.
+type leaseTable struct {
+	wake signal
+	// closed is closed when the scheduler has ended.
+	closed chan struct{}
+
+	mu     sync.Mutex
+	byName map[string]*lease
+	// wanted has those who wait for the scheduler to borrow a name. Each gets the lease, or nil.
+	wanted map[string][]chan *lease
+}
+
+func newLeaseTable(wake signal) *leaseTable {
+	return &leaseTable{wake: wake, closed: make(chan struct{}), byName: map[string]*lease{}, wanted: map[string][]chan *lease{}}
+}
+
+// open adds a new lease with its first users.
+func (t *leaseTable) open(l *lease, users int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	l.users, t.byName[l.lent.Name] = users, l
+}
+
+// join adds users to the process's lease of that name, if it has one that takes them. The caller holds mu.
+func (t *leaseTable) join(name string, users int) *lease {
+	l := t.byName[name]
+	// A worker's lease always takes users, because its own page may be waiting for one of them.
+	if l == nil || !l.IsValid() || !l.hasWorker && time.Since(l.began) > maxSharing {
+		return nil
+	}
+	l.users += users
+	return l
+}
+
+// leave has the lease returned if this was its last user.
+func (t *leaseTable) leave(l *lease) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	l.users--
+	if l.users > 0 {
+		return
+	}
+	if t.byName[l.lent.Name] == l {
+		delete(t.byName, l.lent.Name)
+	}
+	l.over.Store(true)
+	t.wake.signal()
+}
+
+// borrow returns the lease of a host or an address, which the caller must leave. It is nil if that cannot be had now.
+// It waits for one call of the store at most, and never for a pace.
+func (t *leaseTable) borrow(name string) *lease {
+	t.mu.Lock()
+	if l := t.join(name, 1); l != nil {
+		t.mu.Unlock()
+		return l
+	}
+	answer := make(chan *lease, 1)
+	t.wanted[name] = append(t.wanted[name], answer)
+	t.mu.Unlock()
+	t.wake.signal()
+	select {
+	case l := <-answer:
+		return l
+	case <-t.closed:
+		return nil
+	}
+}
+
+// takeWanted answers those who can join a lease by now, and returns the others.
+// A name that is about to be returned is left for the scheduler's next round.
+func (t *leaseTable) takeWanted(isReturning func(name string) bool) map[string][]chan *lease {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var wanted map[string][]chan *lease
+	for name, askers := range t.wanted {
+		if isReturning(name) {
+			continue
+		}
+		delete(t.wanted, name)
+		if l := t.join(name, len(askers)); l != nil {
+			answer(askers, l)
+			continue
+		}
+		if wanted == nil {
+			wanted = map[string][]chan *lease{}
+		}
+		wanted[name] = askers
+	}
+	return wanted
+}
+
+func answer(askers []chan *lease, l *lease) {
+	for _, asker := range askers {
+		asker <- l
+	}
+}
+
+// lendToBorrowers borrows from the store what the process's goroutines have asked for.
+func (s *Scheduler) lendToBorrowers(ctx context.Context) error {
+	wanted := s.leases.takeWanted(func(name string) bool {
+		return slices.ContainsFunc(s.held, func(l *lease) bool { return l.lent.Name == name && l.over.Load() })
+	})
+	if wanted == nil {
+		return nil
+	}
+	var hosts []frontier.Host
+	for name := range wanted {
+		host := frontier.Host{Name: name, Delay: s.Policy.Delay}
+		if isAddress(name) {
+			host.Delay = s.AddressGap
+		}
+		hosts = append(hosts, host)
+	}
+	deadline := time.Now().Add(s.TTL)
+	leases, err := s.Store.Borrow(ctx, s.ask(), hosts)
+	if err != nil {
+		return err
+	}
+	for _, granted := range leases {
+		l, err := s.newBorrowedLease(granted, deadline)
+		if err != nil {
+			return err
+		}
+		askers := wanted[l.lent.Name]
+		delete(wanted, l.lent.Name)
+		s.held = append(s.held, l)
+		s.leases.open(l, len(askers))
+		answer(askers, l)
+	}
+	for _, refused := range wanted {
+		answer(refused, nil)
+	}
+	return nil
+}
+
+func isAddress(name string) bool { return strings.HasPrefix(name, stored.AddressPrefix) }
+
+func (s *Scheduler) newBorrowedLease(granted frontier.Lease, deadline time.Time) (*lease, error) {
+	if isAddress(granted.Host.Name) {
+		return s.newAddressLease(granted, deadline)
+	}
+	host, err := s.newHost(granted, deadline)
+	if err != nil {
+		return nil, err
+	}
+	return &host.lease, nil
+}

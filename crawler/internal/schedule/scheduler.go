@@ -1,0 +1,259 @@
+// Package schedule leases the hosts that are due, and commits what is done under those leases.
+// It knows nothing of pages: an entry goes to a function, and a [Result] comes back.
+package schedule
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/pace"
+)
+
+// Settings are those of a [Scheduler].
+type Settings struct {
+	Store      frontier.Store
+	Policy     pace.Policy
+	AddressGap time.Duration
+	// TTL is how long a lease lasts, and Workers the most hosts that are worked on at once.
+	TTL     time.Duration
+	Workers int
+	Logger  *slog.Logger
+}
+
+// A Crawl is what a scheduler works for.
+type Crawl interface {
+	// Work handles a lease's entries, on a goroutine of its own. The host goes back when it returns.
+	Work(ctx context.Context, host *Host, entries []frontier.Entry)
+	// IsBehind reports whether so much is committed and not yet reported that no host should be leased.
+	IsBehind() bool
+	// ReadJob hears of the length of the stored job before any work that could depend on it.
+	ReadJob(ctx context.Context, length int) error
+	// Amendments returns what the next commit should add to the job.
+	Amendments() [][]byte
+}
+
+// A Scheduler leases hosts, starts a worker for each, commits their results and renews their leases.
+// It never runs a user's code, or waits for any. Its methods are safe for concurrent use.
+type Scheduler struct {
+	Settings
+	// Seen has the keys that the store has accepted.
+	Seen *Seen
+
+	holder  string
+	leases  *leaseTable
+	wake    signal
+	isOpen  atomic.Bool
+	running sync.WaitGroup
+
+	// These belong to the goroutine of Run. held are the leases that have not been returned,
+	// and workers counts those of them that came with entries.
+	crawl   Crawl
+	held    []*lease
+	workers int
+	// next is the host that falls due first, or nil if nothing is left.
+	next *frontier.Host
+
+	// mu guards activity.
+	mu       sync.Mutex
+	activity Activity
+}
+
+// Activity is what a scheduler is doing.
+type Activity struct {
+	Workers int
+	// Next is the host that falls due first, or nil if nothing is left.
+	Next *frontier.Host
+	// Queued is by how much its commits have changed the number of queued entries.
+	Queued int
+	// AddressWaits counts the times that a host was due and had to wait for its IP address.
+	AddressWaits int
+}
+
+// A signal wakes one goroutine, now or when it next waits.
+type signal chan struct{}
+
+func (s signal) signal() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
+
+// New returns a scheduler that lends hosts to borrowers, but starts no worker before [Scheduler.Open].
+func New(settings Settings) *Scheduler {
+	machine, _ := os.Hostname() // The holder is only shown to people.
+	s := &Scheduler{Settings: settings, Seen: NewSeen(), holder: fmt.Sprintf("%s:%d", machine, os.Getpid()), wake: make(signal, 1)}
+	s.leases = newLeaseTable(s.wake)
+	return s
+}
+
+// Open lets workers start.
+func (s *Scheduler) Open() {
+	s.isOpen.Store(true)
+	s.Wake()
+}
+
+// Wake has the scheduler look for work now.
+func (s *Scheduler) Wake() { s.wake.signal() }
+
+// Holder returns the name under which this process holds leases.
+func (s *Scheduler) Holder() string { return s.holder }
+
+// Activity returns what the scheduler was doing in its latest round.
+func (s *Scheduler) Activity() Activity {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.activity
+}
+
+func (s *Scheduler) note(change func(*Activity)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change(&s.activity)
+}
+
+// Run goes on until the crawl is over, or going has ended and every lease is returned. Its errors are the store's.
+// Workers get ctx, and have ended when it returns. The store gets saving, which lasts longer.
+func (s *Scheduler) Run(ctx, going, saving context.Context, crawl Crawl) error {
+	s.crawl = crawl
+	ctx, abortWork := context.WithCancel(ctx)
+	defer s.running.Wait()
+	defer close(s.leases.closed)
+	defer abortWork()
+	timer := time.NewTimer(Tick)
+	defer timer.Stop()
+	for {
+		isOpen := s.isOpen.Load()
+		if err := s.commit(saving); err != nil {
+			return err
+		}
+		if err := s.leaseDueHosts(ctx, saving, s.room(going)); err != nil {
+			return err
+		}
+		if err := s.lendToBorrowers(saving); err != nil {
+			return err
+		}
+		s.note(func(a *Activity) { a.Workers, a.Next = s.workers, s.next })
+		if isOpen && len(s.held) == 0 && (s.next == nil || going.Err() != nil) {
+			return nil
+		}
+		s.sleep(going, timer)
+	}
+}
+
+// room returns for how many more hosts workers may be started.
+func (s *Scheduler) room(going context.Context) int {
+	if going.Err() != nil || !s.isOpen.Load() || s.crawl.IsBehind() {
+		return 0
+	}
+	return s.Workers - s.workers
+}
+
+func (s *Scheduler) sleep(going context.Context, timer *time.Timer) {
+	wait, stopped := Tick, going.Done()
+	if going.Err() != nil {
+		stopped = nil
+	}
+	if s.next != nil && s.room(going) > 0 {
+		// A host that is due and was not lent is in another process's hands for a moment.
+		wait = min(wait, max(time.Until(s.next.Wake), time.Millisecond))
+	}
+	timer.Reset(wait)
+	select {
+	case <-timer.C:
+	case <-s.wake:
+	case <-stopped:
+	}
+}
+
+// commit stores the batches that are ready, in one transaction.
+func (s *Scheduler) commit(ctx context.Context) error {
+	var (
+		began   = time.Now()
+		owners  []*lease
+		batches []batch
+		updates []frontier.Update
+	)
+	for _, l := range s.held {
+		if b, ok := l.takeBatch(s.TTL); ok {
+			owners, batches, updates = append(owners, l), append(batches, b), append(updates, b.update)
+		}
+	}
+	if amendments := s.crawl.Amendments(); amendments != nil {
+		updates = append(updates, frontier.Update{Job: amendments})
+	}
+	if updates == nil {
+		return nil
+	}
+	receipt, err := s.Store.Commit(ctx, updates)
+	if err != nil {
+		return err
+	}
+	s.note(func(a *Activity) { a.Queued += receipt.Queued })
+	for i, l := range owners {
+		if receipt.Stale[i] {
+			// The other process does the work again.
+			s.Logger.Warn("the lease ran out and the host passed to another process", "host", l.lent.Name)
+			l.setDeadline(time.Time{})
+		} else {
+			l.setDeadline(began.Add(s.TTL))
+			for _, entry := range updates[i].Found {
+				s.Seen.add(entry.Key, entry.Depth)
+			}
+		}
+		for _, committed := range batches[i].committed {
+			committed(!receipt.Stale[i])
+		}
+		if updates[i].Return {
+			s.forgetLease(l)
+		}
+	}
+	return nil
+}
+
+func (s *Scheduler) forgetLease(l *lease) {
+	s.held = slices.DeleteFunc(s.held, func(other *lease) bool { return other == l })
+	if l.hasWorker {
+		s.workers--
+	}
+}
+
+func (s *Scheduler) ask() frontier.Ask {
+	return frontier.Ask{TTL: s.TTL, Delay: s.Policy.Delay, Holder: s.holder}
+}
+
+// leaseDueHosts starts a worker for as many due hosts as there is room for.
+func (s *Scheduler) leaseDueHosts(ctx, saving context.Context, room int) error {
+	ask, deadline := s.ask(), time.Now().Add(s.TTL)
+	ask.Hosts = room
+	offer, err := s.Store.Lease(saving, ask)
+	if err != nil {
+		return err
+	}
+	s.next = offer.Next
+	if err := s.crawl.ReadJob(saving, offer.JobLength); err != nil {
+		return err
+	}
+	for _, granted := range offer.Leases {
+		host, err := s.newHost(granted, deadline)
+		if err != nil {
+			return err
+		}
+		host.hasWorker = true
+		s.held = append(s.held, &host.lease)
+		s.workers++
+		s.leases.open(&host.lease, 1)
+		s.running.Go(func() {
+			defer host.Leave()
+			s.crawl.Work(ctx, host, granted.Entries)
+		})
+	}
+	return nil
+}
