@@ -128,7 +128,9 @@ func (s *search) drop(own, general *ruleSet) drop {
 		}
 		d.rules = append(d.rules, ruleText(&rule))
 	}
-	d.meant, d.group = opensAll || general.closed(), own.groups[0]
+	// An empty rule says "come in", whatever exceptions have been added since.
+	hasEmptyRule := slices.ContainsFunc(own.groups[0].Rules, func(rule robotstxt.Line) bool { return rule.Value == "" })
+	d.meant, d.group = opensAll || hasEmptyRule || !general.allows("/"+s.filler), own.groups[0]
 	return d
 }
 

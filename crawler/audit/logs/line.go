@@ -12,9 +12,10 @@ import (
 // A request is what a log line says.
 type request struct {
 	client    string
-	time      time.Time // zero if the line has none that can be read
-	target    string    // a path or an absolute URL; "" if the client sent neither
-	status    string    // as it is logged
+	time      time.Time     // zero if the line has none that can be read
+	took      time.Duration // how long before that time the request began, where the log tells
+	target    string        // a path or an absolute URL; "" if the client sent neither
+	status    string        // as it is logged
 	userAgent string
 	// noAgentField is set if the server does not log the User-Agent, which is not the same as a client that sends none.
 	noAgentField bool
@@ -69,16 +70,32 @@ func targetOf(requestLine string) string {
 
 // pathOf returns a target's path without its query, or "" if it is neither a path nor an absolute URL.
 func pathOf(target string) string {
-	target, _, _ = strings.Cut(target, "?")
+	path, _, _ := strings.Cut(withoutOrigin(target), "?")
+	return path
+}
+
+// withoutOrigin is like pathOf, but keeps the query.
+func withoutOrigin(target string) string {
 	if strings.HasPrefix(target, "/") {
 		return target
 	}
 	scheme, rest, isURL := strings.Cut(target, "://")
-	if !isURL || strings.Contains(scheme, " ") {
+	if !isURL || strings.ContainsAny(scheme, " ?") {
 		return ""
 	}
-	_, path, _ := strings.Cut(rest, "/")
-	return "/" + path
+	if at := strings.IndexAny(rest, "/?"); at >= 0 {
+		return "/" + strings.TrimPrefix(rest[at:], "/")
+	}
+	return "/"
+}
+
+// parseDuration reads a number of some unit. Anything else, and what no request takes, is zero.
+func parseDuration(text string, unit time.Duration) time.Duration {
+	n, _ := strconv.ParseFloat(text, 64)
+	if length := n * float64(unit); length > 0 && length < float64(24*time.Hour) {
+		return time.Duration(math.Round(length))
+	}
+	return 0
 }
 
 func isStatus(text string) bool {

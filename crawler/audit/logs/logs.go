@@ -7,10 +7,10 @@ package logs
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
@@ -27,7 +27,7 @@ const (
 	longestHeader = 512
 )
 
-// A Bot is the record of the requests that bear one name.
+// A Bot is the record of the requests that bear one name. Any client but a browser is one, and "-" stands for those with no name.
 type Bot struct {
 	Agent string `json:"agent"`
 	// Identity is empty unless the tally has a resolver. Then a name has one Bot for each identity.
@@ -42,7 +42,7 @@ type Bot struct {
 	FirstMeantToBlock string `json:"first_meant_to_block,omitempty"`
 	// CrawlDelay is the gap in seconds that the file asks of the bot, or zero.
 	CrawlDelay float64 `json:"crawl_delay,omitempty"`
-	// TooSoon counts the requests that were surely closer than that to the bot's previous one in the log.
+	// TooSoon counts the requests that surely began closer than that to the bot's previous one, in any of the logs.
 	TooSoon int `json:"too_soon"`
 	// KeptDelay is nil if no delay is asked, or the log's times cannot tell.
 	KeptDelay *bool `json:"kept_delay,omitempty"`
@@ -57,6 +57,8 @@ type Row struct {
 	TopPaths []PathCount `json:"top_paths"`
 	// TopPathsApproximate is set if there were too many paths to remember. Their counts may then be too low.
 	TopPathsApproximate bool `json:"top_paths_approximate,omitempty"`
+	// TooSoonApproximate is set if there were too many requests to put in order. TooSoon may then be too low.
+	TooSoonApproximate bool `json:"too_soon_approximate,omitempty"`
 	// Impostors counts the requests from outside the bot's ranges, and is nil if it has none.
 	// They count in Requests and in nothing else.
 	Impostors *int `json:"impostors,omitempty"`
@@ -66,6 +68,9 @@ type Row struct {
 
 // A Tally adds up access logs. It is not safe for concurrent use.
 type Tally struct {
+	// URLs, if it is set, is given each request that counts as a bot's own.
+	URLs *URLTable
+
 	file, mended *robots.File
 	resolver     Resolver
 	names        names
@@ -76,6 +81,8 @@ type Tally struct {
 	claims       *simplelru.LRU[claim, Identity]
 	ranges       map[string]*addressSet // by name, in lower case
 	paths        pathCounters
+	timelines    timelines
+	only         *visitor // nil for all
 }
 
 // A visitor is a bot's name, its rules and its records.
@@ -91,8 +98,7 @@ type record struct {
 	statuses                map[string]int
 	paths                   *pathCounter
 	impostors, unverifiable int
-	last                    time.Time
-	gaps                    int
+	timeline                *timeline
 }
 
 // New returns an empty tally that judges by a robots.txt. If resolver is not nil, it tells real
@@ -102,7 +108,7 @@ func New(robotsTxt []byte, resolver Resolver) *Tally {
 	t := &Tally{
 		file: robots.Parse(robotsTxt), mended: robots.Parse(mended), resolver: resolver,
 		names: namesIn(mended), visitors: map[string]*visitor{},
-		ranges: map[string]*addressSet{}, paths: pathCounters{budget: pathBudget},
+		ranges: map[string]*addressSet{}, paths: pathCounters{budget: pathBudget}, timelines: timelines{budget: mostStarts},
 	}
 	t.unnamed = t.newVisitor("*")
 	t.visitors["*"] = t.unnamed
@@ -112,7 +118,24 @@ func New(robotsTxt []byte, resolver Resolver) *Tally {
 	return t
 }
 
-// Rows returns the bots seen so far, the busiest first. Requests that name no bot are left out.
+// Only has the tally pass over all other bots. It must come before the logs.
+// It fails for a known bot that no log can tell, since it sends no requests or another's User-Agent.
+func (t *Tally) Only(agent robots.Agent) error {
+	if name, _ := t.names.botIn(agent.UserAgent); agent.Known() && name != agent.Name {
+		if agent.UserAgent == "" {
+			return fmt.Errorf("%s is only a name in robots.txt, so no log has it: name a bot that sends requests", agent.Name)
+		}
+		return fmt.Errorf("%s sends the User-Agent of %s, so no log tells them apart: name that one", agent.Name, name)
+	}
+	key := strings.ToLower(agent.Name)
+	if t.visitors[key] == nil {
+		t.visitors[key] = t.newVisitor(agent.Name)
+	}
+	t.only, t.names[key] = t.visitors[key], agent.Name
+	return nil
+}
+
+// Rows returns the bots seen so far, the busiest first. Browsers are left out.
 func (t *Tally) Rows() []Row {
 	var rows []Row
 	for _, v := range t.visitors {
@@ -121,8 +144,10 @@ func (t *Tally) Rows() []Row {
 				Bot: r.Bot, Statuses: maps.Clone(r.statuses), Unverifiable: r.unverifiable,
 				TopPaths: r.paths.top(topPaths), TopPathsApproximate: r.paths.pruned,
 			}
-			if r.gaps > 0 {
-				row.KeptDelay = new(r.TooSoon == 0)
+			gaps, tooSoon := r.timeline.count()
+			row.TooSoon, row.TooSoonApproximate = tooSoon, r.timeline.partial
+			if tooSoon > 0 || gaps > 0 && !r.timeline.partial {
+				row.KeptDelay = new(tooSoon == 0)
 			}
 			if v.ranges != nil {
 				row.Impostors = new(r.impostors)
@@ -181,7 +206,7 @@ func (t *Tally) visitorOf(header string) *visitor {
 
 func (t *Tally) add(ctx context.Context, req request) {
 	v := t.visitorOf(req.userAgent)
-	if v == nil {
+	if v == nil || t.only != nil && v != t.only {
 		return
 	}
 	identity := t.identify(ctx, v.agent, req.client)
@@ -189,7 +214,7 @@ func (t *Tally) add(ctx context.Context, req request) {
 	if r == nil {
 		r = &record{
 			Bot:      Bot{Agent: v.agent.Name, Identity: identity, CrawlDelay: v.rules.Delay().Seconds()},
-			statuses: map[string]int{}, paths: t.paths.newCounter(),
+			statuses: map[string]int{}, paths: t.paths.newCounter(), timeline: t.timelines.newTimeline(v.rules.Delay()),
 		}
 		v.records[identity] = r
 	}
@@ -209,9 +234,13 @@ func (t *Tally) add(ctx context.Context, req request) {
 		return
 	}
 	t.paths.add(r.paths, path)
+	if t.URLs != nil && identity != Impostor {
+		t.URLs.add(req)
+	}
 	// A bot has to read robots.txt before it can keep it.
 	if path != "/robots.txt" {
 		r.judge(req, v)
+		t.timelines.add(r.timeline, req)
 	}
 }
 
@@ -231,24 +260,4 @@ func (r *record) judge(req request, v *visitor) {
 		r.MeantToBlock++
 		r.FirstMeantToBlock = cmp.Or(r.FirstMeantToBlock, req.target)
 	}
-	r.pace(req.time, v.rules.Delay())
-}
-
-// pace compares a request with the one before. Any two that are too close break the delay, so their order is no matter.
-func (r *record) pace(at time.Time, delay time.Duration) {
-	if delay == 0 || at.IsZero() {
-		return
-	}
-	// Whole seconds can make a gap look up to a second shorter. Finer times still vary with each reply's length.
-	doubt := min(delay/10, time.Second)
-	if at.Nanosecond() == 0 && r.last.Nanosecond() == 0 {
-		doubt = time.Second
-	}
-	if !r.last.IsZero() && doubt <= delay {
-		r.gaps++
-		if at.Sub(r.last).Abs() <= delay-doubt {
-			r.TooSoon++
-		}
-	}
-	r.last = at
 }

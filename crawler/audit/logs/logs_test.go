@@ -80,9 +80,23 @@ func TestNames(t *testing.T) {
 	want := map[string]string{
 		"Wget/1.21":                     "wget",
 		"TelegramBot (like Twitterbot)": "TelegramBot",
-		"Mozilla/5.0 (compatible; DotBot/1.2; +https://example.com/dotbot)": "DotBot",
-		"Mozilla/5.0 (Linux; Android 9; CUBOT X19) Chrome/120.0 Web/1":      "",
-		"Reader (+https://example.com/googlebot; bingbot@example.com)":      "",
+		"Mozilla/5.0 (compatible; DotBot/1.2; +https://example.com/dotbot)":                                         "DotBot",
+		"Mozilla/5.0 (Linux; Android 9; CUBOT X19) Chrome/120.0 Web/1":                                              "",
+		"Reader (+https://example.com/googlebot; bingbot@example.com)":                                              "Reader",
+		"Feedly/1.0 (+http://example.com/fetcher.html; like FeedFetcher-Google)":                                    "Feedly",
+		"Mozilla/5.0 (compatible; reader.example; 3 subscribers; like Googlebot)":                                   "reader.example",
+		"Scrapy/2.11 (+https://example.com)":                                                                        "Scrapy",
+		"python-requests/2.31.0":                                                                                    "python-requests",
+		"Go-http-client/2.0":                                                                                        "Go-http-client",
+		"Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) HeadlessChrome/131.0 Safari/537.36": "HeadlessChrome",
+		"Mozilla/5.0 (Windows NT 10.0) Watcher/2.1 (+https://example.com)":                                          "Watcher",
+		"Mozilla/5.0": "Mozilla",
+		"-":           "-",
+		"":            "-",
+		"Mozilla/4.0 (compatible; MSIE 8.0; Windows NT 6.1; Trident/4.0)": "",
+		"Lynx/2.9.0 libwww-FM/2.14":                                       "",
+		"Opera/9.80 (Android; Opera Mini/36.2) Presto/2.12":               "",
+		"Mozilla/5.0 (iPhone; CPU iPhone OS 17_4 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Mobile/15E148 Instagram 320": "",
 	}
 	for _, agent := range robots.Agents() {
 		// Some of Google's bots send Googlebot's header.
@@ -126,6 +140,7 @@ func TestCrawlDelay(t *testing.T) {
 		{"kept", "5", at(0, 5, 11), "0 true"},
 		{"broken", "5", at(0, 4, 4, 20), "2 false"},
 		{"newest first", "5", at(100, 105, 0, 5), "0 true"},
+		{"two servers in turn", "5", at(0, 6, 12) + at(3, 9), "4 false"},
 		{"robots.txt is free", "5", visit("/robots.txt", "bingbot") + at(0, 5), "0 true"},
 		{"one request", "5", at(0), "0 unknown"},
 		{"none asked", "0", at(0, 0), "0 unknown"},
@@ -194,5 +209,72 @@ func TestVerify(t *testing.T) {
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+}
+
+// Each log has a slow reply, and then a quick one to a request that was sent ten seconds after the first.
+func TestTheEndOfAReplyIsNoStart(t *testing.T) {
+	const w3c = "#Fields: date time cs-uri-stem cs(User-Agent) time-taken"
+	for _, c := range []struct{ heading, line, slow, quick string }{
+		{"", `192.0.2.1 - - [03/Mar/2026:08:00:%02d +0000] "GET / HTTP/1.1" 200 9 "-" "bingbot" %s`, "9.000", "0.002"},
+		{"", `192.0.2.1 - - [03/Mar/2026:08:00:%02d +0000] "GET / HTTP/1.1" 200 9 "-" "bingbot" "-" rt=%s urt=0.001`, "9.000", "0.002"},
+		{"", `{"time_iso8601":"2026-03-03T08:00:%02d+00:00","uri":"/","agent":"bingbot","request_time":"%s"}`, "9.000", "0.002"},
+		{"", `{"ts":17725248%02d.5,"request":{"uri":"/","headers":{"User-Agent":["bingbot"]}},"duration":%s}`, "9", "0.002"},
+		{w3c, "2026-03-03 08:00:%02d / bingbot %s", "9000", "2"},
+		{w3c + " x-edge-location", "2026-03-03 08:00:%02d / bingbot %s LHR", "9", "0"},
+		{"", `h2 2026-03-03T08:00:%02d.5Z lb 192.0.2.1:1 10.0.0.1:80 0 %s -1 200 200 1 9 "GET http://a/ HTTP/2.0" "bingbot"`, "9", "0.002"},
+	} {
+		for slow, want := range map[string]int{c.slow: 0, c.quick: 1} {
+			log := fmt.Sprintf("%s\n"+c.line+"\n"+c.line, c.heading, 9, slow, 10, c.quick)
+			if bot := tally(t, "User-agent: *\nCrawl-delay: 10", nil, log)[0]; bot.TooSoon != want || bot.KeptDelay == nil {
+				t.Errorf("got %+v, want %d too soon in\n%s", bot, want, log)
+			}
+		}
+	}
+}
+
+func TestForgottenTimesEarnNoAllClear(t *testing.T) {
+	for _, c := range []struct {
+		seconds []int
+		want    string
+	}{{[]int{0, 10, 20, 30, 31, 50}, "1 false true"}, {[]int{0, 10, 20, 30, 40, 11}, "0 true false"}} {
+		tally := New([]byte("User-agent: *\nCrawl-delay: 5"), nil)
+		tally.timelines.budget = 3
+		for _, second := range c.seconds {
+			if _, err := tally.Read(t.Context(), strings.NewReader(hit("192.0.2.1", second, "/", "bingbot"))); err != nil {
+				t.Fatal(err)
+			}
+		}
+		row := tally.Rows()[0]
+		if got := fmt.Sprint(row.TooSoon, row.TooSoonApproximate, row.KeptDelay != nil); got != c.want {
+			t.Errorf("%v: got %s, want %s", c.seconds, got, c.want)
+		}
+	}
+}
+
+func TestURLsBesideACrawl(t *testing.T) {
+	tally := New(nil, nil)
+	tally.URLs = &URLTable{}
+	tally.URLs.AddCrawled("https://example.com/caf%C3%A9?a=1", true)
+	tally.URLs.AddCrawled("https://example.com/listed", false)
+	agent, _ := robots.NewAgent("googlebot")
+	tally.AddRanges(agent, []netip.Prefix{netip.MustParsePrefix("192.0.2.0/24")})
+	log := strings.Replace(hit("192.0.2.1", 9, "/caf%c3%a9?a=1", googlebot), " 200 ", " 404 ", 1) + hit("192.0.2.1", 1, "/café?a=1", googlebot) +
+		hit("192.0.2.1", 2, "http://example.com/old", googlebot) + hit("192.0.2.1", 3, "/other", "bingbot") + visit("/impostor", googlebot)
+	var got strings.Builder
+	err := tally.Only(agent)
+	_, readErr := tally.Read(t.Context(), strings.NewReader(log))
+	want := `path,requests,last,status,linked
+/caf%C3%A9?a=1,2,2026-03-03T07:00:09Z,404,true
+/listed,0,,,false
+/old,1,2026-03-03T07:00:02Z,200,false
+`
+	if err := errors.Join(err, readErr, tally.URLs.WriteCSV(&got)); err != nil || got.String() != want {
+		t.Errorf("got %v and\n%s", err, &got)
+	}
+	for _, name := range []string{"Google-Extended", "Googlebot-News"} {
+		if agent, _ := robots.NewAgent(name); tally.Only(agent) == nil {
+			t.Errorf("%s would seem never to have come", name)
+		}
 	}
 }

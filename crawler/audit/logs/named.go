@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // This file reads the formats in which a field is known by its name: JSON lines and W3C extended.
@@ -69,6 +70,7 @@ func (e entry) request() (request, bool) {
 	}
 	r := request{
 		client: e.first(clientNames), time: parseTime(e.first(timeNames)), status: e.first(statusNames),
+		took:      e.took(),
 		target:    cmp.Or(e.first(targetNames), targetOf(e["request"]), path),
 		userAgent: e.first(agentNames), noAgentField: !slices.ContainsFunc(agentNames, e.has),
 	}
@@ -76,6 +78,22 @@ func (e entry) request() (request, bool) {
 		r.time = parseTime(e["date"] + " " + e["time"])
 	}
 	return r, r.target != "" || e.has("request")
+}
+
+// took returns the duration of a request whose time is that of its end. Traefik and Cloudflare log its start.
+func (e entry) took() time.Duration {
+	switch {
+	case e.has("startutc") || e.has("startlocal") || e.has("edgestarttimestamp"):
+		return 0
+	case e.has("ts") && e.has("duration"): // Caddy
+		if took, err := time.ParseDuration(e["duration"]); err == nil {
+			return max(took, 0)
+		}
+		return parseDuration(e["duration"], time.Second)
+	case e.has("time-taken") && !e.has("x-edge-location") && !strings.Contains(e["time-taken"], "."): // IIS
+		return parseDuration(e["time-taken"], time.Millisecond)
+	}
+	return parseDuration(e.first([]string{"request_time", "time-taken"}), time.Second)
 }
 
 // undoW3CEscapes restores what the client sent. IIS writes a space as a plus. CloudFront percent-encodes each field once more.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // This file reads the formats in which a field is known by its place.
@@ -104,7 +105,25 @@ func parseCommon(fields []field) (request, bool) {
 		}
 	}
 	r.userAgent, r.noAgentField = agentAmong(after[statusAt+1:])
+	r.took = requestTimeAmong(after[statusAt+1:])
 	return r, true
+}
+
+// requestTime matches nginx's $request_time, with or without a label.
+var requestTime = regexp.MustCompile(`^(?:(?:rt|request_time|req_time|reqtime)[=:])?(\d+\.\d{3})[,;]?$`)
+
+// requestTimeAmong returns how long a request took, if the log is nginx's and so stamps its end.
+// Only nginx writes seconds with three decimals. Apache and Traefik stamp the start.
+func requestTimeAmong(fields []field) time.Duration {
+	for _, f := range fields {
+		if !strings.Contains(f.text[max(0, len(f.text)-5):], ".") {
+			continue
+		}
+		if match := requestTime.FindStringSubmatch(f.text); match != nil {
+			return parseDuration(match[1], time.Second)
+		}
+	}
+	return 0
 }
 
 // holdsAnotherLine reports whether a lost line ending has joined two requests, of which only one would count.
@@ -156,11 +175,13 @@ func agentAmong(fields []field) (userAgent string, noField bool) {
 //
 //	type time name client:port target:port seconds seconds seconds status status bytes bytes "request" "user agent" ...
 func parseLoadBalancer(fields []field) (request, bool) {
-	const timeAt, clientAt, statusAt, requestAt, agentAt = 0, 2, 7, 11, 12
+	const timeAt, clientAt, secondsAt, statusAt, requestAt, agentAt = 0, 2, 4, 7, 11, 12
 	at := slices.IndexFunc(fields, field.quoted)
 	if at < requestAt || at == len(fields)-1 {
 		return request{}, false
 	}
+	// The Classic one stamps a request's start, and the other its end.
+	stampsEnd := at > requestAt
 	fields = fields[at-requestAt:]
 	// The port is always there, and an IPv6 address need not be in brackets.
 	client := fields[clientAt].text
@@ -168,6 +189,9 @@ func parseLoadBalancer(fields []field) (request, bool) {
 	r := request{
 		client: client, time: parseTime(fields[timeAt].text), target: targetOf(fields[requestAt].text),
 		status: fields[statusAt].text, userAgent: fields[agentAt].text,
+	}
+	for i := secondsAt; stampsEnd && i < statusAt; i++ {
+		r.took += parseDuration(fields[i].text, time.Second)
 	}
 	return r, addressOf(client).IsValid() && fields[agentAt].quoted() && !slices.ContainsFunc(fields[agentAt+1:], isRequestLine)
 }

@@ -63,7 +63,8 @@ func TestFormats(t *testing.T) {
 	want := request{client: "203.0.113.9", time: time.Date(2026, 3, 3, 7, 0, 1, 0, time.UTC), target: "/a?b=1", status: "404",
 		userAgent: "A Bot"}
 	for name, log := range samples {
-		if got, ok := lastRequest(log); !ok || got != want {
+		got, ok := lastRequest(log)
+		if want.took = got.took; !ok || got != want {
 			t.Errorf("%s: got %+v, %v", name, got, ok)
 		}
 	}

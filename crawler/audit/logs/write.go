@@ -1,4 +1,4 @@
-package main
+package logs
 
 import (
 	"bufio"
@@ -11,13 +11,13 @@ import (
 	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
-	"github.com/mannerbot/mannerbot/crawler/audit/logs"
 	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
-// writeLogTable writes a table, and then what is worth saying of each bot. Rules names the robots.txt.
-func writeLogTable(w io.Writer, rows []logs.Row, rules string) error {
+// WriteTable writes a table, and then what is worth saying of each bot. Rules names the robots.txt.
+func WriteTable(w io.Writer, rows []Row, rules string) error {
 	if len(rows) == 0 {
 		return nil
 	}
@@ -27,11 +27,14 @@ func writeLogTable(w io.Writer, rows []logs.Row, rules string) error {
 	var remarks []string
 	for _, row := range rows {
 		name := row.Agent
+		if name == noName {
+			name = "(no User-Agent)"
+		}
 		if row.Identity != "" {
 			name += " (" + string(row.Identity) + ")"
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n",
-			name, commas(row.Requests), commas(row.Forbidden), commas(row.MeantToBlock), delayKept(row.Bot), statusList(row.Statuses))
+			name, commas(row.Requests), commas(row.Forbidden), commas(row.MeantToBlock), delayKept(row), statusList(row.Statuses))
 		remarks = append(remarks, remarksOn(row, name, rules)...)
 	}
 	_ = table.Flush() // The last Flush reports it.
@@ -39,20 +42,20 @@ func writeLogTable(w io.Writer, rows []logs.Row, rules string) error {
 		fmt.Fprintln(out)
 	}
 	for _, remark := range remarks {
-		say(out, "%s", remark)
+		fmt.Fprintln(out, plain.Text(remark))
 	}
 	return out.Flush()
 }
 
-func remarksOn(row logs.Row, name, rules string) (remarks []string) {
+func remarksOn(row Row, name, rules string) (remarks []string) {
 	const mostPaths = 3
 	add := func(format string, args ...any) { remarks = append(remarks, name+fmt.Sprintf(format, args...)) }
 	if row.Impostors != nil {
 		add(": %s of its %s came from outside its ranges, and count in no other column.",
-			commas(*row.Impostors), counted(row.Requests, "request"))
+			commas(*row.Impostors), requests(row.Requests))
 	}
 	if row.Unverifiable > 0 {
-		add(": the log has no public address for %s, so the ranges cannot tell who sent them.", counted(row.Unverifiable, "request"))
+		add(": the log has no public address for %s, so the ranges cannot tell who sent them.", requests(row.Unverifiable))
 	}
 	if row.Forbidden > 0 {
 		add(" asked for %s, which robots.txt forbids.", row.FirstForbidden)
@@ -66,16 +69,18 @@ func remarksOn(row logs.Row, name, rules string) (remarks []string) {
 	return remarks
 }
 
-func delayKept(bot logs.Bot) string {
+func delayKept(bot Row) string {
 	switch {
 	case bot.CrawlDelay == 0:
 		return "none asked"
 	case bot.KeptDelay == nil:
 		return fmt.Sprintf("%gs: cannot tell", bot.CrawlDelay)
+	case bot.TooSoonApproximate:
+		return fmt.Sprintf("%gs: at least %s too soon", bot.CrawlDelay, requests(bot.TooSoon))
 	case *bot.KeptDelay:
 		return fmt.Sprintf("%gs: kept", bot.CrawlDelay)
 	}
-	return fmt.Sprintf("%gs: %s too soon", bot.CrawlDelay, counted(bot.TooSoon, "request"))
+	return fmt.Sprintf("%gs: %s too soon", bot.CrawlDelay, requests(bot.TooSoon))
 }
 
 // statusList returns a text such as "200 (31), 404 (2)".
@@ -88,7 +93,7 @@ func statusList(statuses map[string]int) string {
 }
 
 // pathList returns a text such as "/a (31), /b (2)".
-func pathList(row logs.Row, most int) string {
+func pathList(row Row, most int) string {
 	form := "%s (%d)"
 	if row.TopPathsApproximate {
 		form = "%s (at least %d)"
@@ -100,8 +105,8 @@ func pathList(row logs.Row, most int) string {
 	return strings.Join(parts, ", ")
 }
 
-// writeLogCSV has a column for each field of the JSON form, under the same name.
-func writeLogCSV(w io.Writer, rows []logs.Row) error {
+// WriteCSV writes a table that has a column for each field of the JSON form, under the same name.
+func WriteCSV(w io.Writer, rows []Row) error {
 	table := [][]string{{
 		"agent", "identity", "requests", "forbidden", "meant_to_block", "first_forbidden", "first_meant_to_block",
 		"crawl_delay", "too_soon", "kept_delay", "statuses", "top_paths", "impostors", "unverifiable",
@@ -128,3 +133,5 @@ func ifKnown[T any](value *T) any {
 }
 
 func commas(n int) string { return humanize.Comma(int64(n)) }
+
+func requests(n int) string { return commas(n) + " " + english.PluralWord(n, "request", "") }
