@@ -2,6 +2,7 @@ package robots
 
 import (
 	"math"
+	"slices"
 	"sync"
 	"time"
 
@@ -67,10 +68,10 @@ func (r *Rules) size() int {
 	if r.usage.training != nil {
 		size += r.usage.training.Size()
 	}
-	for _, url := range r.sitemaps {
+	for _, url := range slices.Concat(r.sitemaps, r.usage.licenseNames) {
 		size += perString + len(url)
 	}
-	for _, s := range r.usage.statements {
+	for _, s := range slices.Concat(r.usage.statements, slices.Concat(r.usage.licenses...)) {
 		size += perStatement + s.path.Priority
 	}
 	for _, reservation := range r.usage.reservations {

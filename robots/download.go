@@ -1,6 +1,7 @@
 package robots
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -34,6 +35,9 @@ type Copy struct {
 	Expires time.Time `json:"expires"`
 	// TDMRep is the origin's /.well-known/tdmrep.json. It is nil if nobody asked for that.
 	TDMRep []byte `json:"tdmrep"`
+	// Licenses are those that were asked for, by the names that the file gives them. Origin is whose pages they cover.
+	Licenses map[string][]byte `json:"licenses,omitempty"`
+	Origin   string            `json:"origin,omitempty"`
 }
 
 // For returns the rules that the copy holds for an agent.
@@ -48,7 +52,7 @@ func (c *Copy) For(agent Agent) *Rules {
 	default:
 		rules.basis, rules.absence = noFile, fmt.Sprintf("the site has no robots.txt (the server answers %d)", c.Status)
 	}
-	rules.readTDMRep(c.TDMRep)
+	rules.readUsageFiles(c)
 	return rules
 }
 
@@ -59,6 +63,8 @@ func (c *Copy) For(agent Agent) *Rules {
 type Download struct {
 	// Origin is a scheme, host and port, such as "https://example.com".
 	Origin string `json:"origin"`
+	// File, if not empty, is the URL of another file to get in the same way, such as a licence.
+	File string `json:"file,omitempty"`
 	// Copy is the last good answer, if there has been one.
 	Copy *Copy `json:"copy,omitempty"`
 	// Redirects are those followed in the try under way.
@@ -83,7 +89,7 @@ func (d *Download) URL() string {
 	if n := len(d.Redirects); n > 0 {
 		return d.Redirects[n-1]
 	}
-	return d.Origin + "/robots.txt"
+	return cmp.Or(d.File, d.Origin+"/robots.txt")
 }
 
 // Answer takes a reply that was read whole, or up to one byte past [MaxSize].
@@ -99,7 +105,7 @@ func (d *Download) Answer(now time.Time, status int, location string, body []byt
 	case status/100 != 2:
 		body = nil
 	}
-	*d = Download{Origin: d.Origin, Copy: &Copy{
+	*d = Download{Origin: d.Origin, File: d.File, Copy: &Copy{
 		Status: status, Body: slices.Clone(body), Redirects: d.Redirects, Expires: now.Add(maxAge),
 	}}
 }

@@ -97,6 +97,10 @@ type usageRules struct {
 	statements   []statement
 	training     *robotstxt.Index // the group for __usage_ai-training, if there is one
 	reservations []reservation
+	// licenses are those of the licenseNames that have been read, and lacked is the first usage file that has not.
+	licenseNames []string
+	licenses     []license
+	lacked       string
 }
 
 type statement struct {
@@ -120,6 +124,7 @@ func (r *Rules) readUsage(pick func(...robotstxt.Key) []robotstxt.Line, file *ro
 		r.usage.statements = append(r.usage.statements,
 			statement{line.Key, robotstxt.Compile(path, nil, robotstxt.RFC), vocabularies[line.Key].read(text)})
 	}
+	r.readLicenseNames(pick(robotstxt.License), file)
 	if _, groups := file.Select([]string{"__usage_ai-training"}, robotstxt.RFC); groups != nil {
 		r.usage.training = robotstxt.NewIndex(robotstxt.Patterns(groups, robotstxt.RFC), robotstxt.RFC)
 	}
@@ -142,7 +147,7 @@ func (r *Rules) readTDMRep(body []byte) {
 	}
 }
 
-// Usage adds up what robots.txt, TDMRep's file and a page's own tags say about the uses of a URL.
+// Usage adds up what robots.txt, the usage files and a page's own tags say about the uses of a URL.
 // Tags may be nil. A TDM reservation and noai both refuse AIInput and AITraining.
 // noarchive refuses AITraining to the bots whose operator says so.
 func (r *Rules) Usage(url string, tags []Tag) Usage {
@@ -173,7 +178,7 @@ func (u *usageRules) of(path string) (usage Usage, reserved bool) {
 		rule, ok := u.training.Match(path)
 		usage.say(AITraining, !ok || rule.Key == robotstxt.Allow)
 	}
-	if u.statements == nil && u.reservations == nil {
+	if u.statements == nil && u.reservations == nil && u.licenses == nil {
 		return usage, false
 	}
 	path = string(robotstxt.AppendCanonical(nil, path, robotstxt.RFC))
@@ -188,6 +193,9 @@ func (u *usageRules) of(path string) (usage Usage, reserved bool) {
 		if s.path.Priority == longest[s.signal] && s.path.Matches(path) {
 			usage.add(s.usage)
 		}
+	}
+	for _, l := range u.licenses {
+		usage.add(l.of(path))
 	}
 	for _, r := range u.reservations {
 		if r.path.Matches(path) {

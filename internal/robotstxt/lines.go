@@ -42,6 +42,7 @@ const (
 	RequestRate
 	ContentSignal
 	ContentUsage
+	License
 )
 
 // spellings holds every key with the typos that Google forgives. They match by prefix.
@@ -51,7 +52,7 @@ var spellings = []struct {
 }{
 	{"disallow", Disallow}, {"allow", Allow}, {"user-agent", UserAgent}, {"sitemap", Sitemap},
 	{"crawl-delay", CrawlDelay}, {"request-rate", RequestRate},
-	{"content-signal", ContentSignal}, {"content-usage", ContentUsage},
+	{"content-signal", ContentSignal}, {"content-usage", ContentUsage}, {"license", License},
 	{"useragent", UserAgent}, {"user agent", UserAgent}, {"site-map", Sitemap},
 	{"dissallow", Disallow}, {"dissalow", Disallow}, {"disalow", Disallow}, {"diasllow", Disallow}, {"disallaw", Disallow},
 	{"crawldelay", CrawlDelay}, {"crawl delay", CrawlDelay},
