@@ -13,7 +13,7 @@ import (
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
-// Processor returns the processor that queues what a page or a stylesheet needs to be shown.
+// Processor returns the processor that queues what a page, a stylesheet or a module needs to be shown.
 // An audit checks the files of withheld pages too, unless they would end up in a copy.
 func Processor(ofWithheldPages bool) *process.Processor {
 	return &process.Processor{Name: "assets", SeesAll: true, Run: func(_ context.Context, pass *process.Pass) error {
@@ -35,6 +35,8 @@ func require(pass *process.Pass) {
 		references = InCSS(Decode(pass.Body, pass.Header.Get("Content-Type"), nil))
 	case pass.Record.ContentType == "image/svg+xml":
 		references = InHTML(pass.Body)
+	case pass.Record.Asset && strings.HasSuffix(pass.Record.ContentType, "script"):
+		references = InScript(pass.Body, weburl.URL(pass.Record.URL).Path())
 	}
 	for _, reference := range references {
 		if target, err := weburl.URL(pass.Base).Resolve(reference, charset); err == nil && !isTracker(target) {
