@@ -18,6 +18,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/fetch"
 	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/collybot"
 	"github.com/mannerbot/mannerbot/internal/rendering"
 	"github.com/mannerbot/mannerbot/robots"
 )
@@ -244,6 +245,8 @@ type Link struct {
 // However a run ends, another on the same Store goes on where it stopped.
 // The summary is nil only if the crawl did not start.
 func (c *Crawler) Run(ctx context.Context, seeds ...string) (*Summary, error) {
+	ctx, release := collybot.WithContexts(ctx, append([]*colly.Collector{c.Collector}, c.Clones...))
+	defer release()
 	r, err := newRun(ctx, *c, seeds)
 	if err != nil {
 		return nil, err
