@@ -11,6 +11,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler/process"
 	"github.com/mannerbot/mannerbot/internal/content"
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/inspect"
 	"github.com/mannerbot/mannerbot/internal/outage"
 	"github.com/mannerbot/mannerbot/internal/scan"
@@ -25,7 +26,7 @@ const (
 	intact fate = "intact"
 	// unreached has met a fault or a limit, which says nothing of the page. It keeps its content.
 	unreached fate = "unreached"
-	// refused is that, or is emptied, or leads to a login. It keeps its content unless losses are accepted.
+	// refused has an answer such as 403, is emptied, or leads to a login. It keeps its content unless losses are accepted.
 	refused fate = "refused"
 	// lost is gone, moved, noindex or blocked, and replaced has quite other content. Their visits hold unless there is an outage.
 	lost     fate = "lost"
@@ -43,9 +44,11 @@ func (d *Detector) fateOf(pass *process.Pass, last *process.Visit) fate {
 	switch {
 	case now.Withheld && now.Usage.Refuses(d.Purpose):
 		return intact
+	case httpstatus.IsRefusal(now.Status), now.Outcome == process.Redirect && outage.IsLoginURL(now.Location):
+		return refused
 	case pass.NeedsRetry, now.Outcome == process.Skipped:
 		return unreached
-	case now.Change == process.Unknown, now.Outcome == process.Redirect && outage.IsLoginURL(now.Location):
+	case now.Change == process.Unknown:
 		return refused
 	case isGone(now), now.Withheld, now.Outcome == process.Blocked, now.Outcome == process.Redirect:
 		return lost

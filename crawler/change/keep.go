@@ -48,10 +48,11 @@ type heldVisit struct {
 	Facts         []byte `json:"facts"`
 	Body          []byte `json:"body,omitempty"`
 	IsProvisional bool   `json:"provisional,omitempty"`
+	NeedsRetry    bool   `json:"retry,omitempty"`
 }
 
 func (h *heldVisit) decode() (*process.Visit, error) {
-	return process.Decode(frontier.Record{Data: h.Record, Facts: h.Facts, Body: h.Body, Open: h.IsProvisional})
+	return process.Decode(frontier.Record{Data: h.Record, Facts: h.Facts, Body: h.Body, Open: h.IsProvisional, Retry: h.NeedsRetry})
 }
 
 func factsOf(visit *process.Visit) (f facts, err error) {
@@ -123,7 +124,9 @@ func (d *Detector) protect(pass *process.Pass, last *process.Visit, old facts, f
 		if err != nil {
 			return err
 		}
-		f.Held = &heldVisit{Record: raw.Data, Facts: raw.Facts, Body: raw.Body, IsProvisional: pass.IsProvisional}
+		f.Held = &heldVisit{Record: raw.Data, Facts: raw.Facts, Body: raw.Body, IsProvisional: pass.IsProvisional, NeedsRetry: pass.NeedsRetry}
+		// If this run is cut short, the next may come after the site is back. It asks once more.
+		pass.NeedsRetry = pass.NeedsRetry || !old.Night.Refreshed.Equal(d.Refreshed)
 	}
 	if fate != replaced {
 		f.Links, f.Dates = old.Links, old.Dates

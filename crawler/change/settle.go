@@ -186,6 +186,7 @@ func (d *Detector) apply(visit *process.Visit, v *verdict) error {
 	switch {
 	case f.Held == nil:
 	case !d.AcceptLosses && (isOutage || isNeeded || f.Night.Fate == refused):
+		visit.NeedsRetry = f.Held.NeedsRetry
 		r.Reason, f.IsExcused = explain(r), f.Night.Fate == refused && (f.IsExcused || !isOutage)
 	default:
 		held, err := f.Held.decode()

@@ -1,0 +1,343 @@
+package crawler_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/robots"
+)
+
+const prose = "Sow the leeks in spring, and earth them up as they grow, so that their stems stay white and tender."
+
+// A garden is a home page and nine beds, and a crawl of them that keeps text and bodies.
+type garden struct {
+	*web
+	crawler.Crawler
+	t *testing.T
+}
+
+var beds = series("/%d", 9)
+
+func bed(name string, hrefs ...string) route {
+	body := "<title>Bed " + name + "</title><main><p>" + prose + " KEPT " + name + "</p></main><nav>"
+	for _, href := range hrefs {
+		body += `<a href="` + href + `"></a>`
+	}
+	return html(body)
+}
+
+func newGarden(t *testing.T) *garden {
+	g := &garden{web: newWeb(map[string]route{"/": bed("home", beds...)}), t: t}
+	g.Crawler = crawler.Crawler{Store: &frontier.Memory{}, Text: crawler.PlainText, KeepBodies: true}
+	for _, path := range beds {
+		g.set(bed(path, "/"), path)
+	}
+	return g
+}
+
+func (g *garden) set(to route, paths ...string) {
+	for _, path := range paths {
+		g.routes[whole(path)] = to
+	}
+}
+
+// night crawls the garden a day later, for the first time or again.
+func (g *garden) night() result {
+	g.t.Helper()
+	time.Sleep(24 * time.Hour)
+	g.hits = nil
+	r := g.crawl(g.t, g.Crawler)
+	g.Refresh = true
+	return r
+}
+
+// keeps checks how many pages have their good content, in the state and in what the run told.
+func (g *garden) keeps(r result, want, outages int) {
+	g.t.Helper()
+	stored, told := 0, 0
+	for record, err := range crawler.Records(g.t.Context(), g.Store, true) {
+		if err == nil && record.HasContent() && strings.Contains(string(record.Body), "KEPT") {
+			stored++
+		}
+	}
+	for _, record := range r.records {
+		if record.HasContent() && strings.Contains(string(record.Body), "KEPT") {
+			told++
+		}
+	}
+	if stored != want || told != want || len(r.Outages) != outages {
+		g.t.Errorf("%d pages are stored and %d told, want %d; the outages are %+v, want %d; the error is %v",
+			stored, told, want, r.Outages, outages, r.err)
+	}
+}
+
+func badNights() map[string]route {
+	return map[string]route{
+		"404": status(404), "403": status(403), "emptied": html(""), "to a login": status(302, "Location", "/login"),
+		"moved":     moved("/elsewhere"),
+		"noindex":   html("<meta name=robots content=noindex>Back soon"),
+		"not found": html("<title>Page not found</title><h1>Page not found</h1>"),
+		"a form":    html("<title>Log in</title><form>Password: <input type=password></form>"),
+		"a notice": func(r *http.Request) answer {
+			return html("<title>Maintenance</title><main>We will be back at " + r.URL.Path + " soon.</main>")(r)
+		},
+	}
+}
+
+func TestAnOutageDestroysNothing(t *testing.T) {
+	for name, fault := range badNights() {
+		for _, format := range []crawler.TextFormat{"", crawler.PlainText} {
+			virtual(t, fmt.Sprint(name, "/", format), func(t *testing.T) {
+				g := newGarden(t)
+				g.Text = format
+				g.night()
+				g.set(fault, append(beds, "/")...)
+				for range 2 {
+					r := g.night()
+					g.keeps(r, 10, 1)
+					if got := r.records["/3"]; got.Change != crawler.Unknown || got.Reason == "" || r.Kept != 10 {
+						t.Errorf("%d are kept, and one is %s: %q", r.Kept, got.Change, got.Reason)
+					}
+				}
+				g.routes = newGarden(t).routes
+				if got := g.night().records["/3"]; got.Change != crawler.Unchanged {
+					t.Errorf("afterwards it is %s", got.Change)
+				}
+
+				g.set(fault, beds...)
+				g.AcceptLosses = true
+				g.keeps(g.night(), 1, 0)
+			})
+		}
+	}
+	virtual(t, "closed by robots.txt", func(t *testing.T) {
+		g := newGarden(t)
+		g.night()
+		g.set(text("User-agent: *\nDisallow: /"), "/robots.txt")
+		g.keeps(g.night(), 10, 1)
+	})
+	virtual(t, "that a run has seen only the start of", func(t *testing.T) {
+		g := newGarden(t)
+		g.night()
+		g.set(status(404), append(beds, "/")...)
+		g.Delay, g.MaxTime = time.Second, 4500*time.Millisecond
+		g.keeps(g.night(), 10, 0)
+		g.routes, g.MaxTime = newGarden(t).routes, 0
+		g.keeps(g.night(), 10, 0)
+	})
+}
+
+func TestAnOrdinaryNightIsNoOutage(t *testing.T) {
+	for name, fault := range badNights() {
+		virtual(t, "two pages: "+name, func(t *testing.T) {
+			g := newGarden(t)
+			g.night()
+			g.set(fault, "/1", "/2")
+			want := 8
+			if strings.Contains("403, emptied, to a login, a form", name) {
+				want = 10
+			}
+			g.keeps(g.night(), want, 0)
+			if got := g.night().records["/1"].Change; want == 8 && got != crawler.Unchanged {
+				t.Errorf("a night later it is %s", got)
+			}
+		})
+	}
+	virtual(t, "listings that expire, and are no longer linked", func(t *testing.T) {
+		g := newGarden(t)
+		g.night()
+		g.set(status(410), beds[2:]...)
+		g.set(bed("home", beds[0]), "/")
+		r := g.night()
+		g.keeps(r, 3, 0)
+		if linked, orphan := r.records[beds[0]], r.records[beds[1]]; linked.Unlinked || !orphan.Unlinked || !r.records[beds[2]].Unlinked {
+			t.Errorf("the linked page says %t, and the other %t", linked.Unlinked, orphan.Unlinked)
+		}
+	})
+	virtual(t, "refusals that grow from night to night", func(t *testing.T) {
+		g := newGarden(t)
+		g.night()
+		for refused := 2; refused <= 8; refused += 2 {
+			g.set(status(403), beds[:refused]...)
+			g.keeps(g.night(), 10, 0)
+		}
+	})
+	virtual(t, "a purpose that every page refuses", func(t *testing.T) {
+		g := newGarden(t)
+		g.Purpose = robots.AITraining
+		g.night()
+		g.set(text("User-agent: *\nContent-Signal: ai-train=no"), "/robots.txt")
+		g.keeps(g.night(), 0, 0)
+	})
+	virtual(t, "a site that is written anew", func(t *testing.T) {
+		g := newGarden(t)
+		g.night()
+		for _, path := range beds {
+			g.set(html("<title>"+path+"</title><main>Quite other words on "+path), path)
+		}
+		r := g.night()
+		g.keeps(r, 1, 0)
+		if got := r.records["/1"]; got.Change != crawler.Changed || !strings.Contains(got.Diff, "+Quite other") {
+			t.Errorf("it is %s, with the diff %q", got.Change, got.Diff)
+		}
+	})
+}
+
+func TestALinkOnAnUnmodifiedPageCounts(t *testing.T) {
+	virtual(t, "though the first crawl noted no links", func(t *testing.T) {
+		g := newGarden(t)
+		g.set(func(r *http.Request) answer {
+			a := bed("home", beds...)(r)
+			a.header.Set("ETag", `"1"`)
+			if r.Header.Get("If-None-Match") != "" {
+				a.status = http.StatusNotModified
+			}
+			return a
+		}, "/")
+		g.night()
+		g.set(status(404), beds...)
+		g.keeps(g.night(), 10, 1)
+	})
+}
+
+func TestWhatASettingLeavesOutStays(t *testing.T) {
+	for field, narrow := range map[string]func(*garden){
+		"Include":  func(g *garden) { g.Include = []*regexp.Regexp{regexp.MustCompile("/blog/")} },
+		"Exclude":  func(g *garden) { g.Exclude = []*regexp.Regexp{regexp.MustCompile(`/\d`)} },
+		"MaxDepth": func(g *garden) { g.MaxDepth = -1 },
+	} {
+		virtual(t, field, func(t *testing.T) {
+			g := newGarden(t)
+			g.night()
+			g.set(html("<title>Bed /1</title><main>KEPT, and edited"), "/1")
+			g.night()
+			narrow(g)
+			for range 2 {
+				r := g.night()
+				g.keeps(r, 10, 0)
+				g.saw(t, "/robots.txt /")
+				if got := r.records["/1"]; r.Untouched[field] != 9 || got.Change != "" || got.LastChange != crawler.Changed {
+					t.Errorf("untouched are %v, and one is %q after %q", r.Untouched, got.Change, got.LastChange)
+				}
+				g.Include, g.Exclude, g.MaxDepth = nil, nil, 0
+			}
+			g.Unset = []string{field}
+			if r := g.night(); r.Untouched != nil || len(g.hits) != 11 {
+				t.Errorf("without it, %v are untouched after %d requests", r.Untouched, len(g.hits))
+			}
+		})
+	}
+	virtual(t, "a page over the limit", func(t *testing.T) {
+		g := newGarden(t)
+		g.night()
+		g.MaxBytes = 10
+		g.keeps(g.night(), 10, 0)
+	})
+}
+
+func TestAssetsLastAsLongAsAPageNeedsThem(t *testing.T) {
+	picture := answer{body: "KEPT", header: http.Header{"Content-Type": {"image/png"}}}.route()
+	showing := func(name string) route { return html("<title>Bed</title><p>KEPT</p><img src=" + name + ">") }
+	virtual(t, "also if they are lost with it", func(t *testing.T) {
+		g := newGarden(t)
+		g.Assets = true
+		g.set(showing("/a.png"), "/1")
+		g.set(showing("/b.png"), "/2")
+		g.set(picture, "/a.png", "/b.png")
+		g.night()
+		g.set(status(403), "/1")
+		g.set(status(404), "/a.png", "/b.png")
+		if r := g.night(); len(r.records["/a.png"].Body) == 0 || r.records["/b.png"].Change != crawler.Gone {
+			t.Errorf("the kept page's picture is %+v, and the other's %+v", r.records["/a.png"], r.records["/b.png"])
+		}
+	})
+	virtual(t, "and no longer", func(t *testing.T) {
+		g := newGarden(t)
+		g.Assets = true
+		var r result
+		for night := range 6 {
+			pixel := fmt.Sprint("/pixel.png?t=", night)
+			g.set(showing(pixel), "/1")
+			g.set(picture, pixel)
+			r = g.night()
+		}
+		g.keeps(r, 11, 0)
+		if old := r.records["/pixel.png?t=4"]; len(r.records) != 12 || old.Change != crawler.Gone {
+			t.Errorf("there are %d records, and last night's picture is %s", len(r.records), old.Change)
+		}
+	})
+}
+
+func TestARefreshEndsWhenItsChangesAreWritten(t *testing.T) {
+	virtual(t, "until then they come again", func(t *testing.T) {
+		g := newGarden(t)
+		g.night()
+		g.set(status(404), "/1")
+		full := errors.New("the disk is full")
+		g.OnFinish = func(context.Context, *crawler.Summary, error) error { return full }
+		if r := g.night(); !errors.Is(r.err, full) {
+			t.Errorf("the error is %v", r.err)
+		}
+		g.OnFinish = nil
+		if r := g.night(); r.records["/1"].Change != crawler.Gone || len(g.hits) != 0 {
+			t.Errorf("after %d requests it is %s", len(g.hits), r.records["/1"].Change)
+		}
+		if got := g.night().records["/1"]; got.Change != crawler.Unchanged || got.LastChange != crawler.Gone {
+			t.Errorf("a night later it is %s after %s", got.Change, got.LastChange)
+		}
+	})
+}
+
+func TestAPartialRefresh(t *testing.T) {
+	virtual(t, "asks first where change is likely, and in time everywhere", func(t *testing.T) {
+		g := newGarden(t)
+		edit := func(night int) { g.set(bed(fmt.Sprint(night), "/"), "/7") }
+		for night := range 6 {
+			edit(night)
+			g.night()
+		}
+		g.Revisit = 1
+		edit(6)
+		r := g.night()
+		g.saw(t, "/robots.txt / /7")
+		if len(r.records) != 10 || r.records["/7"].Change != crawler.Changed || r.records["/1"].Change != "" {
+			t.Errorf("%d records, with the changes %q and %q", len(r.records), r.records["/7"].Change, r.records["/1"].Change)
+		}
+		asked := map[string]bool{}
+		for night := range 20 {
+			edit(7 + night)
+			g.night()
+			asked[g.hits[2].url] = true
+		}
+		if len(asked) != len(beds) {
+			t.Errorf("it has asked only for %v", asked)
+		}
+	})
+	virtual(t, "asks for what a sitemap dates anew", func(t *testing.T) {
+		g := newGarden(t)
+		list := func(dates ...string) {
+			body := "<urlset>"
+			for i, date := range dates {
+				body += fmt.Sprintf("<url><loc>%s/%d</loc><lastmod>%s</lastmod></url>", site, i+1, date)
+			}
+			g.set(text(body+"</urlset>"), "/sitemap.xml")
+		}
+		list("2020-01-01", "2020-01-01")
+		g.Sitemaps = true
+		g.night()
+		g.Revisit = -1
+		list("2020-01-01", "2020-01-02")
+		g.keeps(g.night(), 10, 0)
+		g.saw(t, "/robots.txt / /sitemap.xml /2")
+		g.night()
+		g.saw(t, "/robots.txt / /sitemap.xml")
+	})
+}
