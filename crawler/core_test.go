@@ -25,6 +25,9 @@ type watchedStore struct {
 }
 
 func (s *watchedStore) Lease(ctx context.Context, ask frontier.Ask) (frontier.Offer, error) {
+	if s.onCommit != nil {
+		s.onCommit(ask.Updates)
+	}
 	offer, err := s.Store.Lease(ctx, ask)
 	if s.onOffer != nil {
 		s.onOffer(offer)

@@ -215,8 +215,8 @@ type Crawler struct {
 	OnRecord func(ctx context.Context, record Record) error
 	// OnRecap hears first of the records that stand from earlier runs. With OnRecord's, they name each URL once.
 	OnRecap func(ctx context.Context, record Record) error
-	// RecapAlongside lets a process that joins a running fleet fetch at once. OnRecap then hears of the earlier records
-	// between the calls of OnRecord. Without an OnRecap, such a process never waits for them.
+	// RecapAlongside lets a run fetch at once if it joins a fleet, or finds more than 10,000 earlier records.
+	// OnRecap then hears of them between the calls of OnRecord. Without an OnRecap, such a run never waits for them.
 	RecapAlongside bool
 	// OnProgress is called when the crawl starts, about four times a second, and when it ends.
 	OnProgress func(ctx context.Context, progress Progress) error

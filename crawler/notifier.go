@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"hash/maphash"
 	"sync"
 	"time"
 
@@ -32,13 +33,15 @@ type notifier struct {
 	earlier, uncounted int
 	lastProgress       time.Time
 	callbackFailed     bool
+	isRecapCut         bool
 
 	// mu guards the rest. A report counts as queued until it has been delivered.
 	mu             sync.Mutex
 	queue          []report
 	reports, bytes int
-	// own has the keys of this run's records until the earlier ones have been read. If those came first, it is nil.
-	own map[string]bool
+	// own has the hashed keys of this run's records until the earlier ones have been read. If those came first, it is nil.
+	own     map[uint64]struct{}
+	ownSeed maphash.Seed
 }
 
 // A report is what the notifier gets once a result is committed.

@@ -2,6 +2,7 @@ package crawler
 
 import (
 	"context"
+	"hash/maphash"
 
 	"github.com/mannerbot/mannerbot/frontier"
 )
@@ -9,15 +10,22 @@ import (
 // This file has what the notifier reads from the store. The recap is the final records of earlier runs.
 // The provisional ones are reported when they are replaced, or else at the run's end.
 
-// begin reports the crawl as this run finds it. A process that joins a fleet leaves the recap for later.
+// manyRecords is more than a run waits for, unless it must.
+const manyRecords = 10_000
+
+// begin reports the crawl as this run finds it. A large crawl, or a process that joins a fleet, leaves the recap for later.
 // So does a partial refresh, which does not know yet which records it will replace.
 func (n *notifier) begin(ctx context.Context) error {
 	isJoining, err := n.countQueues(ctx)
 	if err != nil {
 		return err
 	}
-	if n.job.IsPartial || isJoining && (n.onRecap == nil || n.recapsAlongside) {
-		n.own = map[string]bool{}
+	totals, err := n.countRecords(ctx)
+	if err != nil {
+		return err
+	}
+	if n.job.IsPartial || (isJoining || totals.Done() > manyRecords) && (n.onRecap == nil || n.recapsAlongside) {
+		n.own, n.ownSeed = map[uint64]struct{}{}, maphash.MakeSeed()
 	} else if err := n.recap(ctx); err != nil {
 		return err
 	}
@@ -25,7 +33,7 @@ func (n *notifier) begin(ctx context.Context) error {
 	return nil
 }
 
-// recapAlongside makes the recap that begin has left to a fleet's new process.
+// recapAlongside makes the recap that begin has left.
 func (n *notifier) recapAlongside(ctx context.Context) {
 	if n.own == nil || n.job.IsPartial {
 		return
@@ -40,6 +48,9 @@ func (n *notifier) recap(ctx context.Context) error {
 	for visit, err := range storedVisits(ctx, n.store, frontier.Filter{Bodies: n.onRecap != nil}) {
 		if err != nil {
 			return err
+		}
+		if n.isRecapCut = n.canCutRecap(); n.isRecapCut {
+			break
 		}
 		if !visit.IsProvisional && !n.isOwn(visit.Key) {
 			n.earlier++
@@ -57,18 +68,27 @@ func (n *notifier) recap(ctx context.Context) error {
 	return nil
 }
 
+// canCutRecap reports whether a run that has been stopped would wait long for records that only its summary wants.
+func (n *notifier) canCutRecap() bool {
+	return n.onRecap == nil && n.earlier >= manyRecords && n.control.going.Err() != nil && n.scheduler.Activity().Next != nil
+}
+
 func (n *notifier) noteOwn(key string) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.own != nil {
-		n.own[key] = true
+		n.own[maphash.String(n.ownSeed, key)] = struct{}{}
 	}
 }
 
 func (n *notifier) isOwn(key string) bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return n.own[key]
+	if n.own == nil {
+		return false
+	}
+	_, isOwn := n.own[maphash.String(n.ownSeed, key)]
+	return isOwn
 }
 
 // reportFinal reports a record that has become final after the scheduler has ended.
@@ -92,9 +112,23 @@ func (n *notifier) conclude(ctx context.Context) error {
 		dropOldChange(visit, n.job)
 		n.reportRecord(ctx, &visit.Record, n.onRecord)
 	}
+	if n.isRecapCut {
+		totals, err := n.countRecords(ctx)
+		if err != nil {
+			return err
+		}
+		n.earlier, n.tally.Totals = n.earlier+totals.Done()-n.tally.Done(), totals
+	}
 	_, err := n.countQueues(ctx)
 	n.reportProgress(ctx)
 	return err
+}
+
+// countRecords returns the totals of all stored records, without reading them.
+func (n *notifier) countRecords(ctx context.Context) (Totals, error) {
+	counts, err := n.store.Count(ctx)
+	of := func(outcome Outcome) int { return counts[string(outcome)] }
+	return Totals{Fetched: of(Fetched), Redirects: of(Redirect), Blocked: of(Blocked), Skipped: of(Skipped), Failed: of(Failed)}, err
 }
 
 // countQueues counts what is queued, and reports whether another process is at work on it.

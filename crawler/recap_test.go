@@ -60,3 +60,48 @@ func TestJoiningAFleet(t *testing.T) {
 		})
 	}
 }
+
+// A slowStore takes a millisecond to read each record.
+type slowStore struct{ frontier.Memory }
+
+func (s *slowStore) Records(ctx context.Context, filter frontier.Filter) iter.Seq2[frontier.Record, error] {
+	return func(yield func(frontier.Record, error) bool) {
+		for record, err := range s.Memory.Records(ctx, filter) {
+			time.Sleep(time.Millisecond)
+			if !yield(record, err) {
+				return
+			}
+		}
+	}
+}
+
+func TestALargeCrawlGoesOnAtOnce(t *testing.T) {
+	virtual(t, "with and without OnRecap", func(t *testing.T) {
+		const earlier = 15_000
+		w, store := newWeb(map[string]route{"/": links(series("/%d", 19)...)}), &slowStore{}
+		w.crawl(t, crawler.Crawler{Store: store, MaxPages: 1})
+		var updates []frontier.Update
+		for _, path := range series("/old/%d", earlier) {
+			entry := frontier.Entry{Key: site + path, Host: "a.test"}
+			record := frontier.Record{Outcome: "fetched", Data: []byte(`{"url":"` + entry.Key + `","outcome":"fetched"}`)}
+			updates = append(updates,
+				frontier.Update{Found: []frontier.Entry{entry}}, frontier.Update{Done: []frontier.Finish{{Entry: entry, Record: record}}})
+		}
+		if _, err := store.Commit(t.Context(), updates); err != nil {
+			t.Fatal(err)
+		}
+
+		began := time.Now()
+		c := crawler.Crawler{Store: store, Transport: w, Delay: -1, MaxPages: 4}
+		summary, err := c.Run(t.Context())
+		if took := time.Since(began); err != nil || summary.Fetched != earlier+5 || took >= earlier*time.Millisecond {
+			t.Fatalf("a run that wants no records ended after %s with %+v, %v", took, summary, err)
+		}
+
+		w.hits, began = nil, time.Now()
+		r := w.crawl(t, crawler.Crawler{Store: store, RecapAlongside: true})
+		if waited := w.hits[0].start.Sub(began); waited > time.Second || len(r.records) != earlier+20 || r.Fetched != earlier+20 {
+			t.Errorf("the first request came after %s; %d records; %+v", waited, len(r.records), r.Summary)
+		}
+	})
+}

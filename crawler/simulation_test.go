@@ -170,6 +170,13 @@ func (s *mortalStore) Commit(ctx context.Context, updates []frontier.Update) (fr
 	return s.Store.Commit(ctx, updates)
 }
 
+func (s *mortalStore) Lease(ctx context.Context, ask frontier.Ask) (frontier.Offer, error) {
+	if s.dead.Load() {
+		return frontier.Offer{}, errKilled
+	}
+	return s.Store.Lease(ctx, ask)
+}
+
 // live runs one process, which is killed after its lifetime.
 func (w *world) live(t *testing.T, store frontier.Store, lifetime time.Duration) result {
 	ctx, kill := context.WithCancel(t.Context())

@@ -57,6 +57,7 @@ type stopCause Stopped
 func (s stopCause) Error() string { return "stopped by " + string(s) }
 
 // A Summary is how a run ended. Each of its lists holds 100 items at most.
+// If a run with no OnRecap is stopped soon, its Rules, Missed and Withheld may cover only the first 10,000 earlier records.
 type Summary struct {
 	Totals
 	// Stopped is empty if the run did all that it could, or ended with an error.

@@ -150,13 +150,6 @@ func (m *Memory) lend(h *memoryHost, ask Ask) Lease {
 	return lease
 }
 
-// Borrow implements [Store].
-func (m *Memory) Borrow(ctx context.Context, ask Ask, hosts []Host) ([]Lease, error) {
-	ask.Hosts, ask.Borrow = 0, hosts
-	offer, err := m.Lease(ctx, ask)
-	return offer.Borrowed, err
-}
-
 // host returns the host of that name, which it adds if it is new.
 func (m *Memory) host(name string) *memoryHost {
 	if m.hosts == nil {

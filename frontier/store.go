@@ -1,11 +1,12 @@
 // Package frontier decides what is fetched next. It keeps one queue for each host, and lends out hosts that are due.
 //
-// The host waits, never a worker: [Store.Lease] lends a due host with a few of its entries, and [Store.Commit]
-// takes their outcomes and gives the host back. A lease carries a token, and a commit with a stale token is refused,
+// The host waits, never a worker: [Store.Lease] lends a due host with a few of its entries, and an [Update]
+// brings their outcomes and gives the host back. A lease carries a token, and an update with a stale token is refused,
 // so one process and a fleet run the same loop.
 //
 // A store knows nothing of URLs, robots.txt or records: to it they are keys and bytes.
 // [Memory] is the simplest one, and package storetest holds any other to this contract.
+// Package states opens a lasting one by its name.
 package frontier
 
 import (
@@ -21,13 +22,9 @@ var ErrDamaged = errors.New("it is damaged: restore it from a copy, or move it a
 // A Store holds the whole state of a crawl. It must be safe for concurrent use. Each call is atomic.
 // Bytes come back as they were given, nil or empty, and a time never comes back sooner than it was.
 type Store interface {
-	// Lease lends out hosts that are due and have entries, longest due first.
+	// Lease does all that an [Ask] has. It lends out hosts that are due and have entries, longest due first.
 	// A parked host is lent only while some host that is not parked has entries, and after those that are due.
 	Lease(ctx context.Context, ask Ask) (Offer, error)
-	// Borrow lends those of the named hosts that nobody has, due or not, and makes the ones that are new.
-	// A host whose lease ran out is lent only after its delay. The leases have no entries, and come in any order.
-	// Of each host it takes the Name, and the Delay in place of the ask's. No name is given twice.
-	Borrow(ctx context.Context, ask Ask, hosts []Host) ([]Lease, error)
 	// Commit applies updates in their order.
 	Commit(ctx context.Context, updates []Update) (Receipt, error)
 	// Reopen prepares the state for another run.
@@ -125,8 +122,6 @@ type Ask struct {
 	Delay time.Duration
 	// Holder names the process that asks.
 	Holder string
-	// Brief has no effect.
-	Brief bool
 }
 
 // An Offer answers an [Ask].

@@ -20,6 +20,7 @@ import (
 	"testing"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/frontier/states"
 )
 
 // A treeSite is a tree of numbered pages that calls a hook before each answer.
@@ -187,7 +188,7 @@ func TestResumeCommandKeepsSecrets(t *testing.T) {
 	}}
 	want := `mannerbot crawl --state 'postgres://me:PASSWORD@db:5432/x?password=PASSWORD' ` +
 		`--proxy=me:PASSWORD@proxy:1 '--header=Cookie: VALUE' --include 'it'\''s'`
-	if got := job.resumeCommand(&state{}); got != want {
+	if got := job.resumeCommand(&states.State{}); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

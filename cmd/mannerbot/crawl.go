@@ -11,6 +11,7 @@ import (
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/crawler/export"
 	"github.com/mannerbot/mannerbot/crawler/extract"
+	"github.com/mannerbot/mannerbot/frontier/states"
 )
 
 type crawlCommand struct {
@@ -90,7 +91,7 @@ func (c *crawlCommand) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	var runErr error
-	if errors.Is(err, exitInterrupted) || state.keep {
+	if errors.Is(err, exitInterrupted) || state.Keep {
 		runErr = err
 	}
 	outputErr := outputStatus(report.Finish(cmd.Context(), summary, runErr))
@@ -103,10 +104,10 @@ func (c *crawlCommand) run(cmd *cobra.Command, args []string) (err error) {
 	return cmp.Or(outputErr, err)
 }
 
-func attachOutput(ctx context.Context, output export.Output, job *crawlJob, state *state) (*export.Report, error) {
+func attachOutput(ctx context.Context, output export.Output, job *crawlJob, state *states.State) (*export.Report, error) {
 	bot := job.crawler
 	bot.Text, bot.Content, bot.Drop = output.Text, output.Content, output.Drop
-	if state.temporary && output.Format == export.Markdown {
+	if state.Temporary && output.Format == export.Markdown {
 		// Nothing else will be exported from this state, so it needs the text and not the bodies.
 		bot.Text = crawler.Markdown
 	}

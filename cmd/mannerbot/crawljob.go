@@ -14,6 +14,7 @@ import (
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/crawler/render"
 	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/frontier/states"
 )
 
 // A crawlJob is a crawl as a person runs it: with progress, Ctrl-C, a summary and an exit status.
@@ -30,24 +31,22 @@ type crawlJob struct {
 }
 
 // run crawls into the state. The summary is nil if the crawl did not start; the error carries the exit status.
-func (j *crawlJob) run(ctx context.Context, state *state) (*crawler.Summary, error) {
+func (j *crawlJob) run(ctx context.Context, state *states.State) (*crawler.Summary, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	interrupted, unwatch := j.watchSignals(cancel)
 	defer unwatch()
 
-	defer tuneGC()()
-
 	c := j.crawler
 	c.Store, c.RecapAlongside = state.Store, true
-	state.logTo(c.Logger)
+	state.LogTo(c.Logger)
 	// A stored crawl may render without a flag that says so. A browser that is not used starts nothing.
 	browser := &render.Browser{Path: j.browser}
 	c.Browser = browser
 	defer browser.Close()
 	stopMetrics, err := serveMetrics(j.metrics, c)
 	if err != nil {
-		state.abandon()
+		state.Abandon()
 		return nil, err
 	}
 	defer stopMetrics()
@@ -61,7 +60,7 @@ func (j *crawlJob) run(ctx context.Context, state *state) (*crawler.Summary, err
 	}
 	summary, err := c.Run(ctx, j.seeds...)
 	if summary == nil {
-		state.abandon()
+		state.Abandon()
 		if interrupted.Load() {
 			return nil, exitInterrupted
 		}
@@ -70,11 +69,11 @@ func (j *crawlJob) run(ctx context.Context, state *state) (*crawler.Summary, err
 	j.screen.summary(summary, j.remarks)
 
 	broke := err != nil && !errors.Is(err, crawler.ErrNothingFetched)
-	state.keep = broke || interrupted.Load() && summary.Queued > 0
+	state.Keep = broke || interrupted.Load() && summary.Queued > 0
 	switch {
 	case errors.Is(err, frontier.ErrDamaged):
 		// The same command would fail again, and the error names the way out.
-	case state.keep || summary.Queued > 0 && !state.temporary:
+	case state.Keep || summary.Queued > 0 && !state.Temporary:
 		j.screen.notice("To go on, run: " + j.resumeCommand(state))
 	case summary.Queued > 0 && !j.screen.quiet:
 		j.screen.notice("With --state FILE, a later run goes on from here.")
@@ -156,7 +155,7 @@ var (
 )
 
 // resumeCommand returns the command line again, without its secrets.
-func (j *crawlJob) resumeCommand(state *state) string {
+func (j *crawlJob) resumeCommand(state *states.State) string {
 	words := []string{"mannerbot"}
 	for i, word := range j.commandLine {
 		previous := j.commandLine[max(i-1, 0)]
@@ -172,8 +171,8 @@ func (j *crawlJob) resumeCommand(state *state) string {
 		}
 		words = append(words, word)
 	}
-	if state.temporary {
-		words = append(words, "--state", state.file)
+	if state.Temporary {
+		words = append(words, "--state", state.File)
 	}
 	for i, word := range words {
 		if !safeInShell.MatchString(word) {

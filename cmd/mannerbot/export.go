@@ -42,7 +42,6 @@ So do --text, --content and --drop, unless they are the crawl's own.`,
 }
 
 func (c *exportCommand) run(cmd *cobra.Command, _ []string) (err error) {
-	defer tuneGC()()
 	defer limitHeap()()
 	ctx := cmd.Context()
 	state, err := c.state.read(ctx)

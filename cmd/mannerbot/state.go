@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 
 	"github.com/spf13/cobra"
 
@@ -23,18 +22,11 @@ func (f *stateFlags) register(cmd *cobra.Command, usage string) {
 	cmd.Flags().StringVar(&f.job, "job", "", "`name` of the crawl in a PostgreSQL state that holds several (default \"default\")")
 }
 
-// A state is an open store.
-type state struct {
-	*states.State
-	file            string
-	temporary, keep bool
-}
-
-func (f *stateFlags) open(ctx context.Context) (*state, error) {
+func (f *stateFlags) open(ctx context.Context) (*states.State, error) {
 	return explainState(states.Open(ctx, f.name, states.Options{Job: f.job, Private: f.private}))
 }
 
-func (f *stateFlags) read(ctx context.Context) (*state, error) {
+func (f *stateFlags) read(ctx context.Context) (*states.State, error) {
 	if f.name == "" {
 		return nil, errors.New("name the crawl's state with --state")
 	}
@@ -42,7 +34,7 @@ func (f *stateFlags) read(ctx context.Context) (*state, error) {
 }
 
 // explainState adds the flag that mends an error.
-func explainState(opened *states.State, err error) (*state, error) {
+func explainState(opened *states.State, err error) (*states.State, error) {
 	switch {
 	case errors.Is(err, states.ErrBadName):
 		return nil, fmt.Errorf("--state: %w", err)
@@ -50,18 +42,8 @@ func explainState(opened *states.State, err error) (*state, error) {
 		return nil, fmt.Errorf("%w: drop --job, or give --state a postgres:// URL", err)
 	case errors.Is(err, states.ErrNoTemporary):
 		return nil, fmt.Errorf("%w: name one with --state", err)
-	case err != nil:
-		return nil, err
 	}
-	return &state{State: opened, file: opened.File, temporary: opened.Temporary}, nil
+	return opened, err
 }
 
 func (f *stateFlags) isMissing() bool { return f.job == "" && states.IsMissing(f.name) }
-
-func (s *state) logTo(logger *slog.Logger) { s.LogTo(logger) }
-func (s *state) abandon()                  { s.Abandon() }
-
-func (s *state) Close() error {
-	s.Keep = s.Keep || s.keep
-	return s.State.Close()
-}

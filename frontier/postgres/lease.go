@@ -85,13 +85,6 @@ func (s *Store) Commit(ctx context.Context, updates []frontier.Update) (frontier
 	return offer.Receipt, err
 }
 
-// Borrow implements [frontier.Store].
-func (s *Store) Borrow(ctx context.Context, ask frontier.Ask, hosts []frontier.Host) ([]frontier.Lease, error) {
-	ask.Hosts, ask.Borrow = 0, hosts
-	offer, err := s.Lease(ctx, ask)
-	return offer.Borrowed, err
-}
-
 const leasesQuery = `
 	SELECT (h).name, (h).not_before, (h).due, (h).delay, (h).parked, (h).why, now(), (h).state,
 		(e).key, coalesce((e).url, (e).key), (e).depth, (e).priority, (e).data,

@@ -112,13 +112,13 @@ func TestOpening(t *testing.T) {
 		must(t, err)
 		_, err = open(t, url, "job").Lease(t.Context(), frontier.Ask{TTL: time.Microsecond, Holder: "silent"})
 		must(t, err)
-		holders, err := reader.Holders(t.Context())
+		holders, err := reader.Processes(t.Context())
 		must(t, err)
 		if !slices.Equal(holders, []string{"alive"}) {
 			t.Errorf("the holders are %q", holders)
 		}
 		must(t, crawl.Close())
-		holders, err = reader.Holders(t.Context())
+		holders, err = reader.Processes(t.Context())
 		must(t, err)
 		if holders != nil {
 			t.Errorf("after the crawl the holders are %q", holders)

@@ -88,9 +88,9 @@ func (s *Store) Count(ctx context.Context) (map[string]int, error) {
 	return counts, err
 }
 
-// Holders returns the sorted names of the processes at work: those that have asked for leases within the TTL
+// Processes returns the sorted names of the processes at work: those that have asked for leases within the TTL
 // that they asked for, and have not closed their store.
-func (s *Store) Holders(ctx context.Context) ([]string, error) {
+func (s *Store) Processes(ctx context.Context) ([]string, error) {
 	return collect(ctx, s, pgx.RowTo[string],
 		`SELECT holder FROM mannerbot.processes WHERE job = $1 AND alive_until > now() ORDER BY holder COLLATE "C"`)
 }

@@ -80,13 +80,6 @@ func (t *transaction) lend(ask frontier.Ask, host frontier.Host, id int64) front
 	return frontier.Lease{Host: host, Token: token}
 }
 
-// Borrow implements [frontier.Store].
-func (s *Store) Borrow(ctx context.Context, ask frontier.Ask, hosts []frontier.Host) ([]frontier.Lease, error) {
-	ask.Hosts, ask.Borrow = 0, hosts
-	offer, err := s.Lease(ctx, ask)
-	return offer.Borrowed, err
-}
-
 func (t *transaction) borrow(ask frontier.Ask) (leases []frontier.Lease) {
 	now := time.Now().UnixNano()
 	for _, wanted := range ask.Borrow {

@@ -50,9 +50,9 @@ func (s *Store) Count(context.Context) (map[string]int, error) {
 	return counts, err
 }
 
-// Holders returns the name of the process at work, if there is one: it has asked for leases within the TTL
+// Processes returns the name of the process at work, if there is one: it has asked for leases within the TTL
 // that it asked for, and has not closed the store.
-func (s *Store) Holders(context.Context) (names []string, err error) {
+func (s *Store) Processes(context.Context) (names []string, err error) {
 	err = s.read(func(t *transaction) {
 		var name string
 		if t.one("SELECT name FROM holders WHERE alive_until > ?", []any{time.Now().UnixNano()}, &name) {

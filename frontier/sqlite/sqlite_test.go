@@ -192,13 +192,13 @@ func TestReadingDuringACrawl(t *testing.T) {
 	if _, err := reader.Commit(t.Context(), []frontier.Update{{Job: [][]byte{{1}}}}); err == nil {
 		t.Error("the reader could write")
 	}
-	holders, err := reader.Holders(t.Context())
+	holders, err := reader.Processes(t.Context())
 	must(t, err)
 	if !slices.Equal(holders, []string{"me"}) {
 		t.Errorf("the holders are %q", holders)
 	}
 	must(t, crawl.Close())
-	holders, err = reader.Holders(t.Context())
+	holders, err = reader.Processes(t.Context())
 	must(t, err)
 	if holders != nil {
 		t.Errorf("after the crawl the holders are %q", holders)

@@ -51,7 +51,7 @@ type State struct {
 
 type closableStore interface {
 	frontier.Store
-	Holders(context.Context) ([]string, error)
+	Processes(context.Context) ([]string, error)
 	Close() error
 }
 

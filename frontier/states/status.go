@@ -67,7 +67,7 @@ func (s *State) Status(ctx context.Context) (*Status, error) {
 		status.add(queue)
 	}
 	slices.SortFunc(status.Parked, largerFirst)
-	names, err := s.store.Holders(ctx)
+	names, err := s.store.Processes(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package storetest
 import (
 	"bytes"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -85,6 +86,42 @@ var readChecks = map[string]func(*trial){
 		for _, err := range t.store.Records(t.Context(), frontier.Filter{}) {
 			t.must(err)
 			break
+		}
+	},
+
+	"an entry is read by its key": func(t *trial) {
+		want := frontier.Entry{Key: "a/key", Host: "a", URL: "a/url", Depth: 2, Priority: 3, Data: []byte("data")}
+		read := func(key string) *frontier.Entry {
+			entry, err := t.store.Entry(t.Context(), "a", key)
+			t.must(err)
+			return entry
+		}
+		t.add(want)
+		t.equal("unknown entry", read("a/other"), (*frontier.Entry)(nil))
+		t.equal("queued entry", read(want.Key), &want)
+
+		record := frontier.Record{Outcome: "failed", Open: true, Retry: true, Data: []byte("d"), Facts: []byte("f"), Body: []byte("b")}
+		t.apply(frontier.Update{Done: []frontier.Finish{{Entry: want, Record: record}}})
+		want.Previous = &record
+		t.equal("finished entry", read(want.Key), &want)
+
+	},
+
+	"a large body is replaced and forgotten whole": func(t *trial) {
+		e := entry("a/", 1, 0)
+		t.add(e)
+		for i, size := range []int{3<<20 + 1, 2 << 20, 1 << 20, 1<<20 + 1, 1 << 20, 5} {
+			if i == 4 {
+				t.apply(frontier.Update{Forget: entries("a/"), Found: entries("a/")})
+			}
+			done := fetched(e)
+			done[0].Record.Body = make([]byte, size)
+			_, _ = rand.NewChaCha8([32]byte{byte(i)}).Read(done[0].Record.Body)
+			t.apply(frontier.Update{Done: done})
+			read, err := t.store.Entry(t.Context(), e.Host, e.Key)
+			t.must(err)
+			t.equal("the entry's body is whole", bytes.Equal(read.Previous.Body, done[0].Record.Body), true)
+			t.equal("the record's body is whole", bytes.Equal(t.records(everything)[0].Body, done[0].Record.Body), true)
 		}
 	},
 

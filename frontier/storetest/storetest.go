@@ -17,7 +17,7 @@ import (
 //
 // A store may give a time back up to a minute later than it was given, and never sooner.
 func Run(t *testing.T, open func(t *testing.T) frontier.Store) {
-	for _, checks := range []map[string]func(*trial){entryChecks, hostChecks, readChecks, concurrentChecks, modelChecks, optionalChecks} {
+	for _, checks := range []map[string]func(*trial){entryChecks, hostChecks, readChecks, concurrentChecks, modelChecks, roundChecks} {
 		for name, check := range checks {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()

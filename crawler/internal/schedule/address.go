@@ -33,6 +33,8 @@ func (s *Scheduler) newAddressLease(granted frontier.Lease, deadline time.Time) 
 // An address whose lease is lost is due one gap later, which is all that a crash must not forget.
 func (a *addressLease) hasUrgentState() bool { return false }
 
+func (a *addressLease) notBefore() time.Time { return a.pace.State().NotBefore }
+
 func (a *addressLease) state(bool) frontier.Host {
 	now := a.pace.State()
 	return frontier.Host{Name: a.lent.Name, NotBefore: now.NotBefore, Delay: a.gap, State: stored.Encode(now)}

@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"context"
 	"slices"
 	"strings"
 	"sync"
@@ -17,18 +16,21 @@ const maxSharing = 2 * time.Second
 
 // A leaseTable lets the goroutines of a process share its leases. A lease is in it exactly while it has users.
 type leaseTable struct {
-	wake signal
+	// wake calls the scheduler for a borrower, and finished for a lease whose last user has left.
+	wake, finished signal
 	// closed is closed when the scheduler has ended.
 	closed chan struct{}
 
 	mu     sync.Mutex
 	byName map[string]*lease
-	// wanted has those who wait for the scheduler to borrow a name. Each gets the lease, or nil.
-	wanted map[string][]chan *lease
+	wanted borrowers
 }
 
+// borrowers are those who wait for the scheduler to borrow a name. Each gets the lease, or nil.
+type borrowers map[string][]chan *lease
+
 func newLeaseTable(wake signal) *leaseTable {
-	return &leaseTable{wake: wake, closed: make(chan struct{}), byName: map[string]*lease{}, wanted: map[string][]chan *lease{}}
+	return &leaseTable{wake: wake, finished: make(signal, 1), closed: make(chan struct{}), byName: map[string]*lease{}, wanted: borrowers{}}
 }
 
 // open adds a new lease with its first users.
@@ -61,7 +63,7 @@ func (t *leaseTable) leave(l *lease) {
 		delete(t.byName, l.lent.Name)
 	}
 	l.over.Store(true)
-	t.wake.signal()
+	t.finished.signal()
 }
 
 // borrow returns the lease of a host or an address, which the caller must leave. It is nil if that cannot be had now.
@@ -84,12 +86,18 @@ func (t *leaseTable) borrow(name string) *lease {
 	}
 }
 
-// takeWanted answers those who can join a lease by now, and returns the others.
-// A name that is about to be returned is left for the scheduler's next round.
-func (t *leaseTable) takeWanted(isReturning func(name string) bool) map[string][]chan *lease {
+func (t *leaseTable) isWanted() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	var wanted map[string][]chan *lease
+	return len(t.wanted) > 0
+}
+
+// takeWanted answers those who can join a lease by now, and returns the others.
+// A name that is about to be returned is left for the scheduler's next round.
+func (t *leaseTable) takeWanted(isReturning func(name string) bool) borrowers {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var wanted borrowers
 	for name, askers := range t.wanted {
 		if isReturning(name) {
 			continue
@@ -100,7 +108,7 @@ func (t *leaseTable) takeWanted(isReturning func(name string) bool) map[string][
 			continue
 		}
 		if wanted == nil {
-			wanted = map[string][]chan *lease{}
+			wanted = borrowers{}
 		}
 		wanted[name] = askers
 	}
@@ -113,15 +121,12 @@ func answer(askers []chan *lease, l *lease) {
 	}
 }
 
-// lendToBorrowers borrows from the store what the process's goroutines have asked for.
-func (s *Scheduler) lendToBorrowers(ctx context.Context) error {
-	wanted := s.leases.takeWanted(func(name string) bool {
-		return slices.ContainsFunc(s.held, func(l *lease) bool { return l.lent.Name == name && l.over.Load() })
-	})
-	if wanted == nil {
-		return nil
-	}
-	var hosts []frontier.Host
+// isReturning reports whether a lease of that name waits for the round that returns it.
+func (s *Scheduler) isReturning(name string) bool {
+	return slices.ContainsFunc(s.held, func(l *lease) bool { return l.lent.Name == name && l.over.Load() })
+}
+
+func (s *Scheduler) toBorrow(wanted borrowers) (hosts []frontier.Host) {
 	for name := range wanted {
 		host := frontier.Host{Name: name, Delay: s.Policy.Delay}
 		if isAddress(name) {
@@ -129,26 +134,7 @@ func (s *Scheduler) lendToBorrowers(ctx context.Context) error {
 		}
 		hosts = append(hosts, host)
 	}
-	deadline := time.Now().Add(s.TTL)
-	leases, err := s.Store.Borrow(ctx, s.ask(), hosts)
-	if err != nil {
-		return err
-	}
-	for _, granted := range leases {
-		l, err := s.newBorrowedLease(granted, deadline)
-		if err != nil {
-			return err
-		}
-		askers := wanted[l.lent.Name]
-		delete(wanted, l.lent.Name)
-		s.held = append(s.held, l)
-		s.leases.open(l, len(askers))
-		answer(askers, l)
-	}
-	for _, refused := range wanted {
-		answer(refused, nil)
-	}
-	return nil
+	return hosts
 }
 
 func isAddress(name string) bool { return strings.HasPrefix(name, stored.AddressPrefix) }

@@ -122,6 +122,8 @@ func (h *Host) NoteWait(w *Wait) {
 	}
 }
 
+func (h *Host) notBefore() time.Time { return h.Pace.State().NotBefore }
+
 func (h *Host) hasUrgentState() bool {
 	h.stateMu.Lock()
 	defer h.stateMu.Unlock()

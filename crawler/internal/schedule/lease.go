@@ -43,6 +43,8 @@ type lease struct {
 type subject interface {
 	// hasUrgentState reports whether it has learnt of a wait that a crash must not forget.
 	hasUrgentState() bool
+	// notBefore returns when its pace allows the next request.
+	notBefore() time.Time
 	// state returns what the store should keep.
 	state(isFinal bool) frontier.Host
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -131,13 +130,7 @@ func (s *Scheduler) Run(ctx, going, saving context.Context, crawl Crawl) error {
 	defer timer.Stop()
 	for {
 		isOpen := s.isOpen.Load()
-		if err := s.commit(saving); err != nil {
-			return err
-		}
-		if err := s.leaseDueHosts(ctx, saving, s.room(going)); err != nil {
-			return err
-		}
-		if err := s.lendToBorrowers(saving); err != nil {
+		if err := s.round(ctx, going, saving); err != nil {
 			return err
 		}
 		s.note(func(a *Activity) { a.Workers, a.Next = s.workers, s.next })
@@ -154,106 +147,4 @@ func (s *Scheduler) room(going context.Context) int {
 		return 0
 	}
 	return s.Workers - s.workers
-}
-
-func (s *Scheduler) sleep(going context.Context, timer *time.Timer) {
-	wait, stopped := Tick, going.Done()
-	if going.Err() != nil {
-		stopped = nil
-	}
-	if s.next != nil && s.room(going) > 0 {
-		// A host that is due and was not lent is in another process's hands for a moment.
-		wait = min(wait, max(time.Until(s.next.Wake), time.Millisecond))
-	}
-	timer.Reset(wait)
-	select {
-	case <-timer.C:
-	case <-s.wake:
-	case <-stopped:
-	}
-}
-
-// commit stores the batches that are ready, in one transaction.
-func (s *Scheduler) commit(ctx context.Context) error {
-	var (
-		began   = time.Now()
-		owners  []*lease
-		batches []batch
-		updates []frontier.Update
-	)
-	for _, l := range s.held {
-		if b, ok := l.takeBatch(s.TTL); ok {
-			owners, batches, updates = append(owners, l), append(batches, b), append(updates, b.update)
-		}
-	}
-	if amendments := s.crawl.Amendments(); amendments != nil {
-		updates = append(updates, frontier.Update{Job: amendments})
-	}
-	if updates == nil {
-		return nil
-	}
-	receipt, err := s.Store.Commit(ctx, updates)
-	if err != nil {
-		return err
-	}
-	s.note(func(a *Activity) { a.Queued += receipt.Queued })
-	for i, l := range owners {
-		if receipt.Stale[i] {
-			// The other process does the work again.
-			s.Logger.Warn("the lease ran out and the host passed to another process", "host", l.lent.Name)
-			l.setDeadline(time.Time{})
-		} else {
-			l.setDeadline(began.Add(s.TTL))
-			for _, entry := range updates[i].Found {
-				s.Seen.add(entry.Key, entry.Depth)
-			}
-		}
-		for _, committed := range batches[i].committed {
-			committed(!receipt.Stale[i])
-		}
-		if updates[i].Return {
-			s.forgetLease(l)
-		}
-	}
-	return nil
-}
-
-func (s *Scheduler) forgetLease(l *lease) {
-	s.held = slices.DeleteFunc(s.held, func(other *lease) bool { return other == l })
-	if l.hasWorker {
-		s.workers--
-	}
-}
-
-func (s *Scheduler) ask() frontier.Ask {
-	return frontier.Ask{TTL: s.TTL, Delay: s.Policy.Delay, Holder: s.holder}
-}
-
-// leaseDueHosts starts a worker for as many due hosts as there is room for.
-func (s *Scheduler) leaseDueHosts(ctx, saving context.Context, room int) error {
-	ask, deadline := s.ask(), time.Now().Add(s.TTL)
-	ask.Hosts = room
-	offer, err := s.Store.Lease(saving, ask)
-	if err != nil {
-		return err
-	}
-	s.next = offer.Next
-	if err := s.crawl.ReadJob(saving, offer.JobLength); err != nil {
-		return err
-	}
-	for _, granted := range offer.Leases {
-		host, err := s.newHost(granted, deadline)
-		if err != nil {
-			return err
-		}
-		host.hasWorker = true
-		s.held = append(s.held, &host.lease)
-		s.workers++
-		s.leases.open(&host.lease, 1)
-		s.running.Go(func() {
-			defer host.Leave()
-			s.crawl.Work(ctx, host, granted.Entries)
-		})
-	}
-	return nil
 }

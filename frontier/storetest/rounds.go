@@ -1,8 +1,6 @@
 package storetest
 
 import (
-	"bytes"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
@@ -10,8 +8,7 @@ import (
 	"github.com/mannerbot/mannerbot/frontier"
 )
 
-// optionalChecks are each skipped for a store that lacks the interface.
-var optionalChecks = map[string]func(*trial){
+var roundChecks = map[string]func(*trial){
 	"a borrowed host is nobody else's, and keeps its state": func(t *trial) {
 		notBefore := time.Now().Add(long)
 		t.setHosts(frontier.Host{Name: "later", NotBefore: notBefore, State: []byte("state")})
@@ -43,27 +40,6 @@ var optionalChecks = map[string]func(*trial){
 		t.equal("it came too soon", time.Since(began) < 2*short, false)
 		t.equal("stale", t.commit(giveBack(first)).Stale, []bool{true})
 	},
-	"an entry is read by its key": func(t *trial) {
-		reader := optional[frontier.EntryReader](t)
-		want := frontier.Entry{Key: "a/key", Host: "a", URL: "a/url", Depth: 2, Priority: 3, Data: []byte("data")}
-		read := func(key string) *frontier.Entry {
-			entry, err := reader.Entry(t.Context(), "a", key)
-			t.must(err)
-			return entry
-		}
-		t.add(want)
-		t.equal("unknown entry", read("a/other"), (*frontier.Entry)(nil))
-		t.equal("queued entry", read(want.Key), &want)
-
-		record := frontier.Record{Outcome: "failed", Open: true, Retry: true, Data: []byte("d"), Facts: []byte("f"), Body: []byte("b")}
-		t.apply(frontier.Update{Done: []frontier.Finish{{Entry: want, Record: record}}})
-		want.Previous = &record
-		t.equal("finished entry", read(want.Key), &want)
-
-		t.reopen(frontier.Reopening{})
-		brief := t.ask(frontier.Ask{Hosts: 1, TTL: long, Brief: true}).Leases[0].Entries[0].Previous
-		t.equal("brief record", []any{brief.Outcome, brief.Open, brief.Retry}, []any{"failed", true, true})
-	},
 	"a round commits, then leases, then borrows": func(t *trial) {
 		t.add(entries("a/1", "a/2")...)
 		first := t.only()
@@ -94,32 +70,6 @@ var optionalChecks = map[string]func(*trial){
 		t.at("the waiting host's time", offer.Leases[2].Due, soon.Add(long))
 		t.equal("hosts lent again", hostsOf(t.ask(frontier.Ask{Hosts: 9, Ahead: 5 * long, TTL: long})), "")
 	},
-	"a large body is replaced and forgotten whole": func(t *trial) {
-		e := entry("a/", 1, 0)
-		t.add(e)
-		for i, size := range []int{3<<20 + 1, 2 << 20, 1 << 20, 1<<20 + 1, 1 << 20, 5} {
-			if i == 4 {
-				t.apply(frontier.Update{Forget: entries("a/"), Found: entries("a/")})
-			}
-			done := fetched(e)
-			done[0].Record.Body = make([]byte, size)
-			_, _ = rand.NewChaCha8([32]byte{byte(i)}).Read(done[0].Record.Body)
-			t.apply(frontier.Update{Done: done})
-			read, err := optional[frontier.EntryReader](t).Entry(t.Context(), e.Host, e.Key)
-			t.must(err)
-			t.equal("the entry's body is whole", bytes.Equal(read.Previous.Body, done[0].Record.Body), true)
-			t.equal("the record's body is whole", bytes.Equal(t.records(everything)[0].Body, done[0].Record.Body), true)
-		}
-	},
-}
-
-func optional[T any](t *trial) T {
-	t.Helper()
-	store, ok := t.store.(T)
-	if !ok {
-		t.Skipf("the store is no %T", new(T))
-	}
-	return store
 }
 
 // borrow asks for hosts with a short delay, and returns the leases by name.
@@ -129,8 +79,7 @@ func (t *trial) borrow(ttl time.Duration, names ...string) []frontier.Lease {
 	for _, name := range names {
 		hosts = append(hosts, frontier.Host{Name: name, Delay: short})
 	}
-	leases, err := optional[frontier.Borrower](t).Borrow(t.Context(), frontier.Ask{TTL: ttl, Holder: "tester"}, hosts)
-	t.must(err)
+	leases := t.ask(frontier.Ask{Borrow: hosts, TTL: ttl, Holder: "tester"}).Borrowed
 	slices.SortFunc(leases, func(a, b frontier.Lease) int { return strings.Compare(a.Host.Name, b.Host.Name) })
 	return leases
 }
