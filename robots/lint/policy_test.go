@@ -35,6 +35,7 @@ func TestWritePolicy(t *testing.T) {
 	for _, c := range []struct{ name, before, wishes, want string }{
 		{"no file", "", "-GPTBot,ccbot", gpt + "User-agent: CCBot\nDisallow: /\n"},
 		{"a ban copies no rule", wordPress, "-GPTBot", wordPress + "\n" + gpt + "Disallow: /\n"},
+		{"not even a faulty one", all + "Disallow: a\n", "-GPTBot", all + "Disallow: a\n\n" + gpt + "Disallow: /\n"},
 		{"a new group keeps what bound the bot", all + "Crawl-delay: 5\nContent-Signal: ai-train=no\nDisallow: /a # why\n", "-GPTBot:/b",
 			all + "Crawl-delay: 5\nContent-Signal: ai-train=no\nDisallow: /a # why\n\n" +
 				gpt + "Crawl-delay: 5\nContent-Signal: ai-train=no\nDisallow: /a # why\nDisallow: /b\n"},

@@ -101,6 +101,10 @@ func (s *search) within(rule robotstxt.Line, goals ...goal) bool {
 func (r *revision) impose() {
 	wanted := r.goal.rule()
 	kept := slices.DeleteFunc(slices.Clone(r.rules), func(rule robotstxt.Line) bool {
+		if !isPath(rule.Value) {
+			// It matches nothing until it is mended, and a copy that closes everything has no use for it even then.
+			return r.copied && !r.goal.allow && r.goal.path == "/"
+		}
 		return (r.copied || rule.Key != wanted.Key) && r.within(rule, r.goal) && !r.within(rule, r.except...)
 	})
 	r.rules = kept
