@@ -22,6 +22,14 @@ type origin struct {
 	lock     pace.Lock
 	download robots.Download
 	reading  reading
+	bytes    int // what the host has been charged for it
+}
+
+func (o *origin) size() int {
+	if file := o.reading.file; file != nil {
+		return originBytes + len(file.Body) + len(file.TDMRep) + o.reading.rules.Size()
+	}
+	return originBytes
 }
 
 // A reading is a copy and the rules that it holds for the Gate's agent.
@@ -78,6 +86,12 @@ func (g *Gate) readRobots(ctx context.Context, target weburl.URL, typed bool) (r
 		return reading{}, err
 	}
 	defer o.lock.Release()
+	defer func() {
+		if bytes := o.size(); bytes != o.bytes {
+			g.hosts.charge(h, bytes-o.bytes)
+			o.bytes = bytes
+		}
+	}()
 	if err := g.download(ctx, &o.download, typed); err != nil {
 		return reading{}, err
 	}
@@ -91,8 +105,8 @@ func (g *Gate) readRobots(ctx context.Context, target weburl.URL, typed bool) (r
 // download goes on until there is a copy in force, or no hope of one.
 func (g *Gate) download(ctx context.Context, d *robots.Download, typed bool) error {
 	var jar http.CookieJar
-	for d.Copy == nil || d.Due(time.Now()) {
-		if d.GaveUp() && !d.Due(time.Now()) {
+	for began := time.Now(); d.Copy == nil || d.Due(time.Now()); {
+		if (d.GaveUp() || d.Retry.Sub(began) > g.policy.MaxWait) && !d.Due(time.Now()) {
 			return fmt.Errorf("%w from %s: %s", ErrNoRules, d.Origin, d.Fault)
 		}
 		if err := pace.Sleep(ctx, time.Until(d.Retry)); err != nil {

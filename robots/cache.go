@@ -43,7 +43,7 @@ func (c *Cache) Get(agent, origin string, now time.Time) *Rules {
 // Put keeps and returns the rules that an origin's copy holds for an agent.
 func (c *Cache) Put(agent Agent, origin string, file *Copy) *Rules {
 	rules := file.For(agent)
-	entry := cached{rules, file.Expires, rules.size()}
+	entry := cached{rules, file.Expires, rules.Size()}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.recent == nil {
@@ -60,8 +60,8 @@ func (c *Cache) Put(agent Agent, origin string, file *Copy) *Rules {
 	return entry.rules
 }
 
-// size returns about how many bytes the rules take in a cache.
-func (r *Rules) size() int {
+// Size returns about how many bytes the rules take in a cache.
+func (r *Rules) Size() int {
 	// These are the fixed parts of an entry, of a string in a list, and of a statement or a reservation.
 	const perEntry, perString, perStatement, perReservation = 1 << 10, 32, 512, 128
 	size := perEntry + r.index.Size()

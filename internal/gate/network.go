@@ -79,8 +79,11 @@ func (n *network) route(ctx context.Context, u *url.URL, typed bool) (route, err
 		return route{n.settings.Transport, ip}, nil
 	}
 	proxy, err := n.proxyFor(u)
-	if err != nil || proxy != nil {
-		return route{transport: n.proxied}, err
+	if err != nil {
+		return route{}, err
+	}
+	if proxy != nil {
+		return route{transport: n.proxied}, n.judgeForProxy(ctx, host)
 	}
 	if !ip.IsValid() {
 		ip, _, err = n.resolver.current(ctx, host)
@@ -89,6 +92,21 @@ func (n *network) route(ctx context.Context, u *url.URL, typed bool) (route, err
 		}
 	}
 	return route{n.direct, ip}, n.guard.Check(ip.String(), typed || isFixed)
+}
+
+// judgeForProxy keeps a name that the user did not choose from leading a proxy to a private address.
+// The proxy makes its own lookup. A name that has no address here is left to it, since many such networks have no outside DNS.
+func (n *network) judgeForProxy(ctx context.Context, host string) error {
+	if _, err := netip.ParseAddr(host); err == nil || !n.guard.PublicOnly {
+		return nil
+	}
+	ips, _ := n.resolver.lookUp(ctx, host)
+	for _, ip := range ips {
+		if err := n.guard.Check(ip.String(), false); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func portOf(u *url.URL) string {

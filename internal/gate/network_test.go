@@ -276,3 +276,22 @@ func TestOurOwnFaultIsNotTheSites(t *testing.T) {
 		}
 	})
 }
+
+func TestPublicOnlyJudgesWhatANameStandsFor(t *testing.T) {
+	for name, settings := range map[string]Settings{"direct": {}, "by proxy": {Proxy: &url.URL{Scheme: "http", Host: "192.0.2.9:3128"}}} {
+		onInternet(t, name, settings, func(t *testing.T, n *internet) {
+			n.Guard.PublicOnly, n.Guard.Allowed = true, []netip.Prefix{netip.MustParsePrefix("10.1.0.0/16")}
+			n.names = map[string][]string{"wiki.test": {"10.2.0.1"}, "staging.test": {"10.1.0.1"}, "public.test": {"192.0.2.1"}}
+			for host, want := range map[string]error{"wiki.test": guard.ErrPrivate, "staging.test": nil, "public.test": nil} {
+				typed := permit(t, 0)
+				typed.Typed = true
+				if _, err := do(t.Context(), n.Sender, "http://"+host+"/", typed); !errors.Is(err, want) {
+					t.Errorf("%s: got %v, want %v", host, err, want)
+				}
+			}
+			if len(n.heard) != 2 {
+				t.Errorf("the network heard %q", n.heard)
+			}
+		})
+	}
+}

@@ -45,8 +45,12 @@ var (
 	names = map[Ranges]string{loopback: "loopback", private: "private", linkLocal: "link-local"}
 
 	thisNetwork = netip.MustParsePrefix("0.0.0.0/8")
-	carrierNAT  = netip.MustParsePrefix("100.64.0.0/10")
 	nat64       = netip.MustParsePrefix("64:ff9b::/96")
+	// alsoPrivate are carriers' NAT, the IETF's own block, a network's own NAT64 and IPv6's former site-local range.
+	alsoPrivate = []netip.Prefix{
+		netip.MustParsePrefix("100.64.0.0/10"), netip.MustParsePrefix("192.0.0.0/24"),
+		netip.MustParsePrefix("64:ff9b:1::/48"), netip.MustParsePrefix("fec0::/10"),
+	}
 )
 
 // RangeOf returns the range of an address or of a name that says where it leads. It is zero for a public one.
@@ -65,7 +69,7 @@ func RangeOf(host string) Ranges {
 	switch {
 	case address.IsLoopback() || address.IsUnspecified() || thisNetwork.Contains(address):
 		return loopback
-	case address.IsPrivate() || carrierNAT.Contains(address):
+	case address.IsPrivate() || slices.ContainsFunc(alsoPrivate, func(p netip.Prefix) bool { return p.Contains(address) }):
 		return private
 	case address.IsLinkLocalUnicast() || address.IsLinkLocalMulticast():
 		return linkLocal

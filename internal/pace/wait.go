@@ -29,6 +29,28 @@ func Sleep(ctx context.Context, wait time.Duration) error {
 // ErrWaitTooLong is the error for a host that is not due within the policy's longest wait.
 var ErrWaitTooLong = errors.New("the wait is too long")
 
+// A WaitError says when such a host is due. It matches [ErrWaitTooLong].
+type WaitError struct {
+	Until time.Time
+	why   string
+	limit time.Duration
+}
+
+func (e *WaitError) Error() string {
+	return fmt.Sprintf("%v: %s, and the limit is %s", ErrWaitTooLong, e.why, e.limit)
+}
+
+// Unwrap returns [ErrWaitTooLong].
+func (e *WaitError) Unwrap() error { return ErrWaitTooLong }
+
+// TooLong returns a [*WaitError] if the host is not due within the policy's longest wait, or else nil.
+func (h *Host) TooLong() error {
+	if state := h.State(); time.Until(state.NotBefore) > h.policy.MaxWait {
+		return &WaitError{state.NotBefore, Why(state), h.policy.MaxWait}
+	}
+	return nil
+}
+
 // Wait sleeps until the host is due. Another request may still take it first.
 func (h *Host) Wait(ctx context.Context) error {
 	for ctx.Err() == nil {
@@ -36,7 +58,7 @@ func (h *Host) Wait(ctx context.Context) error {
 		wait := time.Until(state.NotBefore)
 		switch {
 		case wait > h.policy.MaxWait:
-			return fmt.Errorf("%w: %s, and the limit is %s", ErrWaitTooLong, Why(state), h.policy.MaxWait)
+			return &WaitError{state.NotBefore, Why(state), h.policy.MaxWait}
 		case wait > 0:
 			_ = Sleep(ctx, wait)
 		case h.Due():
