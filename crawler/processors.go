@@ -109,7 +109,7 @@ var builtIn = []string{"assets", "bodies", "change", "text", stored.AuditName}
 func (c *Crawler) settleProcessors(e *jobEntry) (since time.Time, err error) {
 	before := e.before.Processors
 	if before[stored.FieldsName] != nil && c.processor(stored.FieldsName) == nil {
-		c.Processors = append(slices.Clip(c.Processors), extract.Fields(nil, c.Logger))
+		c.Processors = append(slices.Clip(c.Processors), extract.Selection{}.Processor(c.Logger))
 	}
 	e.processors = map[string]*stored.Processor{}
 	for name := range before {

@@ -28,7 +28,7 @@ func TestText(t *testing.T) {
 		w := newWeb(map[string]route{"/a": pageOf("abc", "1"), "/b": pageOf("<b>abc</b>", "2"), "/notes": text("abc")})
 		r := w.crawl(t, crawler.Crawler{Text: crawler.PlainText}, site+"/a", site+"/b", site+"/notes")
 		const hashOfABC = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
-		for url, want := range map[string]string{"/a": "abc" + hashOfABC, "/b": "abc" + hashOfABC, "/notes": ""} {
+		for url, want := range map[string]string{"/a": "abc" + hashOfABC, "/b": "abc" + hashOfABC, "/notes": "abc" + hashOfABC} {
 			if got := r.records[url]; got.Text+got.Hash != want {
 				t.Errorf("%s has the text %q and the hash %q", url, got.Text, got.Hash)
 			}

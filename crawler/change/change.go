@@ -135,7 +135,7 @@ func (d *Detector) complete(pass *process.Pass, earlier *process.Visit) {
 	if earlier != nil {
 		last := &earlier.Record
 		comparesFields := d.ByContent && now.Change == process.Unchanged && pass.IsRead && !hasSameInput(pass, earlier)
-		if comparesFields && !isSameJSON(last.Fields, now.Fields) {
+		if comparesFields && !isSameJSON([]any{last.Fields, last.Rows}, []any{now.Fields, now.Rows}) {
 			now.Change = process.Changed
 		}
 		if now.Change == process.Changed && last.Hash != "" && now.Hash != "" {

@@ -1,15 +1,11 @@
 package export
 
 import (
-	"fmt"
 	"runtime"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mannerbot/mannerbot/crawler"
-	"github.com/mannerbot/mannerbot/internal/content"
-	"github.com/mannerbot/mannerbot/internal/scan"
 )
 
 const (
@@ -22,43 +18,35 @@ const (
 // A textQueue holds records while their text is made. It is for one goroutine, on which it also calls emit.
 // The records in it weigh no more than the budget, unless there is only one.
 type textQueue struct {
-	format    content.Format
-	selectors *content.Selectors
-	emit      func(crawler.Record) error
+	emit func(crawler.Record) error
 
 	workers errgroup.Group
 	waiting []*queued
 	weight  int
-
-	// unmatched are the selectors that have matched on none of the converted pages.
-	unmatched []string
-	converted int
 }
 
 // A queued record belongs to its worker until done is closed.
 type queued struct {
-	record    crawler.Record
-	weight    int
-	done      chan struct{}
-	converted bool
-	unmatched []string
+	record crawler.Record
+	weight int
+	done   chan struct{}
 }
 
 // newTextQueue returns a queue that hands its records to emit.
-func newTextQueue(format content.Format, selectors *content.Selectors, emit func(crawler.Record) error) *textQueue {
-	q := &textQueue{format: format, selectors: selectors, emit: emit}
+func newTextQueue(emit func(crawler.Record) error) *textQueue {
+	q := &textQueue{emit: emit}
 	q.workers.SetLimit(runtime.GOMAXPROCS(0))
 	return q
 }
 
-// Convert queues a page, whose text fields are made anew from its body.
-func (q *textQueue) Convert(r crawler.Record) error {
+// Convert queues a record, to which convert adds what it makes of its body.
+func (q *textQueue) Convert(r crawler.Record, convert func(*crawler.Record)) error {
 	it, err := q.push(r)
 	if err != nil {
 		return err
 	}
 	q.workers.Go(func() error {
-		q.convert(it)
+		convert(&it.record)
 		close(it.done)
 		return nil
 	})
@@ -80,9 +68,6 @@ func (q *textQueue) Pass(r crawler.Record) error {
 
 // Drain hands on all that is queued.
 func (q *textQueue) Drain() error { return q.shrinkTo(0) }
-
-// Unmatched returns the selectors that matched on none of the pages that were converted and handed on.
-func (q *textQueue) Unmatched() []string { return q.unmatched }
 
 func (q *textQueue) push(r crawler.Record) (*queued, error) {
 	it := &queued{record: r, weight: recordOverhead + len(r.Body) + len(r.DOM) + len(r.Text), done: make(chan struct{})}
@@ -123,49 +108,5 @@ func (q *textQueue) emitFirst() error {
 	q.waiting[0] = nil
 	q.waiting = q.waiting[1:]
 	q.weight -= it.weight
-	if it.converted {
-		q.NoteUnmatched(it.unmatched)
-	}
 	return q.emit(it.record)
-}
-
-// NoteUnmatched counts a page, which may have been converted elsewhere, on which these selectors matched nothing.
-func (q *textQueue) NoteUnmatched(onPage []string) {
-	if q.converted == 0 {
-		q.unmatched = onPage
-	} else {
-		q.unmatched = slices.DeleteFunc(q.unmatched, func(selector string) bool { return !slices.Contains(onPage, selector) })
-	}
-	q.converted++
-}
-
-func (q *textQueue) convert(it *queued) {
-	r := &it.record
-	document, err := q.extract(*r)
-	if err != nil {
-		failText(r, err)
-		return
-	}
-	r.Text, r.Description, r.Lang, r.Canonical = document.Text, document.Description, document.Lang, document.Canonical
-	r.Hash, r.TextError = content.Hash(r.Text), ""
-	it.converted, it.unmatched = true, document.Unmatched
-}
-
-func (q *textQueue) extract(r crawler.Record) (document content.Document, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("converting it caused a panic: %v", cause)
-		}
-	}()
-	page := r.DOM
-	if page == nil {
-		page, _ = scan.Page(r.Header, r.Body)
-	}
-	return content.ExtractPage(page, r.URL, q.format, q.selectors)
-}
-
-// failText empties a record's text fields, and says why.
-func failText(r *crawler.Record, why error) {
-	r.Text, r.Hash, r.Description, r.Lang, r.Canonical = "", "", "", "", ""
-	r.TextError = why.Error()
 }

@@ -9,41 +9,47 @@ import (
 	"testing"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/crawler/extract"
 	"github.com/mannerbot/mannerbot/internal/content"
 )
 
 func convertAll(t *testing.T, selectors *content.Selectors, records ...crawler.Record) (done []crawler.Record, unmatched []string) {
 	t.Helper()
-	queue := newTextQueue(content.Plain, selectors, func(r crawler.Record) error {
+	text := &extract.Text{Format: content.Plain, Selectors: selectors}
+	queue := newTextQueue(func(r crawler.Record) error {
 		done = append(done, r)
 		return nil
 	})
 	for _, record := range records {
-		if err := queue.Convert(record); err != nil {
+		if err := queue.Convert(record, func(r *crawler.Record) { _ = text.AddTo(t.Context(), r) }); err != nil {
 			t.Fatal(err)
 		}
 	}
 	if err := queue.Drain(); err != nil {
 		t.Fatal(err)
 	}
-	return done, queue.Unmatched()
+	return done, text.Unmatched()
 }
 
 func TestRecordsKeepTheirOrderWithinTheBudget(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var got, want []string
 	held, count := 0, 0
-	queue := newTextQueue(content.Plain, nil, func(r crawler.Record) error {
+	queue := newTextQueue(func(r crawler.Record) error {
 		got = append(got, r.Text)
 		held, count = held-len(r.Body), count-1
 		return nil
 	})
+	text := &extract.Text{Format: content.Plain}
+	convert := func(r crawler.Record) error {
+		return queue.Convert(r, func(r *crawler.Record) { _ = text.AddTo(t.Context(), r) })
+	}
 	for n := range 100 {
 		size := []int{0, 0, 0, 10, 1000, queueBudget / 3}[random.IntN(6)]
 		if n == 50 {
 			size = queueBudget + 1
 		}
-		record, add := page("/", fmt.Sprintf("<p>Page %d<!--%s-->", n, strings.Repeat(" ", size))), queue.Convert
+		record, add := page("/", fmt.Sprintf("<p>Page %d<!--%s-->", n, strings.Repeat(" ", size))), convert
 		want = append(want, fmt.Sprint("Page ", n))
 		if n%3 == 0 {
 			record.Text, want[n], add = "as it was", "as it was", queue.Pass
@@ -86,8 +92,8 @@ func TestUnmatchedAreTheSelectorsThatNoPageHas(t *testing.T) {
 
 func TestAnErrorOfEmitComesBack(t *testing.T) {
 	full := errors.New("full")
-	queue := newTextQueue(content.Plain, nil, func(crawler.Record) error { return full })
-	if err := errors.Join(queue.Convert(page("/", "a")), queue.Drain()); !errors.Is(err, full) {
+	queue := newTextQueue(func(crawler.Record) error { return full })
+	if err := errors.Join(queue.Convert(page("/", "a"), func(*crawler.Record) {}), queue.Drain()); !errors.Is(err, full) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
-// CSV is a row for each URL.
+// CSV is a line for each URL, or for each of the rows that were selected.
 var CSV = &Format{
 	Name: "csv", Extensions: []string{".csv"}, needs: needs{columns: true}, stream: newCSV,
 	readPages: fromFile(readCSV), digest: recordDigest,
@@ -28,7 +28,7 @@ type columnGroup struct {
 }
 
 // columnGroups returns the groups in use. A feature adds its columns only when it is on, so a plain crawl's stay as they are.
-func columnGroups(on features) []columnGroup {
+func columnGroups(on features, fields []string) []columnGroup {
 	return slices.DeleteFunc([]columnGroup{
 		{true, []string{
 			"url", "outcome", "depth", "from", "agent", "status", "content_type", "bytes", "title", "sitemap", "location",
@@ -38,6 +38,9 @@ func columnGroups(on features) []columnGroup {
 		{on.Assets, []string{"asset"}, func(r *crawler.Record) []string { return []string{ifSet(r.Asset)} }},
 		{on.Rendering, []string{"rendered", "blocked_resources"}, renderingCells},
 		{on.Text, []string{"captured", "description", "lang", "canonical", "hash", "text_error", "text"}, textCells},
+		// A user's own field of such a name is the better one.
+		{on.Text && !slices.Contains(fields, "author"), []string{"author"}, func(r *crawler.Record) []string { return []string{r.Author} }},
+		{on.Text && !slices.Contains(fields, "published"), []string{"published"}, publishedCells},
 		{on.Changes, []string{"diff", "last_change", "changed_at", "unlinked"}, changeCells},
 	}, func(group columnGroup) bool { return !group.inUse })
 }
@@ -65,6 +68,8 @@ func renderingCells(r *crawler.Record) []string {
 func changeCells(r *crawler.Record) []string {
 	return []string{r.Diff, string(r.LastChange), timeText(r.ChangedAt), ifSet(r.Unlinked)}
 }
+
+func publishedCells(r *crawler.Record) []string { return []string{r.Published} }
 
 func textCells(r *crawler.Record) []string {
 	return []string{timeText(r.Captured), r.Description, r.Lang, r.Canonical, r.Hash, r.TextError, r.Text}
@@ -106,16 +111,31 @@ func newCSV(w io.Writer, l layout) (writer, error) {
 		}
 		return table.WriteAll([][]string{row})
 	}
-	groups := columnGroups(l.features)
+	groups := columnGroups(l.features, l.fields)
 	return writerFunc(func(r crawler.Record) error {
-		var row []string
+		var shared []string
 		for _, group := range groups {
-			row = append(row, group.cells(&r)...)
+			shared = append(shared, group.cells(&r)...)
 		}
-		for _, name := range l.fields {
-			row = append(row, fieldText(r.Fields[name]))
+		lines := r.Rows
+		// Among rows, a URL without any has a line only if that is its change.
+		if lines == nil && (!l.features.Rows || l.features.Changes) {
+			lines = []map[string]any{nil}
 		}
-		return writeRow(row)
+		for _, line := range lines {
+			row := slices.Clone(shared)
+			for _, name := range l.fields {
+				value, isInRow := line[name]
+				if !isInRow {
+					value = r.Fields[name]
+				}
+				row = append(row, fieldText(value))
+			}
+			if err := writeRow(row); err != nil {
+				return err
+			}
+		}
+		return nil
 	}), writeRow(heading(groups, l.fields))
 }
 

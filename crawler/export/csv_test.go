@@ -14,11 +14,11 @@ import (
 func TestCSVHasAColumnForEveryFieldOfARecord(t *testing.T) {
 	var fields []string
 	for field := range reflect.TypeFor[crawler.Record]().Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" && name != "fields" {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); !slices.Contains([]string{"", "-", "fields", "rows", "json_ld"}, name) {
 			fields = append(fields, name)
 		}
 	}
-	groups := columnGroups(features{Text: true, Changes: true, Assets: true, Rendering: true, Requests: true})
+	groups := columnGroups(features{Text: true, Changes: true, Assets: true, Rendering: true, Requests: true}, nil)
 	if columns := heading(groups, nil); !slices.Equal(slices.Sorted(slices.Values(columns)), slices.Sorted(slices.Values(fields))) {
 		t.Errorf("a record has %q, and the columns are %q", fields, columns)
 	}
@@ -35,8 +35,10 @@ func TestCSVGainsColumnsOnlyWithTheirFeature(t *testing.T) {
 	record.Fields = map[string]any{"text": "own", "title": "mine"}
 	for on, want := range map[features][2]string{
 		{}:              {"text,fields.title", "own,mine"},
-		{Changes: true}: {"diff,text,fields.title", "'@@,own,mine"},
-		{Text: true}:    {"captured,description,lang,canonical,hash,text_error,text,fields.text,fields.title", ",,en,,,,Words,own,mine"},
+		{Changes: true}: {"diff,last_change,changed_at,unlinked,text,fields.title", "'@@,,,,own,mine"},
+		{Text: true}: {
+			"captured,description,lang,canonical,hash,text_error,text,author,published,fields.text,fields.title", ",,en,,,,Words,,,own,mine",
+		},
 
 		{Rendering: true}: {"rendered,blocked_resources,text,fields.title", `,"[""a""]",own,mine`},
 	} {

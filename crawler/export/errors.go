@@ -20,12 +20,12 @@ var ErrNotKept = errors.New("it was fetched before the crawl kept what the outpu
 
 // A NoBodiesError refuses an output that is made from the replies, of a crawl that did not keep them.
 type NoBodiesError struct {
-	// Format is nil if only the text that was asked for needs them.
+	// Format is nil if only the text or the fields that were asked for needs them.
 	Format *Format
 }
 
 func (e *NoBodiesError) Error() string {
-	needy := "this text"
+	needy := "this choice of text or fields"
 	if e.Format != nil {
 		needy = "the format " + e.Format.Name
 	}

@@ -8,9 +8,11 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/crawler/extract"
 	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/robots"
@@ -25,6 +27,9 @@ type Output struct {
 	Format *Format
 	// Changes selects the records that the latest refresh found new, changed or gone.
 	Changes bool
+	// Selection adds fields or rows to the records. Zero means the crawl's own.
+	// A crawl makes it and keeps it for later runs. Export makes another one from the bodies that the crawl kept.
+	Selection extract.Selection
 	// Fields names extra fields of the records, in the order of their columns. Any others that are stored follow them.
 	Fields []string
 
@@ -44,6 +49,9 @@ func (o *Output) format() *Format { return cmp.Or(o.Format, FormatOf(o.Path), JS
 // Check says what is wrong with the output, before there is a crawl. It changes nothing, and Attach and Export call it.
 func (o Output) Check() error {
 	if _, err := (textSettings{o.Text, o.Content, o.Drop}).selectors(); err != nil {
+		return err
+	}
+	if _, err := o.Selection.Compile(); err != nil {
 		return err
 	}
 	return o.checkPath()
@@ -78,7 +86,14 @@ func (o Output) Attach(ctx context.Context, c *crawler.Crawler) (*Report, error)
 	if !text.equal(keptText(before)) {
 		since = time.Now().Truncate(time.Millisecond)
 	}
+	selection, err := o.attachSelection(ctx, c, store)
+	if err != nil {
+		return nil, err
+	}
 	p, err := newPipeline(o, store, before, text, text, since)
+	if err == nil {
+		err = p.selectFields(selection, selection)
+	}
 	switch {
 	case err != nil:
 		return nil, err
@@ -93,6 +108,22 @@ func (o Output) Attach(ctx context.Context, c *crawler.Crawler) (*Report, error)
 	c.OnProgress = both(func(ctx context.Context, _ crawler.Progress) error { return p.flush(ctx) }, c.OnProgress)
 	p.report.Finish = p.finishCrawl
 	return p.report, p.findColumns(ctx)
+}
+
+// attachSelection returns the selection that the crawl will make.
+func (o *Output) attachSelection(ctx context.Context, c *crawler.Crawler, store frontier.Store) (extract.Selection, error) {
+	if !o.Selection.IsZero() {
+		c.Processors = append(slices.Clip(c.Processors), o.Selection.Processor(c.Logger))
+	}
+	for _, processor := range c.Processors {
+		if given, ok := processor.Settings.(*extract.Selection); ok && !given.IsZero() {
+			return *given, nil
+		}
+	}
+	if slices.Contains(c.Unset, stored.FieldsName) {
+		return extract.Selection{}, nil
+	}
+	return extract.Stored(ctx, store)
 }
 
 // both returns a callback that calls ours, and then the user's own if there is one.
@@ -121,8 +152,18 @@ func (o Output) Export(ctx context.Context, store frontier.Store) (*Report, erro
 	if job.Settings == nil {
 		return nil, ErrNoCrawl
 	}
+	crawls, err := extract.Stored(ctx, store)
+	if err != nil {
+		return nil, err
+	}
+	if o.Selection.IsZero() {
+		o.Selection = crawls
+	}
 	kept := keptText(job.Settings)
 	p, err := newPipeline(o, store, job.Settings, textSettings{o.Text, o.Content, o.Drop}.over(kept), kept, job.Settings.ReadingSince)
+	if err == nil {
+		err = p.selectFields(o.Selection, crawls)
+	}
 	switch {
 	case err != nil:
 		return nil, err

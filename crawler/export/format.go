@@ -83,7 +83,7 @@ type layout struct {
 }
 
 // features are the parts of a crawl that add fields to its records.
-type features struct{ Text, Changes, Assets, Rendering, Requests bool }
+type features struct{ Text, Changes, Assets, Rendering, Requests, Rows bool }
 
 // A pageError says why one page is left out of the output.
 type pageError struct{ error }

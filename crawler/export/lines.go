@@ -38,7 +38,11 @@ func newText(w io.Writer, l layout) (writer, error) {
 		if l.features.Changes && r.Diff != "" {
 			below = r.Diff
 		}
-		_, err := io.WriteString(w, plain.Text(describe(&r, l.fields))+"\n"+indent(below))
+		var rows strings.Builder
+		for _, row := range r.Rows {
+			rows.WriteString("  " + plain.Text(describeFields(row, l.fields)) + "\n")
+		}
+		_, err := io.WriteString(w, plain.Text(describe(&r, l.fields))+"\n"+rows.String()+indent(below))
 		return err
 	}), nil
 }
@@ -60,9 +64,13 @@ func describe(r *crawler.Record, fields []string) string {
 	case r.Title != "":
 		line += "  " + r.Title
 	}
-	others := slices.DeleteFunc(slices.Sorted(maps.Keys(r.Fields)), func(name string) bool { return slices.Contains(fields, name) })
+	return line + describeFields(r.Fields, fields)
+}
+
+func describeFields(values map[string]any, fields []string) (line string) {
+	others := slices.DeleteFunc(slices.Sorted(maps.Keys(values)), func(name string) bool { return slices.Contains(fields, name) })
 	for _, name := range slices.Concat(fields, others) {
-		if value, ok := r.Fields[name]; ok {
+		if value, ok := values[name]; ok {
 			line += fmt.Sprintf("  %s=%s", name, fieldText(value))
 		}
 	}

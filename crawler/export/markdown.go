@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/crawler/extract"
 	"github.com/mannerbot/mannerbot/internal/content"
 	"github.com/mannerbot/mannerbot/internal/plain"
 )
@@ -19,7 +20,7 @@ var Markdown = &Format{
 func newMarkdown(w io.Writer, _ layout) (writer, error) {
 	separator := ""
 	return writerFunc(func(r crawler.Record) error {
-		if !isPage(&r) {
+		if !extract.IsDocument(&r) {
 			return nil
 		}
 		if r.TextError != "" {

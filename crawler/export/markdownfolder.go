@@ -6,6 +6,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/crawler/extract"
 	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
@@ -14,6 +15,8 @@ type frontMatter struct {
 	URL         string `yaml:"url"`
 	Title       string `yaml:"title,omitempty"`
 	Description string `yaml:"description,omitempty"`
+	Author      string `yaml:"author,omitempty"`
+	Published   string `yaml:"published,omitempty"`
 	Lang        string `yaml:"lang,omitempty"`
 	Canonical   string `yaml:"canonical,omitempty"`
 	Hash        string `yaml:"hash"`
@@ -29,7 +32,7 @@ func newMarkdownFolder(files *pageFiles, _ layout) writer {
 			posts[r.URL]++
 			key = fmt.Sprintf("%s %s %d", r.URL, r.Method, posts[r.URL])
 		}
-		if !isPage(&r) {
+		if !extract.IsDocument(&r) {
 			return files.drop(key, &r)
 		}
 		if r.TextError != "" {
@@ -37,7 +40,7 @@ func newMarkdownFolder(files *pageFiles, _ layout) writer {
 		}
 		head, err := yaml.Marshal(frontMatter{
 			URL: r.URL, Title: plain.Printable(r.Title), Description: plain.Printable(r.Description), Lang: plain.Printable(r.Lang),
-			Canonical: r.Canonical, Hash: r.Hash, Generator: "mannerbot",
+			Author: plain.Printable(r.Author), Published: r.Published, Canonical: r.Canonical, Hash: r.Hash, Generator: "mannerbot",
 		})
 		if err != nil {
 			return files.leaveOut(key, &r, err)

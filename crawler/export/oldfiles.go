@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/crawler/extract"
 	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
@@ -124,7 +125,7 @@ func textDigest(text string) digest {
 }
 
 func markdownDigest(r *crawler.Record) digest {
-	if !isPage(r) {
+	if !extract.IsDocument(r) {
 		return noPage
 	}
 	return textDigest(r.Text)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/crawler/extract"
 	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/content"
 	"github.com/mannerbot/mannerbot/internal/stored"
@@ -30,6 +31,11 @@ type pipeline struct {
 	// sawNewText is set once a record has come with text that was made after the output was opened.
 	opened     time.Time
 	sawNewText bool
+
+	text *extract.Text
+	// selector is set if the output selects other fields or rows than the crawl did, whose fields are then stale.
+	selector *extract.Selector
+	stale    []string
 
 	report *Report
 	queue  *textQueue
@@ -55,15 +61,34 @@ func newPipeline(o Output, store frontier.Store, crawl *stored.Settings, wanted,
 		return nil, err
 	}
 	p.reuseText = wanted.equal(given)
-	p.queue = newTextQueue(content.Format(wanted.format), selectors, p.emit)
+	p.text, p.queue = &extract.Text{Format: content.Format(wanted.format), Selectors: selectors}, newTextQueue(p.emit)
 	p.layout = layout{path: o.Path, fields: o.Fields, features: features{Text: wanted.format != "", Changes: o.Changes}}
 	p.report = &Report{HasText: p.layout.features.Text, UnmatchedFields: slices.Clone(o.Fields)}
 	return p, nil
 }
 
+// selectFields puts the selection's columns first. If the crawl's own is another, the output makes its selection from the bodies.
+func (p *pipeline) selectFields(wanted, crawls extract.Selection) error {
+	selector, err := wanted.Compile()
+	if err != nil {
+		return err
+	}
+	own := slices.DeleteFunc(slices.Clone(p.layout.fields), func(name string) bool { return slices.Contains(selector.Names(), name) })
+	p.layout.fields, p.layout.features.Rows = append(selector.Names(), own...), wanted.Rows != ""
+	p.report.UnmatchedFields = slices.Clone(p.layout.fields)
+	if wanted.Rows == crawls.Rows && slices.Equal(wanted.Fields, crawls.Fields) {
+		return nil
+	}
+	before, err := crawls.Compile()
+	if err == nil {
+		p.selector, p.stale = selector, before.Names()
+	}
+	return err
+}
+
 // needsBodies reports whether the output cannot be made from the records alone.
 func (p *pipeline) needsBodies() bool {
-	return p.format.needs.bodies || p.layout.features.Text && !p.reuseText
+	return p.format.needs.bodies || p.selector != nil || p.layout.features.Text && !p.reuseText
 }
 
 func (p *pipeline) noBodies() error {
@@ -88,7 +113,7 @@ func (p *pipeline) findColumns(ctx context.Context) error {
 		on.Assets = on.Assets || record.Asset
 		on.Rendering = on.Rendering || record.Rendered
 	}
-	for _, name := range p.layout.fields {
+	for _, name := range slices.Concat(p.layout.fields, p.stale) {
 		delete(others, name)
 	}
 	p.layout.fields = slices.Concat(p.layout.fields, slices.Sorted(maps.Keys(others)))
@@ -142,11 +167,15 @@ func (p *pipeline) write(ctx context.Context, r crawler.Record) error {
 		r.Withhold(purpose)
 	}
 	p.sawNewText = p.sawNewText || r.Hash != "" && !captured(&r).Before(p.opened)
+	if p.selector != nil {
+		r.Rows = nil
+		maps.DeleteFunc(r.Fields, func(name string, _ any) bool { return slices.Contains(p.stale, name) })
+	}
 	p.report.count(&r)
 	if !p.selects(&r) {
 		return nil
 	}
-	return p.whenBegun(ctx, func() error { return p.enqueue(r) })
+	return p.whenBegun(ctx, func() error { return p.enqueue(ctx, r) })
 }
 
 // captured returns when a record's content was fetched.
@@ -160,21 +189,40 @@ func (p *pipeline) selects(r *crawler.Record) bool {
 	return !hasContent(r) && p.output.isFolder()
 }
 
-func (p *pipeline) enqueue(r crawler.Record) error {
+func (p *pipeline) enqueue(ctx context.Context, r crawler.Record) error {
 	hasText := p.reuseText && (r.Hash != "" || r.TextError != "")
+	needsText := p.layout.features.Text && extract.CanHaveText(&r) && (!hasText || captured(&r).Before(p.textSince))
+	needsFields := p.selector != nil && isPage(&r)
 	switch {
-	case !p.layout.features.Text || !isPage(&r) || hasText && !captured(&r).Before(p.textSince):
-	case r.Header != nil:
-		return p.queue.Convert(r)
-	case hasText:
+	case r.Header != nil && (needsText || needsFields):
+		// A record that is on its way to the output gets its text, also when the crawl has been cancelled.
+		return p.queue.Convert(r, func(r *crawler.Record) {
+			if needsText {
+				_ = p.text.AddTo(context.WithoutCancel(ctx), r) // The record says why.
+			}
+			if needsFields {
+				r.Reason = cmp.Or(r.Reason, reasonOf(p.selector.AddTo(r)))
+			}
+		})
+	case needsFields:
+		p.report.LeftOut.add(r.URL, ErrNotKept)
+	case needsText && hasText:
 		p.report.Outdated++
-	default:
-		failText(&r, ErrNotKept)
+	case needsText && extract.IsDocument(&r):
+		extract.FailText(&r, ErrNotKept)
 	}
 	return p.queue.Pass(r)
 }
 
+func reasonOf(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
+}
+
 func (p *pipeline) emit(r crawler.Record) error {
+	p.report.countFields(&r)
 	err := p.out.write(r)
 	if why, ok := errors.AsType[*pageError](err); ok {
 		p.report.LeftOut.add(r.URL, why.error)
@@ -193,7 +241,7 @@ func (p *pipeline) flush(ctx context.Context) error {
 
 func (p *pipeline) finishCrawl(ctx context.Context, summary *crawler.Summary, err error) error {
 	if p.sawNewText {
-		p.queue.NoteUnmatched(summary.UnmatchedSelectors)
+		p.text.NoteUnmatched(summary.UnmatchedSelectors)
 	}
 	return p.finish(ctx, crawlEnding(summary, err))
 }
@@ -207,7 +255,7 @@ func (p *pipeline) finish(ctx context.Context, end ending) error {
 		p.out.abandon()
 		return err
 	}
-	p.report.UnmatchedSelectors = p.queue.Unmatched()
+	p.report.UnmatchedSelectors = p.text.Unmatched()
 	end.acceptLosses, end.isSelection = p.output.AcceptLosses, p.output.Changes
 	loss, err := p.out.finish(end)
 	if err == nil && loss != nil {

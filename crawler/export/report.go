@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/crawler/extract"
 )
 
 // maxListed is how many items a list names.
@@ -89,16 +90,22 @@ func (report *Report) count(r *crawler.Record) {
 	if r.Rendered && r.Outcome == crawler.Fetched && !r.Withheld && r.Reason != "" && !isKept(r) {
 		report.PartlyDrawn++
 	}
-	report.UnmatchedFields = slices.DeleteFunc(report.UnmatchedFields, func(name string) bool { return r.Fields[name] != nil })
+	report.countFields(r)
+}
+
+func (report *Report) countFields(r *crawler.Record) {
+	report.UnmatchedFields = slices.DeleteFunc(report.UnmatchedFields, func(name string) bool {
+		return r.Fields[name] != nil || slices.ContainsFunc(r.Rows, func(row map[string]any) bool { return row[name] != nil })
+	})
 }
 
 // countText is for each record of an output that has the pages' text.
 func (report *Report) countText(r *crawler.Record) {
 	switch {
+	case extract.CanHaveText(r) && !extract.IsDocument(r):
+		report.OtherTypes++
 	case r.TextError != "":
 		report.Textless.add(r.URL, textError(r))
-	case hasContent(r) && !isPage(r) && !r.Sitemap && !r.Asset:
-		report.OtherTypes++
 	}
 }
 

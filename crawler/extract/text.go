@@ -1,17 +1,23 @@
-// Package extract has the processors that take things out of a page for its record: its text, and fields by CSS selector.
+// Package extract has the processors that take things out of a page for its record: its text, and fields and rows by CSS selector.
 package extract
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
+	"maps"
+	"net/http"
 	"slices"
 	"sync"
+
+	"golang.org/x/net/html"
 
 	"github.com/mannerbot/mannerbot/crawler/process"
 	"github.com/mannerbot/mannerbot/internal/content"
 	"github.com/mannerbot/mannerbot/internal/document"
 )
 
-// Text adds a page's main content, and what the page says of itself, to its record. It is safe for concurrent use.
+// Text adds the text of a page or a file, and what that says of itself, to its record. It is safe for concurrent use.
 type Text struct {
 	Format    content.Format
 	Selectors *content.Selectors
@@ -23,35 +29,112 @@ type Text struct {
 }
 
 // Processor returns the processor that makes each page's text.
-func (t *Text) Processor() *process.Processor { return &process.Processor{Name: "text", Run: t.run} }
+func (t *Text) Processor() *process.Processor {
+	return &process.Processor{Name: "text", Run: t.run, NeedsBody: func(last *process.Visit) bool {
+		return CanHaveText(&last.Record) && last.Record.Hash == "" && last.Record.TextError == ""
+	}}
+}
+
+// CanHaveText reports whether a record is that of a page or a linked file, which gets a text or a reason why it has none.
+func CanHaveText(r *process.Record) bool {
+	return r.HasContent() && !r.Sitemap && !r.Asset && r.File == ""
+}
+
+// IsDocument reports whether such a record is of a kind whose text can be read, unlike a picture or an archive.
+func IsDocument(r *process.Record) bool {
+	kind := document.Source{URL: r.URL, Header: http.Header{"Content-Type": {r.ContentType}}}.Kind()
+	return CanHaveText(r) && (r.Hash != "" || kind != document.Other)
+}
 
 func (t *Text) run(ctx context.Context, pass *process.Pass) error {
-	if pass.HTML == nil {
+	if !CanHaveText(&pass.Record) {
 		return nil
 	}
-	var made content.Document
-	page, err := pass.Document(ctx)
-	if err == nil {
-		made, err = content.Extract(page.Get(0), pass.Record.URL, t.Format, t.Selectors)
+	source := document.Source{URL: pass.Record.URL, Header: pass.Header, Body: pass.Body}
+	if pass.HTML != nil {
+		source.Tree = func() (*html.Node, error) {
+			page, err := pass.Document(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return page.Get(0), nil
+		}
 	}
-	r := &pass.Record
-	if err != nil {
-		r.TextError = err.Error()
+	if t.add(ctx, &pass.Record, source) != nil {
 		return ctx.Err()
 	}
-	r.Text, r.Hash = made.Text, content.Hash(made.Text)
-	r.Description, r.Lang, r.Canonical = made.Description, made.Lang, made.Canonical
-	t.noteUnmatched(made.Unmatched)
 	return nil
+}
+
+// AddTo makes the text of a record anew, from its Header and its Body or DOM. An error is also in its TextError.
+func (t *Text) AddTo(ctx context.Context, r *process.Record) error {
+	return t.add(ctx, r, document.Source{URL: r.URL, Header: r.Header, Body: r.Body, DOM: r.DOM})
 }
 
 // Of returns the text of a stored reply.
 func (t *Text) Of(ctx context.Context, r *process.Record) (string, error) {
-	made, err := document.Read(ctx, document.Source{URL: r.URL, Header: r.Header, Body: r.Body, DOM: r.DOM}, t.Format, t.Selectors)
-	return made.Text, err
+	stored := *r
+	err := t.AddTo(ctx, &stored)
+	return stored.Text, err
 }
 
-func (t *Text) noteUnmatched(onPage []string) {
+func (t *Text) add(ctx context.Context, r *process.Record, source document.Source) error {
+	made, err := document.Read(ctx, source, t.Format, t.Selectors)
+	if err != nil {
+		FailText(r, err)
+		return err
+	}
+	setText(r, made)
+	r.Hash = content.Hash(r.Text)
+	if source.Kind() == document.HTML {
+		t.NoteUnmatched(made.Unmatched)
+	} else {
+		r.Title = made.Title
+	}
+	return nil
+}
+
+// FailText empties a record's text and what comes with that, and says why.
+func FailText(r *process.Record, why error) {
+	setText(r, document.Document{})
+	r.TextError = why.Error()
+}
+
+func setText(r *process.Record, d document.Document) {
+	r.Text, r.Hash, r.TextError = d.Text, "", ""
+	r.Description, r.Lang, r.Canonical = d.Description, d.Lang, d.Canonical
+	r.Author, r.Published, r.JSONLD = d.Author, d.Published, storable(d.JSONLD)
+}
+
+// maxJSONDepth is far beyond any real page's, and within that of every database's JSON.
+const maxJSONDepth = 100
+
+// storable respells a page's JSON, and leaves out what would make a whole record unreadable, to us or to SQL.
+func storable(objects []json.RawMessage) (kept []json.RawMessage) {
+	for _, object := range objects {
+		var value any
+		decoder := json.NewDecoder(bytes.NewReader(object))
+		decoder.UseNumber()
+		if decoder.Decode(&value) != nil || !isWithin(value, maxJSONDepth) {
+			continue
+		}
+		if respelt, err := json.Marshal(value); err == nil && !bytes.Contains(respelt, []byte(`\u0000`)) {
+			kept = append(kept, respelt)
+		}
+	}
+	return kept
+}
+
+func isWithin(value any, depth int) bool {
+	members, _ := value.([]any)
+	if object, ok := value.(map[string]any); ok {
+		members = slices.Collect(maps.Values(object))
+	}
+	return depth > 0 && !slices.ContainsFunc(members, func(member any) bool { return !isWithin(member, depth-1) })
+}
+
+// NoteUnmatched counts a page, whose text may have been made elsewhere, on which these selectors matched nothing.
+func (t *Text) NoteUnmatched(onPage []string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.hasRun {

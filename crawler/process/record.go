@@ -2,6 +2,7 @@ package process
 
 import (
 	"cmp"
+	"encoding/json"
 	"net/http"
 	"time"
 
@@ -75,7 +76,12 @@ type Record struct {
 	Description string `json:"description,omitempty"`
 	Lang        string `json:"lang,omitempty"`
 	Canonical   string `json:"canonical,omitempty"`
-	// TextError says why the page's text could not be made.
+	// Author and Published are from the page's own marks or its byline, or from a PDF's properties.
+	// Published is a day such as 2026-05-03, or a time in RFC 3339. JSONLD has each object of the page's JSON-LD.
+	Author    string            `json:"author,omitempty"`
+	Published string            `json:"published,omitempty"`
+	JSONLD    []json.RawMessage `json:"json_ld,omitempty"`
+	// TextError says why the text could not be made, as of a picture or a scanned PDF.
 	TextError string `json:"text_error,omitempty"`
 
 	NoIndex  bool `json:"noindex,omitempty"`
@@ -101,6 +107,8 @@ type Record struct {
 	Unlinked bool `json:"unlinked,omitempty"`
 	// Fields are what Page.Set and processors added.
 	Fields map[string]any `json:"fields,omitempty"`
+	// Rows have the fields of each match of a selector, such as each card in a list of products.
+	Rows []map[string]any `json:"rows,omitempty"`
 
 	// Time is when the request was made, and Seconds how long it took.
 	Time    time.Time `json:"time,omitzero"`
@@ -162,8 +170,9 @@ func (r *Record) Withhold(purpose robots.Purpose) {
 
 // SetContent copies from another record all that withholding takes away.
 func (r *Record) SetContent(from *Record) {
-	r.Title, r.Fields, r.File = from.Title, from.Fields, from.File
+	r.Title, r.Fields, r.Rows, r.File = from.Title, from.Fields, from.Rows, from.File
 	r.Text, r.Hash, r.TextError = from.Text, from.Hash, from.TextError
 	r.Description, r.Lang, r.Canonical = from.Description, from.Lang, from.Canonical
+	r.Author, r.Published, r.JSONLD = from.Author, from.Published, from.JSONLD
 	r.Header, r.Body, r.DOM = from.Header, from.Body, from.DOM
 }

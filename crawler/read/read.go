@@ -8,11 +8,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"path"
 	"strings"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/crawler/extract"
 	"github.com/mannerbot/mannerbot/fetch"
 	"github.com/mannerbot/mannerbot/internal/content"
 	"github.com/mannerbot/mannerbot/internal/document"
@@ -88,28 +88,32 @@ func (r *Reader) Read(ctx context.Context, url string) (crawler.Record, error) {
 type page struct {
 	*session
 	*reply
-	drawn    drawn
-	document document.Document
-	// unread is why there is no document. It counts only if the page is not withheld and leads nowhere else.
+	drawn drawn
+	made  crawler.Record
+	// unread is why there is no text. It counts only if the page is not withheld and leads nowhere else.
 	unread error
 }
 
 func (p *page) load(ctx context.Context, selectors *content.Selectors) error {
-	source := document.Source{URL: string(p.url), Header: p.header, Body: p.body}
-	if source.Kind() == document.HTML {
+	p.made = crawler.Record{
+		URL: string(p.url), Outcome: crawler.Fetched, Status: p.status, ContentType: p.MediaType, Bytes: len(p.body), Time: p.time,
+		Header: p.header, Body: p.body,
+	}
+	if (document.Source{Header: p.header, Body: p.body}).Kind() == document.HTML {
 		if err := p.render(ctx); err != nil {
 			return err
 		}
-		source.DOM = p.reply.Text
+		p.made.Title, p.made.DOM = p.Document.Title, p.reply.Text
 	}
-	p.document, p.unread = document.Read(ctx, source, content.Format(cmp.Or(p.Reader.Text, crawler.Markdown)), selectors)
+	text := extract.Text{Format: content.Format(cmp.Or(p.Reader.Text, crawler.Markdown)), Selectors: selectors}
+	p.unread = text.AddTo(ctx, &p.made)
 	switch {
 	case p.unread != nil:
-	case source.DOM != nil && inspect.NeedsScripts(source.DOM) && (!p.drawn.ran || p.drawn.incomplete != nil):
+	case p.made.DOM != nil && inspect.NeedsScripts(p.made.DOM) && (!p.drawn.ran || p.drawn.incomplete != nil):
 		p.unread = fmt.Errorf("%w, and %w", ErrNeedsScripts, cmp.Or(p.drawn.incomplete, errors.New("no browser ran them")))
-	case p.document.Text == "" && len(p.Content) > 0 && source.DOM != nil:
+	case p.made.Text == "" && len(p.Content) > 0 && p.made.DOM != nil:
 		p.unread = fmt.Errorf("%w in %s", ErrNoText, strings.Join(p.Content, ", "))
-	case p.document.Text == "":
+	case p.made.Text == "":
 		p.unread = ErrNoText
 	}
 	return ctx.Err()
@@ -117,7 +121,7 @@ func (p *page) load(ctx context.Context, selectors *content.Selectors) error {
 
 // leadsTo returns where a page with next to no text sends a browser, by a refresh or a script, or "".
 func (p *page) leadsTo() weburl.URL {
-	if p.Document == nil || len(p.document.Text) > maxStubText || p.agent.Directives(p.Tags).NoFollow {
+	if p.Document == nil || len(p.made.Text) > maxStubText || p.agent.Directives(p.Tags).NoFollow {
 		return ""
 	}
 	ref := p.Document.Refresh
@@ -136,14 +140,11 @@ func (p *page) record(ctx context.Context) (crawler.Record, error) {
 	if err != nil {
 		return crawler.Record{}, err
 	}
-	says, d := p.agent.Directives(p.Tags), p.document
-	record := crawler.Record{
-		URL: string(p.url), Outcome: crawler.Fetched, Status: http.StatusOK, ContentType: p.MediaType, Bytes: len(p.body), Time: p.time,
-		Rendered: p.drawn.ran, BlockedResources: p.drawn.blocked, NoIndex: says.NoIndex, NoFollow: says.NoFollow, Usage: usage,
-		Title: d.Title, Text: d.Text, Hash: content.Hash(d.Text), Description: d.Description, Lang: d.Lang, Canonical: d.Canonical,
-	}
-	if p.Document != nil {
-		record.Title = cmp.Or(d.Title, p.Document.Title)
+	record, says := p.made, p.agent.Directives(p.Tags)
+	record.NoIndex, record.NoFollow, record.Usage = says.NoIndex, says.NoFollow, usage
+	record.Rendered, record.BlockedResources = p.drawn.ran, p.drawn.blocked
+	if !record.Rendered {
+		record.DOM = nil
 	}
 	if p.drawn.incomplete != nil {
 		record.Reason = p.drawn.incomplete.Error()

@@ -58,10 +58,9 @@ func (r *Reader) newSession(url string) (*session, error) {
 
 // A reply is content, at the end of its redirects.
 type reply struct {
-	url    weburl.URL
-	time   time.Time
-	header http.Header
-	body   []byte
+	url  weburl.URL
+	time time.Time
+	response
 	scan.Reply
 }
 
@@ -74,7 +73,7 @@ func (s *session) get(ctx context.Context, url, from weburl.URL, limit int64) (*
 			return nil, err
 		case answer.status/100 == 2:
 			now := time.Now().UTC().Truncate(time.Millisecond)
-			return &reply{url, now, answer.header, answer.body, scan.ReadReply(answer.header, answer.body)}, nil
+			return &reply{url, now, answer, scan.ReadReply(answer.header, answer.body)}, nil
 		}
 		target, err := url.Location(answer.header)
 		if answer.status/100 != 3 || err != nil {

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/net/html"
+
 	"github.com/mannerbot/mannerbot/internal/content"
 	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/internal/scan"
@@ -24,6 +26,8 @@ type Source struct {
 	URL       string
 	Header    http.Header
 	Body, DOM []byte
+	// Tree, if not nil, gives a web page as its caller has parsed it.
+	Tree func() (*html.Node, error)
 }
 
 // A Document is a reply's text, with what the reply says of itself.
@@ -72,11 +76,10 @@ func (s Source) Kind() Kind {
 func Read(ctx context.Context, source Source, format content.Format, selectors *content.Selectors) (document Document, err error) {
 	switch kind := source.Kind(); kind {
 	case HTML:
-		page := source.DOM
-		if page == nil {
-			page, _ = scan.Page(source.Header, source.Body)
+		tree, err := source.Parse()
+		if err == nil {
+			document.Document, err = content.Extract(tree, source.URL, format, selectors)
 		}
-		document.Document, err = content.ExtractPage(page, source.URL, format, selectors)
 		return document, err
 	case PDF:
 		return readPDF(ctx, source, format)
@@ -84,6 +87,18 @@ func Read(ctx context.Context, source Source, format content.Format, selectors *
 		return readText(source, kind)
 	}
 	return document, fmt.Errorf("it is %s: %w", scan.MediaType(source.Header, source.Body), ErrNoReader)
+}
+
+// Parse returns the tree of a web page.
+func (s Source) Parse() (*html.Node, error) {
+	if s.Tree != nil {
+		return s.Tree()
+	}
+	page := s.DOM
+	if page == nil {
+		page, _ = scan.Page(s.Header, s.Body)
+	}
+	return scan.Parse(page)
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\f", "\n")
