@@ -2,18 +2,21 @@ package audit
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
 const adSenseBot = "Mediapartners-Google"
 
-func (a *auditor) adSense() *audience { return a.everyone(named(adSenseBot))[0] }
+func (a *auditor) adSense() *botSet { return a.botSetsOf(named(adSenseBot))[0] }
 
 func (a *auditor) checkAdPages() {
-	blocked, who := a.gather(), a.adSense()
-	for _, n := range a.nodes {
+	blocked, who := a.newGrouping(), a.adSense()
+	for _, n := range a.active {
 		if n.ads && who.access[n.id].Blocked {
 			blocked.add(cause{rule: who.rule(n)}, n, nil, who)
 		}
@@ -22,19 +25,19 @@ func (a *auditor) checkAdPages() {
 		a.report(g, "ads-page-blocked", lint.Error,
 			fmt.Sprintf("%s %s AdSense code, but %s keeps %s out, so it cannot match ads to the content.",
 				a.some(g.targets, "page"), agree(g.targets, "carries", "carry"), g.rule, adSenseBot),
-			"Remove the rule from the group for "+adSenseBot+", or the ads from the pages. Search is not affected either way.")
+			a.fixToOpen(g, "To let it in, which does not affect search", []string{g.rule.value()}))
 	}
 }
 
 // mayHideAds reports whether the URL may be a page with ad code that the crawl did not see.
 func (n *node) mayHideAds() bool {
-	return !n.ads && n.opaque() && !n.inSitemapTree() && n.kind() != Sitemap && (n.kind() == Page || !n.loaded)
+	return !n.ads && n.mayHideLinks() && !n.inSitemapTree() && n.kind() != Sitemap && (n.kind() == Page || !n.loaded)
 }
 
 func (a *auditor) checkUnreadAdPages() {
-	closed, who := a.gather(), a.adSense()
+	closed, who := a.newGrouping(), a.adSense()
 	level, others := lint.Note, "No page that was read does."
-	for _, n := range a.nodes {
+	for _, n := range a.active {
 		if n.ads {
 			level, others = lint.Warning, "Other pages do."
 		}
@@ -43,28 +46,35 @@ func (a *auditor) checkUnreadAdPages() {
 		}
 	}
 	for _, g := range closed.all() {
-		fix := "If ads are shown there, remove the rule from the group for " + adSenseBot + ". "
+		fix := lookYourself + " "
 		if command := a.commandToRead(g.targets); command != "" {
-			fix += "To find out, on a site of your own, run:\n" + command
-		} else {
-			fix += lookYourself
+			fix = "To find out, on a site of your own, run `" + command + "`. "
 		}
+		fix += a.fixToOpen(g, "If ads are shown there", []string{g.rule.value()})
 		a.report(g, "ads-not-inspected", level, fmt.Sprintf("%s closes %s to %s, and the audit could not read whether %s AdSense code. %s",
 			g.rule, a.some(g.targets, "page"), adSenseBot, agree(g.targets, "it carries", "they carry"), others), fix)
 	}
 }
 
 func (a *auditor) checkAdsFile() {
-	sells := map[*origin]bool{}
-	for _, n := range a.nodes {
-		sells[n.origin] = sells[n.origin] || n.ads || n.origin.adsFile
+	hasAds := map[*origin]bool{}
+	for _, n := range a.active {
+		hasAds[n.origin] = hasAds[n.origin] || n.ads
 	}
 	for _, o := range a.origins {
-		if !sells[o] {
+		if !hasAds[o] && !o.adsFile {
 			continue
 		}
-		blocked := a.gather()
-		for _, who := range a.everyone(named("Googlebot", adSenseBot, "*")) {
+		if httpstatus.IsGone(o.adsStatus) && hasAds[o] && !a.isBelowRoot() {
+			a.reportAt(rule{}, lint.Finding{
+				ID: "ads-txt-missing", Level: lint.Note, URLs: []string{o.name + stored.AdsPath},
+				Message: fmt.Sprintf("Pages carry AdSense code, but %s answers %s, so some buyers will not bid for the ads.",
+					a.shorten(o.name+stored.AdsPath), statusText(o.adsStatus)),
+				Fix: "Serve the line that AdSense shows under Sites as /ads.txt, at the root of the domain.",
+			})
+		}
+		blocked := a.newGrouping()
+		for _, who := range a.botSetsOf(named("Googlebot", adSenseBot, "*")) {
 			if f := who.files[o.index]; f != nil {
 				if verdict := f.rules(who.agents[0]).Check(stored.AdsPath); !verdict.Allowed {
 					blocked.add(cause{rule: rule{f, verdict.Line}}, nil, nil, who)
@@ -72,15 +82,37 @@ func (a *auditor) checkAdsFile() {
 			}
 		}
 		for _, g := range blocked.all() {
-			fix := "Add to that group:\nAllow: " + stored.AdsPath
-			if g.rule.value() == "/ads" {
-				fix = "Narrow the rule to \"Disallow: /ads/\", or add to its group:\nAllow: " + stored.AdsPath
-			}
+			fix := a.fixForAdsFile(g)
 			a.reportAt(g.rule, lint.Finding{
 				ID: "ads-txt-blocked", Level: lint.Error, URLs: []string{o.name + stored.AdsPath}, Agents: g.agents, Fix: fix,
 				Message: upperFirst(fmt.Sprintf("%s closes %s to %s, so ad buyers cannot confirm who may sell this site's ads.", g.rule,
 					stored.AdsPath, g.bots())),
 			})
 		}
+	}
+}
+
+func (a *auditor) fixForAdsFile(g *group) string {
+	if slices.Contains(g.agents, "*") {
+		// The rule is in the group for all other bots, and any of them may be an ad buyer's.
+		return fmt.Sprintf("Add below line %d:\nAllow: %s%s", g.rule.line, stored.AdsPath,
+			strings.Repeat("*", max(0, len(g.rule.value())-len(stored.AdsPath))))
+	}
+	return a.fixToOpen(g, "To open it", []string{stored.AdsPath})
+}
+
+// rankAdsFile moves a closed /ads.txt behind the findings that say that pages are closed, if one rule does both.
+// Mending those mends it too, and mending it alone brings no ad back.
+func rankAdsFile(findings []Finding) {
+	closesPages := []string{"ads-page-blocked", "ads-not-inspected", "blocks-ads-crawler", "blocks-everything"}
+	for i := len(findings) - 1; i >= 0; i-- {
+		file, last := findings[i], i
+		for j := i + 1; file.ID == "ads-txt-blocked" && j < len(findings); j++ {
+			if f := findings[j]; f.File == file.File && f.Line == file.Line && slices.Contains(closesPages, f.ID) {
+				last = j
+			}
+		}
+		copy(findings[i:], findings[i+1:last+1])
+		findings[last] = file
 	}
 }

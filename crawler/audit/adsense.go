@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,7 +11,7 @@ import (
 	"github.com/mannerbot/mannerbot/internal/robotstxt"
 )
 
-const lookYourself = `No audit can read them: look for "adsbygoogle" in their source.`
+const lookYourself = `The audit does not read them: look for "adsbygoogle" in their source.`
 
 // adPages sorts the site's pages by what AdSense's answer needs.
 type adPages struct {
@@ -18,11 +19,13 @@ type adPages struct {
 	blocked, hidden []id
 	// ruleless have no robots.txt that could be read, and refused were denied to the bot's name. Both carry ads, or were not read.
 	ruleless, refused []id
-	ads, read, unread int
+	// open counts those with ads that robots.txt allows, and first is one of them.
+	ads, open, read, unread int
+	first                   *node
 }
 
-func (a *auditor) sortAdPages(who *audience) (p adPages) {
-	for _, n := range a.nodes {
+func (a *auditor) sortAdPages(who *botSet) (p adPages) {
+	for _, n := range a.active {
 		access := who.access[n.id]
 		switch {
 		case n.mayHideAds():
@@ -33,7 +36,13 @@ func (a *auditor) sortAdPages(who *audience) (p adPages) {
 		if n.ads {
 			p.ads++
 		}
+		if n.ads && access.Allowed {
+			p.open, p.first = p.open+1, cmp.Or(p.first, n)
+		}
 		switch {
+		case access.Refused && n.fetched() && n.kind() == Page:
+			// The audit asks for only a few pages under each name, so a refusal of any counts.
+			p.refused = append(p.refused, n.id)
 		case !n.ads && !n.mayHideAds():
 		case access.Blocked && n.ads:
 			p.blocked = append(p.blocked, n.id)
@@ -57,9 +66,16 @@ func (a *auditor) answerForAdSense() {
 		if r := who.commonestRule(a.nodes, pages); r.file != nil {
 			evidence.File, evidence.Line = r.file.index, r.line
 		}
+		if word == "unknown" && p.open > 0 {
+			reason = fmt.Sprintf("robots.txt allows %s the %s with ad code that the audit read. %s",
+				adSenseBot, counted(p.open, "page"), upperFirst(reason))
+		} else if word == "unknown" && p.ads == 0 && p.read > 0 && a.plain == 0 && !a.sawNothing {
+			reason = fmt.Sprintf("There is no AdSense code on the %s read. %s", counted(p.read, "page"), upperFirst(reason))
+		}
 		a.result.AdSense = AdSense{word, upperFirst(reason), evidence}
 	}
 	withAds, shortfall, disallow := "the "+counted(p.ads, "page")+" with ad code", a.shortfall(), who.firstDisallow()
+	asked, served, _ := a.countAnswers(adSenseBot)
 	switch {
 	case p.blocked != nil:
 		if len(p.blocked) < p.ads {
@@ -79,13 +95,13 @@ func (a *auditor) answerForAdSense() {
 	case p.ruleless != nil:
 		answer("unknown", p.ruleless, a.command(a.seeds, nil),
 			fmt.Sprintf("The robots.txt for %s could not be read.", a.some(p.ruleless, "page")))
-	case p.refused != nil:
-		answer("unknown", p.refused, "", fmt.Sprintf("robots.txt allows it, but the server refused the name %s on %s. "+
+	case p.refused != nil && (p.ads > 0 || p.unread > 0):
+		answer("unknown", p.refused, "", fmt.Sprintf("The server refused the name %s on %s. "+
 			"The access log shows whether the real bot gets in.", adSenseBot, a.some(p.refused, "page")))
 	case a.plain > 0:
 		answer("unknown", nil, a.command(a.seeds, nil), "The crawl did not look for ad code.")
-	case p.read == 0 && p.unread == 0:
-		answer("unknown", nil, "", "No page was read.")
+	case p.read == 0 && p.unread == 0 || p.read > 0 && a.sawNothing:
+		answer("unknown", nil, "", "No page of the site was read.")
 	case p.read == 0:
 		answer("unknown", nil, a.commandToRead(a.unreadPages()), "No page was read.")
 	case shortfall != "" && disallow.file != nil:
@@ -95,9 +111,27 @@ func (a *auditor) answerForAdSense() {
 	case p.ads == 0:
 		reason := "There is no AdSense code on the " + counted(p.read, "page") + " read."
 		a.result.AdSense = AdSense{Answer: "no ads", Reason: reason + a.caveat(p)}
+	case asked > 0 && served == 0 && a.folder == nil:
+		answer("unknown", nil, "", fmt.Sprintf("The server served none of the %s under that name. "+
+			"The access log shows whether the real bot gets in.", counted(asked, "request")))
 	default:
-		a.result.AdSense = AdSense{Answer: "yes", Reason: adSenseBot + " may fetch " + withAds + "." + a.caveat(p)}
+		basis, evidence := a.basisOfYes(p.first, asked, served)
+		a.result.AdSense = AdSense{"yes", "robots.txt allows " + adSenseBot + " " + withAds + ". " + basis + a.caveat(p), evidence}
 	}
+}
+
+// basisOfYes says whether the server, too, lets AdSense's crawler in.
+func (a *auditor) basisOfYes(adPage *node, asked, served int) (string, *Evidence) {
+	if asked > 0 && a.folder == nil {
+		return fmt.Sprintf("The server served %d of %s under that name.", served, counted(asked, "request")), nil
+	}
+	seeds, agents := a.seeds, []string{adSenseBot}
+	if !slices.Contains(seeds, string(adPage.url)) {
+		// Every agent asks for a seed.
+		seeds = append(slices.Clip(seeds[:min(len(seeds), maxShown)]), string(adPage.url))
+	}
+	return "The server was not asked under that name, and a firewall may still refuse it.",
+		&Evidence{File: -1, Command: a.command(seeds, agents)}
 }
 
 func (a *auditor) caveat(p adPages) (text string) {
@@ -112,7 +146,7 @@ func (a *auditor) caveat(p adPages) (text string) {
 }
 
 func (a *auditor) unreadPages() (pages []id) {
-	for _, n := range a.nodes {
+	for _, n := range a.active {
 		if n.mayHideAds() {
 			pages = append(pages, n.id)
 		}
@@ -157,7 +191,7 @@ func (c *class) commonestRule(nodes []*node, pages []id) rule {
 }
 
 // rulesThat starts a sentence with the rules that close these pages, and their verb.
-func (a *auditor) rulesThat(who *audience, pages []id, one, several string) string {
+func (a *auditor) rulesThat(who *botSet, pages []id, one, several string) string {
 	rules := who.closingRules(a.nodes, pages)
 	return firstOf(len(rules), "line", func(i int) string { return rules[i].String() }) + " " + agree(rules, one, several)
 }
@@ -167,10 +201,10 @@ func (a *auditor) commandToRead(pages []id) string {
 	var agents, seeds, flags []string
 	for _, i := range pages {
 		switch n := a.nodes[i]; {
-		case n.hollow() && !n.rendered:
+		case n.needsRendering() && !n.rendered:
 			flags = []string{"--render", "auto"}
 		case n.outcome == "" || n.outcome == crawler.Blocked:
-			agent := a.opener(n)
+			agent := a.agentToRead(n)
 			if agent == "" {
 				continue
 			}
@@ -185,7 +219,7 @@ func (a *auditor) commandToRead(pages []id) string {
 	if agents == nil && seeds == nil && flags == nil {
 		return ""
 	}
-	return a.command(slices.Concat(a.seeds, seeds), agents, flags...)
+	return a.command(slices.Concat(a.seeds[:min(len(a.seeds), maxShown)], seeds), agents, flags...)
 }
 
 // mayFetch reports whether the live robots.txt opens a URL to one of the crawl's own agents.
@@ -199,10 +233,10 @@ func (a *auditor) mayFetch(n *node) bool {
 // command returns the command line of an audit as the crawl's own agents and some more.
 func (a *auditor) command(seeds, moreAgents []string, flags ...string) string {
 	words := []string{"mannerbot", "audit"}
-	for _, seed := range seeds {
+	for _, seed := range seeds[:min(len(seeds), 2*maxShown)] {
 		words = append(words, shellWord(seed))
 	}
-	for _, agent := range slices.Concat(a.settings.Agents, moreAgents) {
+	for _, agent := range slices.Compact(slices.Concat(a.settings.Agents, moreAgents)) {
 		words = append(words, "--agent", shellWord(agent))
 	}
 	return strings.Join(append(words, flags...), " ")

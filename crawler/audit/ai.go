@@ -26,8 +26,8 @@ func (a *auditor) answerForAI() {
 }
 
 // pagesFor adds to the site's pages those that are closed to the bots and failed for another agent, such as one behind a login.
-func (a *auditor) pagesFor(who *audience) (pages []id) {
-	for _, n := range a.nodes {
+func (a *auditor) pagesFor(who *botSet) (pages []id) {
+	for _, n := range a.active {
 		if n.kind() == Page || n.kind() == Failure && !n.gone() && !n.loaded && who.access[n.id].Blocked {
 			pages = append(pages, n.id)
 		}
@@ -36,9 +36,9 @@ func (a *auditor) pagesFor(who *audience) (pages []id) {
 }
 
 func (a *auditor) describeAIBot(bot robots.Agent) AIBot {
-	who := a.everyone(named(bot.Name))[0]
+	who := a.botSetsOf(named(bot.Name))[0]
 	pages := a.pagesFor(who)
-	row := AIBot{Agent: bot, File: -1, Statuses: a.statuses[bot.Name], Signals: a.signals(bot, who, pages)}
+	row := AIBot{Agent: bot, File: -1, Signals: a.signals(bot, who, pages)}
 	for _, i := range pages {
 		switch access := who.access[i]; {
 		case access.Allowed:
@@ -57,19 +57,30 @@ func (a *auditor) describeAIBot(bot robots.Agent) AIBot {
 	if r := who.commonestRule(a.nodes, pages); r.file != nil {
 		row.File, row.Line = r.file.index, r.line
 	}
-	for status, count := range row.Statuses {
-		row.Asked += count
-		if httpstatus.IsRefusal(status) {
-			row.Refused += count
-		} else if status != 0 && status < http.StatusBadRequest {
-			row.Served += count
-		}
+	row.OnlyAdminClosed = row.Closed > 0 && row.Open > 0 &&
+		every(pages, func(i id) bool { return who.access[i].Allowed || a.nodes[i].isAdmin() || a.nodes[i].isLogin() })
+	if a.folder == nil {
+		row.Statuses = a.statuses[bot.Name]
+		row.Asked, row.Served, row.Refused = a.countAnswers(bot.Name)
 	}
 	return row
 }
 
+// countAnswers sums up how the server answered the requests under an agent's name.
+func (s *site) countAnswers(agent string) (asked, served, refused int) {
+	for status, count := range s.statuses[agent] {
+		asked += count
+		if httpstatus.IsRefusal(status) {
+			refused += count
+		} else if status != 0 && status < http.StatusBadRequest {
+			served += count
+		}
+	}
+	return asked, served, refused
+}
+
 // signals counts what the site says about the use of the pages that are open to a bot.
-func (a *auditor) signals(bot robots.Agent, who *audience, pages []id) (signals []Signal) {
+func (a *auditor) signals(bot robots.Agent, who *botSet, pages []id) (signals []Signal) {
 	counts, rules := map[string]int{}, map[*origin]*robots.Rules{}
 	for _, i := range pages {
 		n := a.nodes[i]

@@ -1,22 +1,20 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
-	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 
-	"golang.org/x/net/publicsuffix"
-
+	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
 func (a *auditor) checkCanonicals() {
-	faults := a.gather()
-	for _, who := range a.welcome(searchesWeb) {
-		for _, n := range a.nodes {
+	faults := a.newGrouping()
+	for _, who := range a.admitted(searchesWeb) {
+		for _, n := range a.active {
 			if access := who.access[n.id]; n.canonical == nil || n.canonical.end() == n || !access.Allowed || access.NoIndex {
 				continue
 			}
@@ -42,10 +40,10 @@ func (a *auditor) checkCanonicals() {
 
 // checkDeclarations judges how pages write their canonical URL. Pages that go wrong in one way share a template, and so a finding.
 func (a *auditor) checkDeclarations() {
-	notWeb, hidden, conflicting := a.gather(), a.gather(), a.gather()
-	for _, n := range a.nodes {
+	notWeb, hidden, conflicting := a.newGrouping(), a.newGrouping(), a.newGrouping()
+	for _, n := range a.active {
 		switch canonical := n.canonicalURL(); {
-		case n.details == nil:
+		case n.details == nil || n.redirects():
 		case n.details.BadCanonical != "":
 			notWeb.add(cause{}, n, nil, nil)
 		case isUnpublished(canonical, n.url):
@@ -55,7 +53,8 @@ func (a *auditor) checkDeclarations() {
 		}
 	}
 	report := func(g *group, problem, fix string) {
-		a.report(g, "bad-canonical", lint.Warning, fmt.Sprintf("The canonical URL of %s %s.", a.some(g.targets, "page"), problem), fix)
+		a.report(g, "bad-canonical", lint.Warning, fmt.Sprintf("The canonical URL of %s %s.", a.some(g.targets, "page"), problem),
+			fix).Cause = cmp.Or(g.detail, fix)
 	}
 	for _, g := range notWeb.all() {
 		first := a.nodes[g.targets[0]]
@@ -75,45 +74,32 @@ func (a *auditor) checkDeclarations() {
 	}
 }
 
-var (
-	stagingLabel = regexp.MustCompile(
-		`(^|[.-])(staging|stage|stg|dev|develop|development|test|testing|uat|qa|preview|preprod|sandbox|local)\d*[.-]`)
-	localSuffix = regexp.MustCompile(`\.(localhost|local|localdomain|internal|lan|test|invalid|home\.arpa|ddev\.site|lndo\.site)$`)
-)
-
-// isUnpublished reports whether a page's canonical URL is on a local or staging host other than the page's own.
-func isUnpublished(canonical, page weburl.URL) bool {
-	_, authority, _ := strings.Cut(canonical.Origin(), "://")
-	if strings.HasSuffix(page.Origin(), "://"+authority) {
-		return false
-	}
-	host := canonical.Host()
-	if address, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
-		return address.IsPrivate() || !address.IsGlobalUnicast()
-	}
-	if !strings.Contains(host, ".") || localSuffix.MatchString(host) && weburl.Domain(host) != weburl.Domain(page.Host()) {
-		return true
-	}
-	// A registered name such as dev.to says nothing. One that a hosting service hands out, as in shop-staging.herokuapp.com, does.
-	suffix, isRegistry := publicsuffix.PublicSuffix(host)
-	if isRegistry {
-		suffix = weburl.Domain(host)
-	}
-	return stagingLabel.MatchString(strings.TrimSuffix(host, suffix))
-}
-
 // fewestAlike is how many pages it takes to show the fault of a template.
 const fewestAlike = 5
 
-func (a *auditor) checkHomeAsCanonical() {
+// homePages returns where the root of each origin leads.
+func (s *site) homePages() map[weburl.URL]bool {
 	homes := map[weburl.URL]bool{}
-	for _, o := range a.origins {
-		if root := a.find(o.name + "/"); root != nil {
+	for _, o := range s.origins {
+		if root := s.rootOf(o); root != nil {
 			homes[root.end().url] = true
 		}
 	}
-	naming := a.gather()
-	for _, n := range a.nodes {
+	return homes
+}
+
+// rootOf returns nil if the crawl has not come across the origin's root.
+func (s *site) rootOf(o *origin) *node {
+	if s.folder != nil {
+		return s.nodes[0]
+	}
+	return s.find(o.name + "/")
+}
+
+func (a *auditor) checkHomeAsCanonical() {
+	homes := a.homePages()
+	naming := a.newGrouping()
+	for _, n := range a.active {
 		canonical := n.canonicalURL()
 		namesHome := homes[canonical] || canonical.Path() == "/"
 		if !n.inspected() || homes[n.url] || !namesHome || n.saysNoindex() || isUnpublished(canonical, n.url) {
@@ -133,20 +119,37 @@ func (a *auditor) checkHomeAsCanonical() {
 			a.report(g, "bad-canonical", lint.Warning,
 				fmt.Sprintf("%s differ in content, but all name the home page, %s, as canonical, so search engines may drop them.",
 					a.some(g.targets, "page"), g.detail),
-				"Have the template write each page's own URL.")
+				"Have the template write each page's own URL.").Cause = g.detail
 		}
 	}
 }
 
 func (a *auditor) checkCanonicalRedirects() {
-	moved := a.gather()
-	for _, n := range a.nodes {
-		if n.canonical != nil && n.canonical.redirects() && !n.canonical.end().gone() {
+	moved := a.newGrouping()
+	for _, n := range a.active {
+		if n.canonical != nil && n.canonical.redirects() && !n.canonical.end().gone() && !a.isAssumedRedirect(n.canonical) {
 			moved.add(cause{}, n.canonical, n, nil)
 		}
 	}
 	for _, g := range moved.all() {
 		a.report(g, "canonical-redirects", lint.Note, fmt.Sprintf("The canonical link of %s leads to %s, which %s.",
 			a.some(g.sources, "page"), a.some(g.targets, "URL"), agree(g.targets, "redirects", "redirect")), "Name the final URL.")
+	}
+}
+
+func (a *auditor) checkIgnoredCanonicals() {
+	ignored := a.newGrouping()
+	for _, n := range a.active {
+		if n.inspected() && n.details.IgnoredCanonical != "" {
+			ignored.add(cause{detail: n.details.IgnoredCanonical}, n, nil, nil)
+		}
+	}
+	for _, g := range ignored.all() {
+		why, fix := "has the attribute "+g.detail, "Take the attribute away. Name other versions of a page with rel=alternate."
+		if g.detail == stored.OutsideHead {
+			why, fix = "stands outside <head>", "Move it into <head>, above any text or element such as <img> or <div>, which ends the head."
+		}
+		a.report(g, "ignored-canonical", lint.Warning,
+			fmt.Sprintf("The canonical link of %s %s, so Google ignores it.", a.some(g.targets, "page"), why), fix).Cause = g.detail
 	}
 }

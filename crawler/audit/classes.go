@@ -16,10 +16,10 @@ type class struct {
 	files  []*file
 	says   []robots.Directives
 	access []Access
-	// shutOut is set if a group that names these bots leaves them no page, which its author plainly meant.
-	shutOut bool
-	// cuts gives, for each unreachable page, the last URL on the way there that the bots can find.
-	cuts map[id]*node
+	// banned is set if a group that names these bots leaves them no page, which its author plainly meant.
+	banned bool
+	// barriers gives, for each unreachable page, the last URL on the way there that the bots can find.
+	barriers map[id]*node
 	// unsure is set if some pages seem unreachable, but an uninspected one might link to them.
 	unsure bool
 }
@@ -47,13 +47,14 @@ func (a *auditor) judge() {
 			a.findUnreachable(c)
 		}
 	}
+	a.google = a.botSetsOf(named("Googlebot"))[0]
 }
 
 // classify returns a new class for a bot, and a key that is equal for bots that belong together.
 func (a *auditor) classify(bot robots.Agent) (*class, string) {
 	c := &class{}
 	var key strings.Builder
-	fmt.Fprintln(&key, bot.Dialect == robots.Google, followsLinks(bot))
+	fmt.Fprintln(&key, bot.Dialect == robots.Google, followsLinks(bot), stopsAtFetchLimit(bot))
 	if a.wasRefused(bot.Name) {
 		fmt.Fprintln(&key, bot.Name)
 	}
@@ -87,10 +88,10 @@ func (a *auditor) judgeURLs(c *class) {
 		}
 		access.Changed = n.origin.draft != nil && access.Allowed != a.liveAllows(bot, n)
 		access.Refused = access.Allowed && n.refuses(bot.Name)
-		anyOpen = anyOpen || access.Allowed && n.kind() == Page
+		anyOpen = anyOpen || access.Allowed && n.kind() == Page && !n.stale
 	}
 	home := c.files[a.home.index]
-	c.shutOut = !anyOpen && home != nil && home.rules(bot).Check("/").Group() != "*"
+	c.banned = !anyOpen && home != nil && home.rules(bot).Check("/").Group() != "*"
 }
 
 func (a *auditor) liveAllows(bot robots.Agent, n *node) bool {
@@ -112,16 +113,16 @@ func (a *auditor) rank(name string) int {
 	return slices.IndexFunc(a.bots, func(bot robots.Agent) bool { return strings.EqualFold(bot.Name, name) })
 }
 
-// An audience is those bots of a class that a check is about.
-type audience struct {
+// A botSet is those bots of a class that a check is about.
+type botSet struct {
 	*class
 	names []string
 }
 
-// everyone returns the wanted bots by class.
-func (a *auditor) everyone(wanted func(robots.Agent) bool) (all []*audience) {
+// botSetsOf returns the wanted bots by class.
+func (a *auditor) botSetsOf(wanted func(robots.Agent) bool) (all []*botSet) {
 	for _, c := range a.classes {
-		who := &audience{class: c}
+		who := &botSet{class: c}
 		for _, bot := range c.agents {
 			if wanted(bot) {
 				who.names = append(who.names, bot.Name)
@@ -134,10 +135,10 @@ func (a *auditor) everyone(wanted func(robots.Agent) bool) (all []*audience) {
 	return all
 }
 
-// welcome leaves out the bots that are shut out by name, unless a site can hardly do without them.
-func (a *auditor) welcome(wanted func(robots.Agent) bool) []*audience {
-	return slices.DeleteFunc(a.everyone(wanted), func(who *audience) bool {
-		return who.shutOut && !slices.Contains(who.names, "Googlebot") && !slices.Contains(who.names, "Bingbot")
+// admitted leaves out the bots that are shut out by name, unless a site can hardly do without them.
+func (a *auditor) admitted(wanted func(robots.Agent) bool) []*botSet {
+	return slices.DeleteFunc(a.botSetsOf(wanted), func(who *botSet) bool {
+		return who.banned && !slices.Contains(who.names, "Googlebot") && !slices.Contains(who.names, "Bingbot")
 	})
 }
 
@@ -147,7 +148,8 @@ func named(names ...string) func(robots.Agent) bool {
 
 var (
 	// Closing a page to one of these is no statement about web search.
-	isSpecialist = named("Googlebot-Image", "Googlebot-Video", "Googlebot-News", "GoogleOther", "Storebot-Google", "YandexMobileBot")
+	isSpecialist      = named("Googlebot-Image", "Googlebot-Video", "Googlebot-News", "GoogleOther", "Storebot-Google", "YandexMobileBot")
+	stopsAtFetchLimit = named("Googlebot", "Googlebot-Desktop")
 	// These run a page's scripts and apply its styles.
 	renders = named("Googlebot", "Googlebot-Desktop", "Bingbot", "Applebot", "YandexBot")
 )

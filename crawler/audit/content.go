@@ -19,7 +19,7 @@ func (n *node) saysNotFound() bool {
 
 // isErrorPage reports whether a page has the content that the site sends with a 404. Some sites send their home page then.
 func (a *auditor) isErrorPage(n *node) bool {
-	if !n.inspected() || n.hollow() || !a.errorPages[n.details.Content] {
+	if !n.inspected() || n.needsRendering() || !a.errorPages[n.details.Content] {
 		return false
 	}
 	root := a.find(n.origin.name + "/")
@@ -28,8 +28,8 @@ func (a *auditor) isErrorPage(n *node) bool {
 
 func (a *auditor) checkSoft404s() {
 	report := func(wanted func(*node) bool, level lint.Level, evidence string) {
-		soft := a.gather()
-		for _, page := range a.nodes {
+		soft := a.newGrouping()
+		for _, page := range a.active {
 			for _, i := range slices.Concat(page.links, page.nofollow) {
 				if end := a.nodes[i].end(); wanted(end) {
 					soft.add(cause{}, end, page, nil)
@@ -42,10 +42,10 @@ func (a *auditor) checkSoft404s() {
 				"Answer 404 or 410 for a page that is not there, and correct the links and sitemaps that name it.")
 		}
 	}
-	if slices.ContainsFunc(a.nodes, (*node).saysNotFound) {
+	if slices.ContainsFunc(a.active, (*node).saysNotFound) {
 		report((*node).saysNotFound, lint.Warning, `the title or heading of a "not found" page and little else`)
 	}
-	if alike := func(n *node) bool { return !n.saysNotFound() && a.isErrorPage(n) }; slices.ContainsFunc(a.nodes, alike) {
+	if alike := func(n *node) bool { return !n.saysNotFound() && a.isErrorPage(n) }; slices.ContainsFunc(a.active, alike) {
 		report(alike, lint.Note, "the same content as the site's 404 page")
 	}
 }
@@ -56,22 +56,22 @@ func runsNoScripts(bot robots.Agent) bool {
 }
 
 func (a *auditor) checkShells() {
-	empty, thin := a.gather(), a.gather()
-	audiences := a.everyone(runsNoScripts)
-	for _, n := range a.nodes {
+	empty, thin := a.newGrouping(), a.newGrouping()
+	botSets := a.botSetsOf(runsNoScripts)
+	for _, n := range a.active {
 		if !n.inspected() || n.saysNoindex() {
 			continue
 		}
-		var kind *gathering
+		var kind *grouping
 		switch added := n.details.RenderedWords - n.details.RawWords; {
-		case n.hollow(), n.details.Shell && (added > 0 || len(n.links) > 0):
+		case n.needsRendering(), n.details.Shell && (added > 0 || len(n.links) > 0):
 			kind = empty
 		case added >= fewestWords && added >= n.details.RawWords:
 			kind = thin
 		default:
 			continue
 		}
-		for _, who := range audiences {
+		for _, who := range botSets {
 			if who.access[n.id].Allowed {
 				kind.add(cause{}, n, nil, who)
 			}
@@ -85,7 +85,7 @@ func (a *auditor) checkShells() {
 		}
 		a.report(g, "empty-without-scripts", level, fmt.Sprintf("%s %s %s until scripts run. Bots that run none, AI crawlers among them, "+
 			"see no more than that: %s.%s", a.some(g.targets, "page"), agree(g.targets, "has", "have"), state, g.bots(), loss),
-			"Put the text and links into the HTML that the server sends, by rendering on the server or when the site is built.")
+			"Put the text and links into the HTML that the server sends, by rendering on the server or when the site is built.").Cause = state
 	}
 	for _, g := range empty.all() {
 		report(g, lint.Warning, "almost no text or links")
@@ -97,10 +97,9 @@ func (a *auditor) checkShells() {
 
 // indexable returns the pages that Googlebot may index, less those whose real content is unknown or is an error page.
 func (a *auditor) indexable() (pages []*node) {
-	who := a.everyone(named("Googlebot"))[0]
-	for _, n := range a.nodes {
-		hasContent := n.inspected() && !n.hollow() && !n.saysNotFound() && !a.isErrorPage(n)
-		if access := who.access[n.id]; hasContent && access.Allowed && !access.NoIndex {
+	for _, n := range a.active {
+		hasContent := n.inspected() && !n.needsRendering() && !n.saysNotFound() && !a.isErrorPage(n)
+		if access := a.google.access[n.id]; hasContent && access.Allowed && !access.NoIndex {
 			pages = append(pages, n)
 		}
 	}
@@ -149,7 +148,7 @@ func (a *auditor) checkTitles() {
 		case len(alike) > 1:
 			a.report(g, "duplicate-title", lint.Note,
 				fmt.Sprintf(`%s have the same title, "%s".`, a.some(g.targets, "page"), alike[0].title),
-				"Give each page a title of its own, or name one of them as canonical if they are one page.")
+				"Give each page a title of its own, or name one of them as canonical if they are one page.").Cause = alike[0].title
 		}
 	}
 }

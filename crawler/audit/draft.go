@@ -11,11 +11,11 @@ func (a *auditor) compareDraft() {
 	if a.home.draft == nil {
 		return
 	}
-	gains, losses, unseen := a.gather(), a.gather(), a.gather()
+	gains, losses, unseen := a.newGrouping(), a.newGrouping(), a.newGrouping()
 	// Bots share a finding only if exactly the same pages change for them.
-	gatherAlike := func(g *gathering, who *audience, changed func(*node) bool) {
+	gatherAlike := func(g *grouping, who *botSet, changed func(*node) bool) {
 		var pages []id
-		for _, n := range a.nodes {
+		for _, n := range a.active {
 			if who.access[n.id].Changed && n.kind() == Page && changed(n) {
 				pages = append(pages, n.id)
 			}
@@ -26,7 +26,7 @@ func (a *auditor) compareDraft() {
 			g.byCause[c].targets = pages
 		}
 	}
-	for _, who := range a.everyone(anyBot) {
+	for _, who := range a.botSetsOf(anyBot) {
 		gatherAlike(gains, who, func(n *node) bool { return who.access[n.id].Allowed })
 		gatherAlike(losses, who, func(n *node) bool { return who.access[n.id].Blocked })
 		gatherAlike(unseen, who, func(n *node) bool { return who.access[n.id].Allowed && !n.fetched() })

@@ -19,6 +19,9 @@ func (s *site) readQueues(ctx context.Context, store frontier.Store) error {
 			return err
 		}
 		s.queues[queue.Host.Name] = queue.Entries
+		if queue.Host.Parked {
+			s.parked = append(s.parked, queue)
+		}
 	}
 	return nil
 }
@@ -37,6 +40,7 @@ func (s *site) countQueued() (queued int) {
 	for _, o := range s.origins {
 		isOwn[s.queueOf(weburl.URL(o.name+"/"))] = true
 	}
+	s.parked = slices.DeleteFunc(s.parked, func(queue frontier.Queue) bool { return !isOwn[queue.Host.Name] })
 	for host, entries := range s.queues {
 		if isOwn[host] || !s.settings.Assets && !s.settings.CheckExternal {
 			queued += entries
@@ -47,7 +51,7 @@ func (s *site) countQueued() (queued int) {
 
 // isNarrowed reports whether the crawl was kept to a part of the site, and knows nothing of the URLs outside it.
 func (s *site) isNarrowed() bool {
-	return s.settings.Include != nil || s.settings.Exclude != nil || s.settings.Scope == string(crawler.ScopePath)
+	return s.settings.Include != nil || s.settings.Exclude != nil || s.settings.Scope == string(crawler.ScopePath) && s.folder == nil
 }
 
 // isWhole reports whether the graph holds every link of every page that was read, and the crawl is over.
@@ -63,7 +67,7 @@ func (s *site) shortfall() string {
 		return "The crawl was cut short"
 	case s.isNarrowed():
 		return "The crawl was kept to a part of the site"
-	case s.settings.MaxDepth != 0 && slices.ContainsFunc(s.nodes, isUnvisited):
+	case s.settings.MaxDepth != 0 && slices.ContainsFunc(s.active, isUnvisited):
 		return "The crawl had a depth limit"
 	}
 	return ""

@@ -116,13 +116,14 @@ func (s *site) readFiles(ctx context.Context, store frontier.Store, draft []byte
 		s.putDraft(audited, draft)
 	}
 	for _, o := range audited {
-		s.enlist(o)
+		s.putInForce(o)
 	}
 	for _, o := range s.origins {
 		if err := read(o); err != nil {
 			return err
 		}
 	}
+	s.findActive()
 	return s.readForeignFiles(ctx, store)
 }
 
@@ -132,6 +133,9 @@ func (s *site) readOrigin(ctx context.Context, store frontier.Store, o *origin, 
 		note, err := stored.ReadRobots(ctx, store, agent, o.name)
 		if err != nil {
 			return err
+		}
+		if s.folder != nil {
+			note.Copy = s.folder.robotsCopy()
 		}
 		var f *file
 		if c := note.Copy; c != nil {
@@ -162,8 +166,8 @@ func (s *site) putDraft(audited []*origin, body []byte) {
 	}
 }
 
-// enlist adds an origin's files to those in force, and their sitemaps to the graph.
-func (s *site) enlist(o *origin) {
+// putInForce adds an origin's files to those in force, and their sitemaps to the graph.
+func (s *site) putInForce(o *origin) {
 	files := o.served
 	if o.draft != nil {
 		for _, f := range files {
@@ -184,7 +188,7 @@ func (s *site) eachSitemap(o *origin, f *file, mark func(*node, rule)) {
 		return
 	}
 	for _, line := range f.syntax.Sitemaps {
-		if url, err := weburl.URL(o.name+"/").Resolve(line.Value, nil); err == nil && line.Value != "" {
+		if url, err := weburl.URL(o.name+"/").Resolve(line.Value, nil); err == nil && line.Value != "" && s.covers(nil, string(url)) {
 			mark(s.intern(nil, string(url)), rule{f, line.Number})
 		}
 	}

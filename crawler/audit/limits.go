@@ -2,15 +2,12 @@ package audit
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
-
-// needDetails are the findings that rest on [stored.Details].
-const needDetails = "bad-canonical, soft-404, empty-without-scripts, broken-anchor, broken-external-link, duplicate-content, " +
-	"duplicate-title, missing-title"
 
 func (a *auditor) leaveOut(format string, args ...any) {
 	a.result.LeftOut = append(a.result.LeftOut, fmt.Sprintf(format, args...))
@@ -18,24 +15,20 @@ func (a *auditor) leaveOut(format string, args ...any) {
 
 func (a *auditor) sayWhatIsLeftOut() {
 	if a.queued > 0 {
-		a.leaveOut("The crawl was cut short with %s still queued, so allowed-but-unreachable and rule-case-mismatch were left out, "+
+		a.leaveOut("The crawl was cut short with %s still queued, so allowed-but-unreachable, orphan-page and rule-case-mismatch were left out, "+
 			"and the other checks cover only what was read.", counted(a.queued, "URL"))
 	}
-	if a.plain > 0 || !a.settings.Inspect {
-		a.leaveOut("A plain crawl keeps no links or markup, so for its %s these were left out: ads-page-blocked, ads-txt-blocked, "+
-			"blocked-resource, canonical-to-blocked, allowed-but-unreachable, %s and most of malformed-meta. "+
-			"An audit with --refresh reads the pages again.",
-			counted(a.plain, "page"), needDetails)
-	}
-	if a.dated > 0 {
-		a.leaveOut("An earlier release read %s and kept less, so for those the audit could not check %s. "+
-			"An audit with --refresh reads the pages again.", counted(a.dated, "page"), needDetails)
+	if pages := slices.DeleteFunc(slices.Clone(a.active), func(n *node) bool { return !n.isRead() || n.hasAllDetails() }); len(pages) > 0 {
+		a.leaveOut("%s %s not checked in full: a plain crawl keeps no links or markup, and an earlier release kept less. "+
+			"An audit with --refresh reads the pages again.", a.some(groupOf(pages).targets, "page"), agree(pages, "was", "were"))
 	}
 	a.sayWhatScriptsHide()
+	a.sayWhatIsElsewhere()
+	a.sayWhatAFolderLacks()
 	if a.hasResources && !a.settings.Assets {
 		a.result.NotAsked = append(a.result.NotAsked, "Stylesheets, scripts and pictures were not checked: --assets finds the broken ones.")
 	}
-	if a.hasExternal && !a.settings.CheckExternal {
+	if a.hasExternal && !a.settings.CheckExternal && a.folder == nil {
 		a.result.NotAsked = append(a.result.NotAsked, "Links to other sites were not checked: --external finds the broken ones.")
 	}
 	if !a.settings.Sitemaps {
@@ -43,16 +36,16 @@ func (a *auditor) sayWhatIsLeftOut() {
 			"and allowed-but-unreachable were left out.")
 	}
 	if a.isNarrowed() {
-		a.leaveOut("The crawl was kept to a part of the site, so allowed-but-unreachable was left out.")
+		a.leaveOut("The crawl was kept to a part of the site, so allowed-but-unreachable and orphan-page were left out.")
 	}
 }
 
 func (a *auditor) sayWhatScriptsHide() {
 	var unrendered, partial []id
-	for _, n := range a.nodes {
+	for _, n := range a.active {
 		if n.partial {
 			partial = append(partial, n.id)
-		} else if n.hollow() {
+		} else if n.needsRendering() {
 			unrendered = append(unrendered, n.id)
 		}
 	}
@@ -67,8 +60,12 @@ func (a *auditor) sayWhatScriptsHide() {
 	}
 }
 
-// opener returns a bot under whose name an audit could fetch a page that its own agents may not, or "".
-func (a *auditor) opener(n *node) string {
+// agentToRead returns a bot under whose name an audit could fetch a page that its own agents may not, or "".
+// It leads nobody into an admin area.
+func (a *auditor) agentToRead(n *node) string {
+	if n.isAdmin() {
+		return ""
+	}
 	for _, c := range a.classes {
 		// An audit fetches by the live file, whatever a draft says.
 		if allowed := c.access[n.id].Allowed != c.access[n.id].Changed; !allowed {
@@ -87,8 +84,10 @@ func (a *auditor) whyUninspected(n *node) string {
 	switch {
 	case n.fetched() || n.kind() != Page && n.kind() != Sitemap:
 		return ""
+	case n.outcome == crawler.Blocked && n.isAdmin():
+		return "robots.txt closes it, as is usual for a login or an admin area"
 	case n.outcome == crawler.Blocked:
-		if bot := a.opener(n); bot != "" {
+		if bot := a.agentToRead(n); bot != "" {
 			return "robots.txt closes it to the audit; --agent " + bot + " would open it"
 		}
 		return "robots.txt closes it to every bot that the audit can fetch as"
@@ -106,10 +105,10 @@ func (a *auditor) whyUninspected(n *node) string {
 
 // noteUninspected lists the pages that the audit's agents were forbidden, by the agent that would open them.
 func (a *auditor) noteUninspected() {
-	closed := a.gather()
-	for _, n := range a.nodes {
-		if n.outcome == crawler.Blocked && n.kind() != Resource {
-			closed.add(cause{detail: a.opener(n)}, n, nil, nil)
+	closed := a.newGrouping()
+	for _, n := range a.active {
+		if n.outcome == crawler.Blocked && n.kind() != Resource && (n.seed || !n.isAdmin()) {
+			closed.add(cause{detail: a.agentToRead(n)}, n, nil, nil)
 		}
 	}
 	own := "--agent " + strings.Join(a.settings.Agents, " --agent ")
@@ -119,7 +118,11 @@ func (a *auditor) noteUninspected() {
 			fix = fmt.Sprintf("On a site of your own, audit again in a new state with:\n%s --agent %s", own, g.detail)
 		}
 		g.agents = a.settings.Agents
-		a.report(g, "not-inspected", lint.Note, fmt.Sprintf("%s %s not inspected, because robots.txt closes %s to %s.",
+		level := lint.Note
+		if !a.sawNothing && slices.ContainsFunc(g.targets, func(i id) bool { return a.nodes[i].seed }) {
+			level = lint.Warning // The user asked about that very URL.
+		}
+		a.report(g, "not-inspected", level, fmt.Sprintf("%s %s not inspected, because robots.txt closes %s to %s.",
 			a.some(g.targets, "page"), agree(g.targets, "was", "were"), agree(g.targets, "it", "them"), g.bots()), fix)
 	}
 }

@@ -11,11 +11,11 @@ import (
 func (a *auditor) referencesTo(wanted func(*node) bool, lists func(page *node) [2][]id) (references []reference) {
 	// One pass over the URLs keeps the pass over all links to an array look-up.
 	isWanted := make([]bool, len(a.nodes))
-	for _, n := range a.nodes {
+	for _, n := range a.active {
 		isWanted[n.id] = wanted(n)
 	}
 	pages := map[id][]id{}
-	for _, page := range a.nodes {
+	for _, page := range a.active {
 		for _, list := range lists(page) {
 			for _, i := range list {
 				if isWanted[i] {
@@ -24,7 +24,7 @@ func (a *auditor) referencesTo(wanted func(*node) bool, lists func(page *node) [
 			}
 		}
 	}
-	for _, n := range a.nodes {
+	for _, n := range a.active {
 		if pages[n.id] != nil {
 			references = append(references, reference{a.follow(n.url).Link, pages[n.id]})
 		}
@@ -86,13 +86,14 @@ func (a *auditor) checkLinks() {
 			level, end, fix = lint.Warning, "which fails: "+link.Reason, "Repair the page, or correct the link."
 		}
 		a.reportLinks(references, "broken-link", level,
-			fmt.Sprintf("%s %s to %s, %s.", a.some(pages, "page"), agree(pages, "links", "link"), a.route(references), end), fix)
+			fmt.Sprintf("%s %s to %s, %s.", a.some(pages, "page"), agree(pages, "links", "link"), a.route(references), end),
+			fix).Cause = link.end()
 	}
 }
 
 func (a *auditor) checkExternalLinks() {
 	var broken, unchecked []reference
-	for _, o := range a.outsiders {
+	for _, o := range a.externals {
 		switch got := a.followLink(o.url); {
 		case o.linkedFrom == nil:
 		case got.broken():
@@ -108,7 +109,8 @@ func (a *auditor) checkExternalLinks() {
 			end = a.someLinks(references, "URL") + ", but the host name " + hostOrURL(references[0]) + " does not exist"
 		}
 		a.reportLinks(references, "broken-external-link", lint.Warning,
-			fmt.Sprintf("%s %s to %s.", a.some(pages, "page"), agree(pages, "links", "link"), end), "Correct the link, or remove it.")
+			fmt.Sprintf("%s %s to %s.", a.some(pages, "page"), agree(pages, "links", "link"), end),
+			"Correct the link, or remove it.").Cause = hostOrURL(references[0])
 	}
 	a.noteUnchecked(unchecked, "link")
 }

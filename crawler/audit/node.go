@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
@@ -25,13 +26,14 @@ type node struct {
 
 	// outcome is empty if the crawl has no record of the URL.
 	outcome       crawler.Outcome
-	status        int
+	status, size  int
+	change        crawler.Change
 	title, reason string
 	tags          *tagSet
 	html, ads     bool
 	// withheld is set if the record lacks the title, and partial if a browser took up the page but may not have shown it whole.
 	withheld, rendered, partial bool
-	// details is nil unless the page was inspected by a release that keeps them. Its lists of URLs are dropped.
+	// details is nil unless the page was inspected. Its lists of URLs are dropped.
 	details *stored.Details
 	// answers are what each agent got, if that is known of more than one.
 	answers []stored.Answer
@@ -39,11 +41,20 @@ type node struct {
 	// from is where the crawl first found the URL.
 	from, location, canonical *node
 	links, nofollow, loads    []id
+	// lateLinks are those of links that Googlebot does not get to. lastLinks are those of a page that cannot be read today.
+	lateLinks, lastLinks []id
+	alternates           []alternate
+	// inlinks are the other pages that link here.
+	inlinks []id
 	// exit and foreignCanonical take the place of location and canonical if those lie off the site.
 	exit, foreignCanonical weburl.URL
 
 	// These say how the URL is referred to.
-	seed, linked, loaded bool
+	seed, linked, listed, loaded bool
+	// stale is set if only an earlier run came across the URL.
+	stale bool
+	// inFolder is set if the crawl requested it because the audited folder has its file.
+	inFolder bool
 	// asset is set if the crawl requested it only because a page needs it, and use is the kind of resource that a page loads it as.
 	asset bool
 	use   string
@@ -56,6 +67,13 @@ type node struct {
 	retired  bool
 }
 
+// An alternate is a page in another language. Its node is nil if it lies off the site.
+type alternate struct {
+	lang string
+	url  weburl.URL
+	node *node
+}
+
 func (n *node) fetched() bool { return n.outcome == crawler.Fetched }
 
 func (n *node) gone() bool { return httpstatus.IsGone(n.status) }
@@ -65,20 +83,37 @@ func (n *node) failing() bool {
 	return n.outcome == crawler.Failed && (n.status == 0 || n.status >= http.StatusInternalServerError)
 }
 
+// redirects is also true for a page that only holds a refresh, which is how a static site redirects.
 func (n *node) redirects() bool {
-	return n.status/100 == 3 && n.status != http.StatusNotModified
+	return n.status/100 == 3 && n.status != http.StatusNotModified || n.details != nil && n.details.Refresh != ""
 }
 
-// opaque reports whether the URL may hold links that the crawl did not see.
-func (n *node) opaque() bool {
-	return n.hollow() || !n.fetched() && !n.gone() && !n.redirects() && n.kind() != Resource
+// isRead reports whether the URL is a web page whose content the crawl has seen.
+func (n *node) isRead() bool { return n.fetched() && n.html && !n.redirects() }
+
+// path returns the URL's path without its query.
+func (n *node) path() string {
+	path, _, _ := strings.Cut(n.url.Path(), "?")
+	return path
+}
+
+// mayHideLinks reports whether the URL may hold links that the crawl did not see.
+func (n *node) mayHideLinks() bool {
+	return n.needsRendering() || !n.fetched() && !n.gone() && !n.redirects() && n.kind() != Resource
 }
 
 // inspected reports whether the URL is an HTML page whose details are known.
-func (n *node) inspected() bool { return n.fetched() && n.html && n.details != nil }
+func (n *node) inspected() bool { return n.isRead() && n.details != nil }
 
-// hollow reports whether the page was read, but not what its scripts make of it.
-func (n *node) hollow() bool { return n.inspected() && n.details.Shell && (!n.rendered || n.partial) }
+// hasAllDetails is false for a page that was stored by a plain crawl, or by a release that kept less.
+func (n *node) hasAllDetails() bool {
+	return n.details != nil && n.details.Version == stored.DetailsVersion
+}
+
+// needsRendering reports whether the page was read, but not what its scripts make of it.
+func (n *node) needsRendering() bool {
+	return n.inspected() && n.details.Shell && (!n.rendered || n.partial)
+}
 
 // canonicalURL returns the URL that the page names as canonical, or its own.
 func (n *node) canonicalURL() weburl.URL {

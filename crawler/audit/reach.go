@@ -11,13 +11,21 @@ import (
 // isStart reports whether a bot learns of a URL without a link.
 func (n *node) isStart() bool {
 	// A record that came from no other came from a sitemap too broken to leave one.
-	return n.seed || n.inSitemapTree() || n.topSitemap().declared.file != nil || n.outcome != "" && n.from == nil && !n.retired
+	return n.seed || n.inSitemapTree() || n.topSitemap().declared.file != nil ||
+		n.outcome != "" && n.from == nil && !n.retired && !n.inFolder
 }
 
 // eachNext calls visit with the URLs that a bot which has read n would go on to.
-func (n *node) eachNext(visit func(id)) {
+func (n *node) eachNext(skipLate bool, visit func(id)) {
 	for _, i := range n.links {
-		visit(i)
+		if _, isLate := slices.BinarySearch(n.lateLinks, i); !isLate || !skipLate {
+			visit(i)
+		}
+	}
+	for _, other := range n.alternates {
+		if other.node != nil {
+			visit(other.node.id)
+		}
 	}
 	for _, next := range []*node{n.location, n.canonical} {
 		if next != nil {
@@ -34,7 +42,7 @@ func (a *auditor) findUnreachable(c *class) {
 			found[i], order = true, append(order, i)
 		}
 	}
-	for _, n := range a.nodes {
+	for _, n := range a.active {
 		if n.isStart() {
 			visit(n.id)
 		}
@@ -43,12 +51,12 @@ func (a *auditor) findUnreachable(c *class) {
 	for next := 0; next < len(order); next++ {
 		// A bot may be handed a sitemap in other ways than by robots.txt.
 		if n := a.nodes[order[next]]; !c.access[n.id].Blocked && !c.directives(n).NoFollow || n.inSitemapTree() {
-			blind = blind || n.opaque()
-			n.eachNext(visit)
+			blind = blind || n.mayHideLinks()
+			n.eachNext(stopsAtFetchLimit(c.agents[0]), visit)
 		}
 	}
 	var lost []*node
-	for _, n := range a.nodes {
+	for _, n := range a.active {
 		if !found[n.id] && c.access[n.id].Allowed && n.kind() == Page {
 			lost = append(lost, n)
 		}
@@ -62,20 +70,20 @@ func (a *auditor) findUnreachable(c *class) {
 	}
 
 	// The walk goes on past every barrier, to learn at which one the way to each page breaks.
-	c.cuts = map[id]*node{}
+	c.barriers = map[id]*node{}
 	for next := 0; next < len(order); next++ {
 		n := a.nodes[order[next]]
-		cut := c.cuts[n.id]
+		cut := c.barriers[n.id]
 		if cut == nil {
 			cut = n
 		}
 		cross := func(i id) {
 			if !found[i] {
 				visit(i)
-				c.cuts[i] = cut
+				c.barriers[i] = cut
 			}
 		}
-		n.eachNext(cross)
+		n.eachNext(false, cross)
 		for _, i := range n.nofollow {
 			cross(i)
 		}
@@ -86,6 +94,7 @@ func (a *auditor) findUnreachable(c *class) {
 const (
 	byPage  = "page"
 	byLink  = "link"
+	bySize  = "size"
 	noRoute = "none"
 )
 
@@ -94,8 +103,9 @@ func (a *auditor) checkReach() {
 	others := a.unreachable(func(bot robots.Agent) bool { return followsLinks(bot) && !forAds(bot) })
 	for _, g := range others.all() {
 		level := lint.Warning
-		// Links that are each marked nofollow are meant so, and the audit has not seen that there is a page behind them.
-		if g.detail == byLink && !slices.ContainsFunc(g.targets, func(i id) bool { return a.nodes[i].fetched() }) {
+		// Links that are each marked nofollow are meant so.
+		isFound := func(i id) bool { return a.nodes[i].fetched() && !a.nodes[i].inFolder }
+		if g.detail == byLink && !slices.ContainsFunc(g.targets, isFound) {
 			level = lint.Note
 		}
 		a.reportUnreachable(g, level, "")
@@ -105,8 +115,8 @@ func (a *auditor) checkReach() {
 			a.reportUnreachable(g, lint.Note, " Ad crawlers also learn of pages from their ad requests.")
 		}
 	}
-	unsure := a.gather()
-	for _, who := range a.welcome(followsLinks) {
+	unsure := a.newGrouping()
+	for _, who := range a.admitted(followsLinks) {
 		if who.unsure {
 			unsure.add(cause{}, nil, nil, who)
 		}
@@ -117,20 +127,24 @@ func (a *auditor) checkReach() {
 	}
 }
 
-func (a *auditor) unreachable(wanted func(robots.Agent) bool) *gathering {
-	lost := a.gather()
-	for _, who := range a.welcome(wanted) {
-		for _, n := range a.nodes {
-			if access := who.access[n.id]; !access.Unreachable || n.saysNoindex() {
+func (a *auditor) unreachable(wanted func(robots.Agent) bool) *grouping {
+	lost := a.newGrouping()
+	for _, who := range a.admitted(wanted) {
+		for _, n := range a.active {
+			if access := who.access[n.id]; !access.Unreachable || n.saysNoindex() || n.isAdmin() {
 				continue
 			}
-			switch cut := who.cuts[n.id]; {
+			switch cut := who.barriers[n.id]; {
+			case cut == nil && a.folder != nil:
+				// That is an orphan page, or lies behind one.
 			case cut == nil:
 				lost.add(cause{detail: noRoute}, n, nil, who)
 			case who.access[cut.id].Blocked:
 				lost.add(cause{rule: who.rule(cut)}, n, cut, who)
 			case who.directives(cut).NoFollow:
 				lost.add(cause{detail: byPage}, n, cut, who)
+			case cut.lateLinks != nil && !slices.Contains(cut.nofollow, n.id):
+				lost.add(cause{detail: bySize}, n, cut, who)
 			default:
 				lost.add(cause{detail: byLink}, n, cut, who)
 			}
@@ -153,11 +167,16 @@ func (a *auditor) reportUnreachable(g *group, level lint.Level, aside string) {
 		why = fmt.Sprintf("the way there breaks at %s, which %s nofollow", a.some(g.sources, "page"), agree(g.sources, "says", "say"))
 	case byLink:
 		why = fmt.Sprintf("the links that lead there from %s are marked nofollow", a.some(g.sources, "page"))
+	case bySize:
+		why = fmt.Sprintf("the links that lead there stand past the first 2 MB of %s", a.some(g.sources, "page"))
 	default:
 		why = fmt.Sprintf("the way there breaks at %s, which %s closes", a.some(g.sources, "page"), g.rule)
 	}
+	if slices.ContainsFunc(g.targets, func(i id) bool { return a.nodes[i].outcome == "" }) {
+		aside += " The audit follows no such link either, so it cannot tell whether a page is there."
+	}
 	a.report(g, "allowed-but-unreachable", level,
-		fmt.Sprintf("%s %s open to %s, but in no sitemap, and %s.%s", a.some(g.targets, "page"), agree(g.targets, "is", "are"),
-			g.bots(), why, aside),
+		fmt.Sprintf("robots.txt allows %s to %s, but no sitemap lists %s, and %s.%s", a.some(g.targets, "URL"), g.bots(),
+			agree(g.targets, "it", "them"), why, aside),
 		"If the pages should be found, list them in a sitemap or link to them from an open page.")
 }

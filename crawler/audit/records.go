@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
@@ -21,7 +22,15 @@ func (s *site) addRecord(record *crawler.Record, facts *stored.Facts) *node {
 	if string(n.url) != record.URL {
 		n.url = weburl.URL(record.URL)
 	}
+	if record.Outcome != crawler.Fetched && !record.Captured.IsZero() {
+		// The state keeps the last good content, but an audit reports what the server said.
+		n.lastLinks = s.internLinks(n, slices.Concat(facts.Links, facts.NofollowLinks))
+		refused := facts.Refused
+		record.Title, record.Bytes, *facts = "", 0, stored.Facts{}
+		facts.Inspected, facts.Refused = true, refused
+	}
 	n.outcome, n.status, n.title, n.reason = record.Outcome, record.Status, record.Title, record.Reason
+	n.size, n.change = record.Bytes, record.Change
 	n.sitemap, n.asset, n.loaded = record.Sitemap, record.Asset, n.loaded || record.Asset
 	n.withheld, n.rendered = record.Withheld, record.Rendered
 	n.partial = record.BlockedResources != nil || record.Rendered && record.Reason != "" && !record.Withheld
@@ -36,14 +45,19 @@ func (s *site) addRecord(record *crawler.Record, facts *stored.Facts) *node {
 	if record.Time.After(s.crawled) {
 		s.crawled = record.Time
 	}
+	if !record.Time.IsZero() && (s.began.IsZero() || record.Time.Before(s.began)) {
+		s.began = record.Time
+	}
 	return n
 }
 
 func (s *site) internLinks(from *node, links []string) []id {
-	ids := make([]id, len(links))
-	for i, link := range links {
-		target := s.intern(from.origin, link)
-		ids[i], target.linked = target.id, true
+	ids := make([]id, 0, len(links))
+	for _, link := range links {
+		if s.covers(from.origin, link) {
+			target := s.intern(from.origin, link)
+			ids, target.linked = append(ids, target.id), true
+		}
 	}
 	return ids
 }
@@ -67,13 +81,15 @@ func (s *site) addResources(page *node, resources []stored.Resource, denied []st
 		return target
 	}
 	for _, resource := range resources {
-		load(resource.Kind, resource.URL)
-		s.hasResources = true
+		if s.covers(page.origin, resource.URL) {
+			load(resource.Kind, resource.URL)
+			s.hasResources = true
+		}
 	}
 	for _, text := range denied {
 		url, err := weburl.Parse(text)
 		switch {
-		case err != nil:
+		case err != nil || !s.covers(nil, string(url)):
 		case s.byName[url.Origin()] != nil:
 			load(stored.Requested, string(url)).deniedToAudit = true
 		default:
@@ -113,21 +129,46 @@ func (s *site) addDetails(n *node, facts *stored.Facts) {
 	case !n.fetched():
 	case !facts.Inspected:
 		s.plain++
-	case details == nil && n.html:
-		s.dated++
 	case details != nil:
-		for _, resource := range details.Foreign {
-			if n.rendered && resource.Kind != scan.Image {
-				s.addForeignRequest(n, resource.Kind, weburl.URL(resource.URL))
-			}
-		}
-		s.hasFragments = s.hasFragments || details.Fragments != nil
-		s.hasExternal = s.hasExternal || details.External != nil
-		s.hasResources = s.hasResources || details.Foreign != nil
-		// These would outweigh the graph, so they are read again once it is known which of them matter.
-		details.Fragments, details.External, details.Foreign = nil, nil, nil
-		n.details = details
+		s.takeDetails(n, details)
 	}
+}
+
+func (s *site) takeDetails(n *node, details *stored.Details) {
+	for _, resource := range details.Foreign {
+		if n.rendered && resource.Kind != scan.Image && s.covers(n.origin, resource.URL) {
+			s.addForeignRequest(n, resource.Kind, weburl.URL(resource.URL))
+		}
+		s.noteOtherHost(n, resource.URL, true)
+	}
+	for _, link := range details.External {
+		s.noteOtherHost(n, link, false)
+	}
+	s.hasFragments = s.hasFragments || details.Fragments != nil
+	s.hasExternal = s.hasExternal || details.External != nil
+	s.hasResources = s.hasResources || details.Foreign != nil
+	n.lateLinks = distinct(s.internLinks(n, details.LateLinks))
+	n.title, n.withheld = cmp.Or(n.title, details.Title), n.withheld && details.Title == ""
+	// These would outweigh the graph, so they are read again once it is known which of them matter.
+	details.Fragments, details.External, details.Foreign = nil, nil, nil
+	details.Hyperlinks, details.LateLinks, details.Title = "", nil, ""
+	if details.Refresh != "" {
+		n.links, n.nofollow, n.loads, n.tags, details.Alternates = nil, nil, nil, nil, nil
+	}
+	for _, other := range details.Alternates {
+		n.alternates = append(n.alternates, s.internAlternate(n, other))
+	}
+	n.details, details.Alternates = details, nil
+}
+
+// internAlternate shares its strings, since each page of a site in thirty languages names thirty others.
+func (s *site) internAlternate(page *node, other stored.Alternate) alternate {
+	lang, url := unique.Make(other.Lang).Value(), page.absolute(other.URL)
+	if url.Origin() == page.origin.name && s.covers(nil, string(url)) {
+		target := s.intern(page.origin, other.URL)
+		return alternate{lang, target.url, target}
+	}
+	return alternate{lang: lang, url: url}
 }
 
 func (s *site) addErrorPage(details *stored.Details) {
@@ -142,6 +183,9 @@ func (s *site) addProbe(facts *stored.Facts) {
 	if url := weburl.URL(probe.URL); url.Path() == stored.AdsPath {
 		o := s.origin(url.Origin())
 		o.adsFile, o.adsStatus = o.adsFile || probe.Status == http.StatusOK && !probe.HTML, probe.Status
+		return
+	}
+	if !s.covers(nil, probe.URL) {
 		return
 	}
 	n := s.intern(nil, probe.URL)

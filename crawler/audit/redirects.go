@@ -3,10 +3,13 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
@@ -21,8 +24,8 @@ func (c *class) firstBlocked(n *node) *node {
 }
 
 func (a *auditor) checkRedirectLoops() {
-	faults, chains := a.gather(), map[cause]string{}
-	for _, n := range a.nodes {
+	faults, chains := a.newGrouping(), map[cause]string{}
+	for _, n := range a.active {
 		if !n.redirects() || n.topSitemap().declared.file != nil {
 			continue
 		}
@@ -62,20 +65,20 @@ func redirectFault(chain []*node) cause {
 			last = last.location
 		}
 		return cause{at: last, detail: fmt.Sprintf("take more than %d hops", maxHops)}
-	case last.redirects() && last.outcome == crawler.Failed && strings.Contains(last.reason, "Location"):
+	case last.redirects() && last.outcome == crawler.Failed && last.location == nil && last.exit == "":
 		return cause{at: last, detail: "end in one with no usable Location"}
 	}
 	return cause{}
 }
 
 func (a *auditor) checkRedirectTargets() {
-	blocked := a.gather()
-	for _, who := range a.welcome(makesRequests) {
-		for _, n := range a.nodes {
+	blocked := a.newGrouping()
+	for _, who := range a.admitted(makesRequests) {
+		for _, n := range a.active {
 			if n.location == nil || !who.access[n.id].Allowed || n.topSitemap().declared.file != nil {
 				continue
 			}
-			if closed := who.firstBlocked(n); closed != nil {
+			if closed := who.firstBlocked(n); closed != nil && !closed.isAdmin() {
 				blocked.add(cause{rule: who.rule(closed)}, closed, n, who)
 			}
 		}
@@ -84,7 +87,7 @@ func (a *auditor) checkRedirectTargets() {
 		a.report(g, "redirect-to-blocked", lint.Warning,
 			fmt.Sprintf("%s %s to %s, which %s closes to %s.", a.some(g.sources, "URL"), agree(g.sources, "redirects", "redirect"),
 				a.some(g.targets, "URL"), g.rule, g.bots()),
-			"Allow the target, redirect elsewhere, or block the source too.")
+			"Redirect elsewhere, or block the source too. "+a.fixToOpen(g, "To open the target instead", a.exactPaths(g.targets)))
 	}
 }
 
@@ -106,7 +109,7 @@ const maxShown = 3
 func (a *auditor) checkRedirectChains() {
 	references := a.linksTo(func(n *node) bool {
 		// A chain that ends badly has a finding of its own.
-		return n.redirects() && len(n.hops()) > 1 && redirectFault(n.chain()).at == nil && !n.end().gone() && !n.end().failing()
+		return n.redirects() && !a.isAssumedRedirect(n) && len(n.hops()) > 1 && redirectFault(n.chain()).at == nil && !n.end().gone() && !n.end().failing()
 	})
 	if references == nil {
 		return
@@ -127,4 +130,50 @@ func (a *auditor) checkRedirectChains() {
 		fmt.Sprintf("%s %s to %s that %s two or more redirects: %s.", a.some(pages, "page"), agree(pages, "links", "link"),
 			counted(len(references), "URL"), agree(references, "takes", "take"), strings.Join(shown, "; ")),
 		"Link to the final URL, and make the first one redirect straight to it.")
+}
+
+// homeSpelling matches the paths that mean the home page, in any language's folder.
+var homeSpelling = regexp.MustCompile(`(?i)^/*([a-z]{2}([-_][a-z]{2,4})?/*)?((index|default|home|homepage|start|main)(\.\w+)?/*)?$`)
+
+// redirectsToHome reports whether a URL that is no spelling of the home page ends there.
+func (n *node) redirectsToHome(homes map[weburl.URL]bool) bool {
+	end := n.end()
+	return end != n && (homes[end.url] || end.path() == "/" && end.fetched()) && !end.isLogin() && !end.redirects() &&
+		!homeSpelling.MatchString(n.path())
+}
+
+// fewestToHome is how many redirects to the home page show that they stand in for missing pages.
+const fewestToHome = 3
+
+func (a *auditor) checkRedirectsToHome() {
+	homes, sent := a.homePages(), a.newGrouping()
+	for _, n := range a.active {
+		if (n.seed || n.listed || n.inlinks != nil) && n.redirectsToHome(homes) && !n.isAdmin() {
+			sent.add(cause{}, n, nil, nil)
+		}
+	}
+	for _, g := range sent.all() {
+		if len(g.targets) >= fewestToHome {
+			a.report(g, "redirect-to-home", lint.Warning,
+				a.some(g.targets, "URL")+" redirect to the home page, so search engines treat them as gone.",
+				"Redirect each to the page that takes its place. If there is none, answer 404 or 410.")
+		}
+	}
+}
+
+func (n *node) redirectsForNow() bool {
+	return n.status == http.StatusFound || n.status == http.StatusSeeOther || n.status == http.StatusTemporaryRedirect
+}
+
+func (a *auditor) checkTemporaryRedirects() {
+	temporary := a.newGrouping()
+	for _, n := range a.active {
+		if (n.seed || n.listed) && slices.ContainsFunc(n.chain(), (*node).redirectsForNow) && !n.end().isLogin() {
+			temporary.add(cause{}, n, nil, nil)
+		}
+	}
+	for _, g := range temporary.all() {
+		a.report(g, "temporary-redirect", lint.Note, fmt.Sprintf("%s %s with 302, 303 or 307, so search engines may keep the old address.",
+			a.some(g.targets, "URL"), agree(g.targets, "redirects", "redirect")), "If the move is for good, answer 301 or 308.")
+	}
 }

@@ -14,22 +14,20 @@ import (
 
 // readReferences reads the store again, for the fragments and the URLs off the site. It keeps only those that are at fault.
 func (a *auditor) readReferences(ctx context.Context, store frontier.Store) error {
-	external, assets := a.settings.CheckExternal, a.settings.Assets
+	external, assets := a.settings.CheckExternal, a.settings.Assets && a.folder == nil
 	if !a.hasFragments && !external && !assets {
 		return nil
 	}
 	missing := map[anchor]*missingAnchor{}
 	for raw, err := range store.Records(ctx, frontier.Filter{Facts: true}) {
-		var (
-			record struct{ URL string }
-			facts  struct{ Details stored.Details }
-		)
-		if err := errors.Join(err, stored.Decode(raw.Data, &record), stored.Decode(raw.Facts, &facts)); err != nil {
+		var record struct{ URL string }
+		facts, factsErr := decodeFacts(raw.Facts)
+		if err := errors.Join(err, stored.Decode(raw.Data, &record), factsErr); err != nil {
 			return err
 		}
 		// A crawl that is under way may have added the page since the first reading.
 		page := a.find(record.URL)
-		if page == nil || !page.inspected() {
+		if page == nil || page.stale || !page.inspected() || facts.Details == nil {
 			continue
 		}
 		a.findMissingAnchors(page, facts.Details.Fragments, missing)
@@ -43,19 +41,21 @@ func (a *auditor) readReferences(ctx context.Context, store frontier.Store) erro
 	return nil
 }
 
-// absolute returns a URL from the page's facts in full.
-func (n *node) absolute(link string) weburl.URL {
+// absolute returns in full a URL from the facts of a page on that origin.
+func absolute(origin, link string) weburl.URL {
 	if strings.HasPrefix(link, "/") {
-		return weburl.URL(n.origin.name + link)
+		return weburl.URL(origin + link)
 	}
 	return weburl.URL(link)
 }
 
+func (n *node) absolute(link string) weburl.URL { return absolute(n.origin.name, link) }
+
 func (a *auditor) findUnsoundLinks(page *node, links []string) {
 	for _, link := range links {
 		url := page.absolute(link)
-		if !a.followLink(url).sound() {
-			o := a.outsider(url)
+		if a.covers(page.origin, link) && !a.followLink(url).sound() {
+			o := a.externalURL(url)
 			o.linkedFrom = appendNode(o.linkedFrom, page)
 		}
 	}
@@ -63,9 +63,9 @@ func (a *auditor) findUnsoundLinks(page *node, links []string) {
 
 func (a *auditor) findUnsoundAssets(page *node, resources []stored.Resource) {
 	for _, resource := range resources {
-		url := weburl.URL(resource.URL)
-		if resource.Kind != stored.Requested && !a.follow(url).sound() {
-			o := a.outsider(url)
+		url := page.absolute(resource.URL)
+		if resource.Kind != stored.Requested && a.covers(nil, string(url)) && (!a.follow(url).sound() || a.isOverLimit(url, resource.Kind)) {
+			o := a.externalURL(url)
 			o.loadedBy = appendNode(o.loadedBy, page)
 		}
 	}
@@ -74,7 +74,7 @@ func (a *auditor) findUnsoundAssets(page *node, resources []stored.Resource) {
 func (a *auditor) findMissingAnchors(page *node, fragments map[string][]string, known map[anchor]*missingAnchor) {
 	for _, link := range slices.Sorted(maps.Keys(fragments)) {
 		linked := a.find(string(page.absolute(link)))
-		if linked == nil || !linked.end().inspected() || linked.end().hollow() {
+		if linked == nil || !linked.end().inspected() || linked.end().needsRendering() {
 			continue
 		}
 		for _, fragment := range fragments[link] {

@@ -32,8 +32,8 @@ func (n *node) refuses(agent string) bool {
 
 // checkRefusals finds the URLs that robots.txt allows, but the server does not.
 func (a *auditor) checkRefusals() {
-	alike, singled := a.gather(), a.gather()
-	for _, n := range a.nodes {
+	alike, singled := a.newGrouping(), a.newGrouping()
+	for _, n := range a.active {
 		var refused []string
 		status, served := 0, false
 		for _, answer := range n.answers {

@@ -11,7 +11,7 @@ import (
 
 func (a *auditor) listReplies() {
 	for _, o := range a.origins {
-		if !o.audited {
+		if !o.audited || a.isBelowRoot() {
 			continue
 		}
 		first := len(a.result.Replies)

@@ -12,46 +12,43 @@ import (
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
-// maxAllows is how many Allow lines a fix spells out.
-const maxAllows = 5
-
-// A closedResource is one that a rule keeps from a bot that renders.
-type closedResource struct {
+// A blockedResource is one that a rule keeps from a bot that renders.
+type blockedResource struct {
 	url           weburl.URL
 	use           string
 	deniedToAudit bool
 }
 
-// closures gather the closed resources by their rule. A group's targets stay empty, because a resource may lie off the site.
-type closures struct {
-	*gathering
-	resources map[cause][]closedResource
-	listed    map[closure]bool
+// blockedResources gather the closed resources by their rule. A group's targets stay empty, because a resource may lie off the site.
+type blockedResources struct {
+	*grouping
+	resources map[cause][]blockedResource
+	listed    map[blockedKey]bool
 }
 
-type closure struct {
+type blockedKey struct {
 	cause
 	url weburl.URL
 }
 
-func (c *closures) add(r rule, resource closedResource, page *node, who *audience) {
+func (c *blockedResources) add(r rule, resource blockedResource, page *node, who *botSet) {
 	key := cause{rule: r, detail: "file"}
 	if resource.use == scan.Image {
 		key.detail = scan.Image
 	}
-	c.gathering.add(key, nil, page, who)
-	if !c.listed[closure{key, resource.url}] {
-		c.resources[key], c.listed[closure{key, resource.url}] = append(c.resources[key], resource), true
+	c.grouping.add(key, nil, page, who)
+	if !c.listed[blockedKey{key, resource.url}] {
+		c.resources[key], c.listed[blockedKey{key, resource.url}] = append(c.resources[key], resource), true
 	}
 }
 
 func (a *auditor) checkBlockedResources() {
-	closed := &closures{a.gather(), map[cause][]closedResource{}, map[closure]bool{}}
-	for _, who := range a.welcome(renders) {
-		for _, page := range a.nodes {
+	closed := &blockedResources{a.newGrouping(), map[cause][]blockedResource{}, map[blockedKey]bool{}}
+	for _, who := range a.admitted(renders) {
+		for _, page := range a.active {
 			for _, i := range page.loads {
-				if n := a.nodes[i]; who.access[i].Blocked && who.access[page.id].Allowed {
-					closed.add(who.rule(n), closedResource{n.url, n.use, n.deniedToAudit}, page, who)
+				if n := a.nodes[i]; who.access[i].Blocked && who.rendersForSearch(page) {
+					closed.add(who.rule(n), blockedResource{n.url, n.use, n.deniedToAudit}, page, who)
 				}
 			}
 		}
@@ -67,41 +64,41 @@ func (a *auditor) checkBlockedResources() {
 	}
 }
 
-func (a *auditor) findClosedElsewhere(bot robots.Agent, closed *closures) {
-	for _, who := range a.welcome(named(bot.Name)) {
-		for _, o := range a.outsiders {
+// rendersForSearch is false for a page that these bots have no reason to render.
+func (c *class) rendersForSearch(page *node) bool {
+	access := c.access[page.id]
+	return access.Allowed && !access.NoIndex && !page.stale && !page.isAdmin() && !page.isLogin()
+}
+
+func (a *auditor) findClosedElsewhere(bot robots.Agent, closed *blockedResources) {
+	for _, who := range a.admitted(named(bot.Name)) {
+		for _, o := range a.externals {
 			if o.origin == nil || a.inForce(o.origin, bot.Name) == nil {
 				continue
 			}
 			f := a.inForce(o.origin, bot.Name)
 			verdict := f.rules(bot).Check(o.url.Path())
 			for _, i := range o.requestedBy {
-				if !verdict.Allowed && who.access[i].Allowed {
-					closed.add(rule{f, verdict.Line}, closedResource{o.url, o.use, o.deniedToAudit}, a.nodes[i], who)
+				if !verdict.Allowed && who.rendersForSearch(a.nodes[i]) {
+					closed.add(rule{f, verdict.Line}, blockedResource{o.url, o.use, o.deniedToAudit}, a.nodes[i], who)
 				}
 			}
 		}
 	}
 }
 
-func (a *auditor) reportClosed(g *group, resources []closedResource) {
+func (a *auditor) reportClosed(g *group, resources []blockedResource) {
 	level, effect := lint.Warning, "styles, scripts or data"
 	if g.detail == scan.Image {
 		level, effect = lint.Note, "images or media"
 	}
-	fix := "Add to the rule's group:"
-	if len(resources) > maxAllows {
-		fix = "Narrow the rule, or add lines such as these to its group:"
-	}
 	var urls []string
-	for i, resource := range resources {
+	for _, resource := range resources {
 		urls = append(urls, string(resource.url))
-		if i < maxAllows {
-			fix += "\n" + allowFor(resource.url, g.rule)
-		}
 	}
+	fix := a.fixToOpen(g, "To open "+agree(urls, "it", "them"), patternsOfFiles(urls))
 	if host := resources[0].url.Host(); g.rule.file.index < 0 && weburl.Domain(host) != weburl.Domain(a.nodes[g.sources[0]].url.Host()) {
-		fix = "If the pages need it, serve it from a host that lets crawlers in. If " + host + " is yours: " + fix
+		fix = "If the pages need it, serve it from a host that lets crawlers in. Or ask " + host + " for a change. " + fix
 		// Widgets and counters are closed as a matter of course.
 		if !slices.ContainsFunc(g.sources, func(i id) bool { return a.nodes[i].inspected() && a.nodes[i].details.Shell }) {
 			level = lint.Note
@@ -115,13 +112,13 @@ func (a *auditor) reportClosed(g *group, resources []closedResource) {
 }
 
 // textLost says what was measured of the text that closed resources cost. It is empty unless a browser ran the pages.
-func (a *auditor) textLost(g *group, resources []closedResource) string {
+func (a *auditor) textLost(g *group, resources []blockedResource) string {
 	sent, shown, pages := a.measure(g.sources)
-	addsText := func(r closedResource) bool { return r.use != scan.Image && r.use != scan.Stylesheet }
+	addsText := func(r blockedResource) bool { return r.use != scan.Image && r.use != scan.Stylesheet }
 	switch {
 	case pages == 0 || !slices.ContainsFunc(resources, addsText):
 		return ""
-	case slices.ContainsFunc(resources, func(r closedResource) bool { return r.deniedToAudit && addsText(r) }):
+	case slices.ContainsFunc(resources, func(r blockedResource) bool { return r.deniedToAudit && addsText(r) }):
 		return fmt.Sprintf(" The audit was kept out too, and its browser showed %s in all. How much text that loses cannot be told.",
 			counted(shown, "word"))
 	case shown <= sent:
@@ -160,7 +157,7 @@ func (a *auditor) checkAssets() {
 		pages := pagesOf(references)
 		a.reportLinks(references, "broken-resource", lint.Error, fmt.Sprintf("%s %s %s, which answers %s.",
 			a.some(pages, "page"), agree(pages, "needs", "need"), a.route(references), statusText(references[0].Status)),
-			"Correct the address, or put the file back.")
+			"Correct the address, or put the file back.").Cause = references[0].end()
 	}
 	a.noteUnchecked(unchecked, "resource")
 }
@@ -173,27 +170,27 @@ func (a *auditor) unsoundAssets() []reference {
 	// What only a stylesheet names is known by its record alone.
 	addFrom := func(url, from weburl.URL) {
 		redirect := a.recordOf(from).location
-		if got, source := a.follow(url), a.namer(from); !got.sound() && redirect == "" && source != nil {
+		if got, source := a.follow(url), a.referrerOnSite(from); !got.sound() && redirect == "" && source != nil && !source.stale {
 			references = append(references, reference{got.Link, []id{source.id}})
 		}
 	}
-	for _, n := range a.nodes {
-		if n.asset && n.use == "" && n.from != nil {
+	for _, n := range a.active {
+		if n.asset && n.use == "" && n.from != nil && !n.from.html {
 			addFrom(n.url, n.from.url)
 		}
 	}
-	for _, o := range a.outsiders {
-		if o.loadedBy != nil {
-			references = append(references, reference{a.follow(o.url).Link, distinct(o.loadedBy)})
-		} else if o.from != "" {
+	for _, o := range a.externals {
+		if got := a.follow(o.url); o.loadedBy != nil && !got.sound() {
+			references = append(references, reference{got.Link, distinct(o.loadedBy)})
+		} else if page := a.find(string(o.from)); o.from != "" && (page == nil || !page.html) {
 			addFrom(o.url, o.from)
 		}
 	}
 	return references
 }
 
-// namer returns the URL itself if it is on the site, and otherwise the one on the site that led to it.
-func (a *auditor) namer(url weburl.URL) *node {
+// referrerOnSite returns the URL itself if it is on the site, and otherwise the one on the site that led to it.
+func (a *auditor) referrerOnSite(url weburl.URL) *node {
 	// The bound is for a damaged state.
 	for range maxHops * maxHops {
 		o := a.outside[a.key(url)]

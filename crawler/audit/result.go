@@ -86,6 +86,16 @@ type Finding struct {
 	Source string `json:"file,omitempty"`
 }
 
+// MaxPlaces is how many URLs [Finding.Places] returns.
+const MaxPlaces = 100
+
+// Places returns the first URLs at which to mend a finding: those that lead to the ones at fault, then those themselves.
+func (f *Finding) Places() []string {
+	sources, targets := f.URLs[f.Targets:], f.URLs[:f.Targets]
+	places := slices.Concat(sources[:min(len(sources), MaxPlaces)], targets[:min(len(targets), MaxPlaces)])
+	return places[:min(len(places), MaxPlaces)]
+}
+
 // A Link is a URL as pages refer to it.
 type Link struct {
 	URL string `json:"url"`

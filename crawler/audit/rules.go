@@ -8,16 +8,15 @@ import (
 	"unicode/utf8"
 
 	"github.com/mannerbot/mannerbot/internal/robotstxt"
-	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
 // checkNeighbours finds the rules that name a folder without its final slash, and so catch more than that.
 func (a *auditor) checkNeighbours() {
-	blocked := a.gather()
-	for _, who := range a.everyone(anyBot) {
-		for _, n := range a.nodes {
+	blocked := a.newGrouping()
+	for _, who := range a.botSetsOf(anyBot) {
+		for _, n := range a.active {
 			if who.access[n.id].Blocked {
 				blocked.add(cause{rule: who.rule(n)}, n, nil, who)
 			}
@@ -38,7 +37,7 @@ func (a *auditor) checkNeighbours() {
 		if isFolder && len(g.targets) > 0 {
 			a.report(g, "rule-catches-neighbours", lint.Note,
 				fmt.Sprintf("%s closes the folder %s/, and also %s.", g.rule, folder, a.some(g.targets, "URL")),
-				fmt.Sprintf("If only the folder is meant, write:\nDisallow: %s/\nDisallow: %s$", folder, folder))
+				fmt.Sprintf("If only the folder is meant, change line %d to:\nDisallow: %s/\nDisallow: %[2]s?\nDisallow: %[2]s$", g.rule.line, folder))
 		}
 	}
 }
@@ -59,13 +58,13 @@ func (a *auditor) checkCase() {
 	for _, f := range a.files {
 		folded[f] = robots.Parse([]byte(strings.ToLower(strings.Join(f.lines, "\n"))))
 	}
-	suspects := a.gather()
-	for _, who := range a.everyone(anyBot) {
+	suspects := a.newGrouping()
+	for _, who := range a.botSetsOf(anyBot) {
 		rules := map[*file]*robots.Rules{}
 		for f, parsed := range folded {
 			rules[f] = parsed.For(who.agents[0])
 		}
-		for _, n := range a.nodes {
+		for _, n := range a.active {
 			if f := who.files[n.origin.index]; who.access[n.id].Allowed && rules[f] != nil {
 				if verdict := rules[f].Check(strings.ToLower(n.url.Path())); !verdict.Allowed {
 					suspects.add(cause{rule: rule{f, verdict.Line}}, n, nil, who)
@@ -81,7 +80,7 @@ func (a *auditor) checkCase() {
 		value, path := g.rule.value(), a.nodes[g.targets[0]].url.Path()
 		fix := "Spell the rule as the site's URLs do, such as " + path
 		if len(path) >= len(value) && strings.EqualFold(path[:len(value)], value) {
-			fix = "Spell it as the site's URLs do:\nDisallow: " + path[:len(value)]
+			fix = fmt.Sprintf("Change line %d to:\nDisallow: %s", g.rule.line, path[:len(value)])
 		}
 		a.report(g, "rule-case-mismatch", lint.Warning,
 			fmt.Sprintf("%s matches no URL that was found, because letter case counts. It leaves %s open.", g.rule,
@@ -98,21 +97,10 @@ func (a *auditor) matchingRules(groups []*group) map[rule]bool {
 		patterns, rules[line] = robotstxt.AppendPatterns(patterns, line, robotstxt.RFC), g.rule
 	}
 	matcher, used := robotstxt.NewMatcher(patterns, robotstxt.RFC), map[rule]bool{}
-	for _, n := range a.nodes {
+	for _, n := range a.active {
 		for pattern := range matcher.All(canonicalPath(n.url.Path())) {
 			used[rules[pattern.Rule]] = true
 		}
 	}
 	return used
-}
-
-// allowFor returns the narrowest Allow line that frees a URL from a rule. It leaves out the query, which is often a version.
-func allowFor(url weburl.URL, r rule) string {
-	path, _, hasQuery := strings.Cut(url.Path(), "?")
-	end := "$"
-	if hasQuery {
-		end = "?"
-	}
-	// The longer rule wins, and a wildcard that matches nothing counts too.
-	return "Allow: " + path + strings.Repeat("*", max(0, len(canonicalPath(r.value()))-len(path)-len(end))) + end
 }

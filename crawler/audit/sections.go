@@ -28,8 +28,11 @@ func (n *node) folders() iter.Seq[string] {
 }
 
 func (a *auditor) checkSections() {
-	sections := a.gather()
-	for _, who := range a.welcome(searchesWeb) {
+	if a.allHidden {
+		return
+	}
+	sections := a.newGrouping()
+	for _, who := range a.admitted(searchesWeb) {
 		for _, pages := range a.noindexFolders(who) {
 			if len(pages) < fewestAlike {
 				continue
@@ -47,21 +50,21 @@ func (a *auditor) checkSections() {
 		}
 		a.report(g, "noindex-section", level,
 			fmt.Sprintf("All %s that were read in %s tell %s not to index them.", counted(len(g.targets), "page"), a.shorten(g.detail),
-				g.bots()), fix)
+				g.bots()), fix).Cause = g.detail
 	}
 }
 
 func (n *node) folderPath() string {
-	path, _, _ := strings.Cut(n.url.Path(), "?")
+	path := n.path()
 	return path[:strings.LastIndexByte(path, '/')+1]
 }
 
 // noindexFolders returns the pages of each outermost folder in which all that were read say noindex.
-func (a *auditor) noindexFolders(who *audience) [][]*node {
+func (a *auditor) noindexFolders(who *botSet) [][]*node {
 	var hidden []*node
 	mixed := map[string]bool{}
-	for _, n := range a.nodes {
-		if access := who.access[n.id]; n.fetched() && n.html && access.NoIndex && access.Allowed {
+	for _, n := range a.active {
+		if access := who.access[n.id]; n.isRead() && access.NoIndex && access.Allowed && !n.isLogin() {
 			hidden = append(hidden, n)
 			for folder := range n.folders() {
 				mixed[folder] = false
@@ -71,8 +74,8 @@ func (a *auditor) noindexFolders(who *audience) [][]*node {
 	if len(hidden) < fewestAlike {
 		return nil
 	}
-	for _, n := range a.nodes {
-		if !n.fetched() || !n.html || who.access[n.id].NoIndex {
+	for _, n := range a.active {
+		if !n.isRead() || who.access[n.id].NoIndex {
 			continue
 		}
 		for folder := range n.folders() {

@@ -15,18 +15,23 @@ import (
 	"github.com/mannerbot/mannerbot/robots"
 )
 
+// ErrNoCrawl is the error for a store in which no crawl has begun.
+var ErrNoCrawl = errors.New("the state holds no crawl: name a URL to audit")
+
 // A site is a stored crawl, read into a graph.
 type site struct {
 	seeds    []string
 	settings stored.Settings
-	crawled  time.Time
+	// folder is nil unless the site was read from the disk.
+	folder         *Folder
+	began, crawled time.Time
+	// parked are the site's hosts at which the crawl gave up waiting.
+	parked []frontier.Queue
 	// queues counts by host the URLs that the crawl has yet to visit, and queued those of them that are on the site.
 	queues map[string]int
 	queued int
 	// plain counts the pages that the crawl read without inspecting them.
 	plain int
-	// dated counts the pages that the first release inspected, which kept no details.
-	dated int
 	// statuses counts, for each agent, the answers that it got on the site.
 	statuses map[string]map[int]int
 	// errorPages are the hashes of the content that came with 404 or 410.
@@ -34,15 +39,19 @@ type site struct {
 	// These are set if some page has any.
 	hasFragments, hasExternal, hasResources bool
 
-	// outside holds what is known of URLs that are no part of the site, by key. Outsiders lists them in the order found.
-	outside   map[string]*outsider
-	outsiders []*outsider
+	// outside holds what is known of URLs that are no part of the site, by key. Externals lists them in the order found.
+	outside   map[string]*externalURL
+	externals []*externalURL
+	// otherHosts sums up the references to origins out of scope, by origin and in the order found.
+	otherHosts    map[string]*otherHost
+	otherHostList []*otherHost
 
-	nodes    []*node
-	origins  []*origin
-	byName   map[string]*origin
-	tagSets  []*tagSet
-	tagIndex map[string]*tagSet
+	// nodes are indexed by id. Active are those that the checks look at: all but the stale.
+	nodes, active []*node
+	origins       []*origin
+	byName        map[string]*origin
+	tagSets       []*tagSet
+	tagIndex      map[string]*tagSet
 	// home is the origin at which the first seed that answered ends up.
 	home *origin
 	// files are those that are in force on the site itself.
@@ -79,45 +88,51 @@ type mentions struct {
 	inspected                 bool
 }
 
-func readSite(ctx context.Context, store frontier.Store) (*site, error) {
+func readSite(ctx context.Context, store frontier.Store, folder *Folder) (*site, error) {
 	job, err := stored.ReadJob(ctx, store, 0)
 	if err != nil {
 		return nil, err
 	}
 	if job.Settings == nil || len(job.Seeds) == 0 {
-		return nil, errors.New("the state holds no crawl: name a URL to audit")
+		return nil, ErrNoCrawl
 	}
 	s := &site{
 		seeds: job.Seeds, settings: *job.Settings, byName: map[string]*origin{}, tagIndex: map[string]*tagSet{},
-		statuses: map[string]map[int]int{}, errorPages: map[uint64]bool{}, outside: map[string]*outsider{},
+		statuses: map[string]map[int]int{}, errorPages: map[uint64]bool{}, outside: map[string]*externalURL{},
+		otherHosts: map[string]*otherHost{}, folder: folder,
 	}
 	// The queues are read first, so that a crawl which ends meanwhile still counts as cut short.
 	if err := s.readQueues(ctx, store); err != nil {
 		return nil, err
 	}
-	for _, seed := range job.Seeds {
+	if folder != nil {
+		s.seeds = []string{string(folder.base)}
+	}
+	for _, seed := range s.seeds {
 		s.intern(nil, seed).seed = true
 	}
 	var pending []mentions
 	for raw, err := range store.Records(ctx, frontier.Filter{Facts: true}) {
-		var (
-			record crawler.Record
-			facts  stored.Facts
-		)
-		if err := errors.Join(err, stored.Decode(raw.Data, &record), stored.Decode(raw.Facts, &facts)); err != nil {
+		var record crawler.Record
+		facts, factsErr := decodeFacts(raw.Facts)
+		if err := errors.Join(err, stored.Decode(raw.Data, &record), factsErr); err != nil {
 			return nil, err
 		}
 		switch {
 		case facts.Probe != nil && facts.Probe.External:
 			s.addExternalLink(facts.Probe)
 		case facts.Probe != nil:
-			s.addProbe(&facts)
-		case raw.Data == nil:
+			s.addProbe(facts)
+		case raw.Data == nil || !s.covers(nil, record.URL) && s.find(record.URL) == nil:
 		case record.Asset && s.byName[weburl.URL(record.URL).Origin()] == nil:
 			s.addForeignAsset(&record)
 		default:
-			n := s.addRecord(&record, &facts)
-			pending = append(pending, mentions{n, record.From, record.Location, facts.Canonical, facts.Inspected})
+			n := s.addRecord(&record, facts)
+			r := mentions{n, record.From, record.Location, facts.Canonical, facts.Inspected}
+			if n.details != nil && n.details.Refresh != "" {
+				r.location, r.canonical = string(n.absolute(n.details.Refresh)), ""
+			}
+			pending = append(pending, r)
 		}
 	}
 	for _, r := range pending {
@@ -130,11 +145,20 @@ func readSite(ctx context.Context, store frontier.Store) (*site, error) {
 			n.outcome, n.status = crawler.Failed, status
 		}
 	}
+	if folder != nil {
+		s.markFiles(job.Seeds)
+	}
 	s.queued = s.countQueued()
 	// A mistyped seed stays in the state, and must not take the place of the corrected one.
 	answered := slices.IndexFunc(s.nodes, func(n *node) bool { return n.seed && (n.status != 0 || n.outcome == crawler.Blocked) })
 	s.home = s.nodes[max(answered, 0)].end().origin
 	return s, nil
+}
+
+// decodeFacts is the one place that reads what a crawl has stored for an audit.
+func decodeFacts(data []byte) (*stored.Facts, error) {
+	var facts stored.Facts
+	return &facts, stored.Decode(data, &facts)
 }
 
 func (s *site) origin(name string) *origin {
@@ -144,6 +168,17 @@ func (s *site) origin(name string) *origin {
 		s.origins, s.byName[o.name] = append(s.origins, o), o
 	}
 	return o
+}
+
+// cloudflarePath is where Cloudflare answers for itself on each site that it serves.
+const cloudflarePath = "/cdn-cgi/"
+
+// covers reports whether an absolute URL, or a path on the given origin, may be a part of the site.
+func (s *site) covers(o *origin, link string) bool {
+	if !strings.HasPrefix(link, "/") {
+		return !strings.HasPrefix(weburl.URL(link).Path(), cloudflarePath) && (s.folder == nil || s.folder.covers(link))
+	}
+	return !strings.HasPrefix(link, cloudflarePath) && (s.folder == nil || s.folder.covers(o.name+link))
 }
 
 // intern returns the node of an absolute URL, or of a path on the given origin.
@@ -184,7 +219,7 @@ func (s *site) find(url string) *node {
 func (s *site) resolve(r mentions) {
 	n := r.node
 	onSite := func(link string) *node {
-		if link == "" || link[0] != '/' && s.byName[weburl.URL(link).Origin()] == nil {
+		if link == "" || link[0] != '/' && s.byName[weburl.URL(link).Origin()] == nil || !s.covers(n.origin, link) {
 			return nil
 		}
 		return s.intern(n.origin, link)
@@ -194,7 +229,12 @@ func (s *site) resolve(r mentions) {
 		n.exit = weburl.URL(r.location)
 	}
 	if n.canonical == nil {
-		n.foreignCanonical = weburl.URL(r.canonical)
+		n.foreignCanonical = n.absolute(r.canonical)
+	}
+	for i, other := range n.alternates {
+		if other.node == nil {
+			n.alternates[i].node = s.find(string(other.url))
+		}
 	}
 	if from := s.find(r.from); from != nil && from.outcome != "" {
 		n.from = from

@@ -3,6 +3,7 @@ package audit
 import (
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/robots/lint"
@@ -10,8 +11,8 @@ import (
 
 // checkSitemaps judges the sitemaps that robots.txt names, and those that their indexes list.
 func (a *auditor) checkSitemaps() {
-	blocked, broken, searchers := a.gather(), a.gather(), a.welcome(searchesWeb)
-	for _, n := range a.nodes {
+	blocked, broken, searchers := a.newGrouping(), a.newGrouping(), a.admitted(searchesWeb)
+	for _, n := range a.active {
 		declared := n.topSitemap().declared
 		if declared.file == nil || n.declared.file == nil && n.from.redirects() {
 			continue
@@ -28,11 +29,11 @@ func (a *auditor) checkSitemaps() {
 	for _, g := range blocked.all() {
 		a.report(g, "sitemap-unreadable", lint.Error,
 			fmt.Sprintf("%s closes the sitemap %s to %s.", g.rule, a.some(g.targets, "sitemap"), g.bots()),
-			"Drop the Sitemap line, or add to the rule's group:\n"+allowFor(a.nodes[g.targets[0]].url, g.rule))
+			"Stop naming the sitemap. "+a.fixToOpen(g, "To open it instead", a.exactPaths(g.targets)))
 	}
 	for _, g := range broken.all() {
 		a.report(g, "sitemap-unreadable", lint.Error, fmt.Sprintf("The sitemap %s cannot be read: %s.", a.short(g.at), g.detail),
-			"Repair or split the sitemap, or drop the line that names it.")
+			"Repair or split the sitemap, or drop the line that names it.").Cause = string(g.at.url)
 	}
 }
 
@@ -52,9 +53,9 @@ func (a *auditor) whyUnreadable(n *node) string {
 
 // checkListed judges the URLs that the sitemaps list.
 func (a *auditor) checkListed() {
-	blocked, noindex, dead, moved := a.gather(), a.gather(), a.gather(), a.gather()
-	searchers := a.welcome(searchesWeb)
-	for _, sitemap := range a.nodes {
+	blocked, noindex, dead, moved, copies := a.newGrouping(), a.newGrouping(), a.newGrouping(), a.newGrouping(), a.newGrouping()
+	searchers := a.admitted(searchesWeb)
+	for _, sitemap := range a.active {
 		if len(sitemap.links) == 0 || !sitemap.inSitemapTree() {
 			continue
 		}
@@ -63,14 +64,16 @@ func (a *auditor) checkListed() {
 			for _, who := range searchers {
 				if who.access[i].Blocked {
 					blocked.add(cause{rule: who.rule(n)}, n, sitemap, who)
-				} else if who.access[i].NoIndex {
+				} else if who.access[i].NoIndex && !a.allHidden {
 					noindex.add(cause{at: sitemap}, n, sitemap, who)
 				}
 			}
 			if end := n.end(); end.gone() || end.failing() && end.status != 0 {
 				dead.add(cause{at: sitemap, detail: statusText(end.status)}, n, sitemap, nil)
-			} else if n.redirects() {
+			} else if n.redirects() && !a.isAssumedRedirect(n) {
 				moved.add(cause{at: sitemap}, n, sitemap, nil)
+			} else if end.namesOtherCanonical() && end.canonical != n && !end.saysNoindex() && !isUnpublished(end.canonicalURL(), n.url) {
+				copies.add(cause{at: sitemap}, n, sitemap, nil)
 			}
 		}
 	}
@@ -81,7 +84,7 @@ func (a *auditor) checkListed() {
 		a.report(g, "blocked-in-sitemap", lint.Error,
 			fmt.Sprintf("%s closes %s to %s, although a sitemap lists %s.", g.rule, a.some(g.targets, "URL"), g.bots(),
 				agree(g.targets, "it", "them")),
-			"Take the URLs out of the sitemap, or relax the rule.")
+			"Take the URLs out of the sitemap. "+a.fixToOpen(g, "To open them instead", a.patternsFor(g)))
 	}
 	for _, g := range noindex.all() {
 		a.report(g, "noindex-in-sitemap", lint.Warning, fmt.Sprintf("%s, which %s noindex.", lists(g), agree(g.targets, "says", "say")),
@@ -95,5 +98,36 @@ func (a *auditor) checkListed() {
 	for _, g := range moved.all() {
 		a.report(g, "dead-in-sitemap", lint.Note, fmt.Sprintf("%s, which only %s.", lists(g), agree(g.targets, "redirects", "redirect")),
 			"List the final URLs instead.")
+	}
+	for _, g := range copies.all() {
+		a.report(g, "non-canonical-in-sitemap", lint.Warning,
+			fmt.Sprintf("%s, which %s another URL as canonical.", lists(g), agree(g.targets, "names", "name")),
+			"List the canonical URLs instead, or correct the canonical links.")
+	}
+}
+
+// checkOrphans finds the pages that only a sitemap or the audited folder leads to.
+func (a *auditor) checkOrphans() {
+	if !a.isWhole() || a.shortfall() != "" || slices.ContainsFunc(a.active, (*node).needsRendering) {
+		return
+	}
+	// A link counts for the page at which it ends, and for that page's canonical one.
+	linked := map[string]bool{}
+	for _, n := range a.active {
+		end := n.end()
+		if n.seed || slices.ContainsFunc(n.inlinks, func(i id) bool { return a.pageOf(a.nodes[i]) != a.pageOf(end) }) {
+			linked[a.pageOf(end)], linked[string(end.identity())] = true, true
+		}
+	}
+	orphans := a.newGrouping()
+	for _, n := range a.indexable() {
+		if (n.listed || n.inFolder) && !linked[a.pageOf(n)] && !linked[string(n.url)] && !n.namesOtherCanonical() {
+			orphans.add(cause{}, n, nil, nil)
+		}
+	}
+	for _, g := range orphans.all() {
+		a.report(g, "orphan-page", lint.Note,
+			fmt.Sprintf("No page that was read links to %s, so visitors do not find %s.", a.some(g.targets, "page"), agree(g.targets, "it", "them")),
+			"Link to each from a page on its subject, or take it off the site.")
 	}
 }

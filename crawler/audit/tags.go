@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -14,10 +15,10 @@ import (
 )
 
 func (a *auditor) checkHiddenNoindex() {
-	hidden := a.gather()
-	for _, who := range a.welcome(searchesWeb) {
-		for _, n := range a.nodes {
-			if access := who.access[n.id]; access.NoIndex && access.Blocked {
+	hidden := a.newGrouping()
+	for _, who := range a.admitted(searchesWeb) {
+		for _, n := range a.active {
+			if access := who.access[n.id]; access.NoIndex && access.Blocked && !n.isAdmin() && !n.isLogin() {
 				hidden.add(cause{rule: who.rule(n)}, n, nil, who)
 			}
 		}
@@ -26,25 +27,43 @@ func (a *auditor) checkHiddenNoindex() {
 		a.report(g, "noindex-behind-disallow", lint.Warning,
 			fmt.Sprintf("%s %s noindex, but %s keeps %s from reading that, so the bare URL can stay in search results.",
 				a.some(g.targets, "page"), agree(g.targets, "says", "say"), g.rule, g.bots()),
-			"Lift the block and keep the noindex.")
+			"Keep the noindex. "+a.fixToOpen(g, "To let it be read", a.patternsFor(g)))
 	}
 }
 
 func (a *auditor) checkHome() {
-	hidden := a.gather()
-	for _, who := range a.welcome(searchesWeb) {
+	if a.sawNothing {
+		return
+	}
+	read := slices.DeleteFunc(slices.Clone(a.active), func(n *node) bool { return !n.fetched() || n.kind() != Page || !n.html && n.tags == nil })
+	hidden := a.newGrouping()
+	for _, who := range a.admitted(searchesWeb) {
+		var roots []*node
 		for _, o := range a.origins {
-			if root := a.find(o.name + "/"); root != nil {
-				if home := root.end(); who.access[home.id].NoIndex && who.access[home.id].Allowed {
-					hidden.add(cause{at: home}, home, root, who)
-				}
+			if root := a.rootOf(o); root != nil && !root.stale {
+				roots = append(roots, root)
+			}
+		}
+		all := len(read) > 0 && every(read, func(n *node) bool { return who.access[n.id].NoIndex })
+		// A site may live in a folder, or its root may not have been read.
+		if all && len(read) > 1 && !slices.ContainsFunc(roots, func(n *node) bool { return n.end().fetched() }) {
+			roots = read[:1]
+		}
+		for _, root := range roots {
+			if home := root.end(); who.access[home.id].NoIndex && who.access[home.id].Allowed {
+				hidden.add(cause{at: home, detail: strconv.FormatBool(all)}, home, root, who)
 			}
 		}
 	}
 	for _, g := range hidden.all() {
-		a.report(g, "noindex-on-home", lint.Warning,
-			fmt.Sprintf("The home page, %s, tells %s not to index it.", g.at.url, g.bots()),
-			"Unless the site is meant to be hidden, remove noindex or none from its robots meta tag or X-Robots-Tag header.")
+		level, message, pages := lint.Warning, fmt.Sprintf("The home page, %s, tells %s not to index it.", g.at.url, g.bots()), 1
+		if g.detail == "true" {
+			level, pages, a.allHidden = lint.Error, len(read), a.allHidden || slices.Contains(g.agents, "Googlebot")
+			message = fmt.Sprintf("Every page that was read, from %s on, tells %s not to index it.", g.at.url, g.bots())
+		}
+		a.report(g, "noindex-on-home", level, message,
+			"Unless the site is meant to be hidden, remove noindex or none from its robots meta tag or X-Robots-Tag header. "+
+				`In WordPress, untick "Discourage search engines" under Settings, Reading.`).Pages = pages
 	}
 }
 
@@ -60,8 +79,8 @@ func (a *auditor) checkTags() {
 	for i, set := range a.tagSets {
 		faults[i] = slices.Concat(malformed(set), conflicts(set.tags))
 	}
-	pages := a.gather()
-	for _, n := range a.nodes {
+	pages := a.newGrouping()
+	for _, n := range a.active {
 		if n.tags == nil {
 			continue
 		}
@@ -72,7 +91,7 @@ func (a *auditor) checkTags() {
 	}
 	for _, g := range pages.all() {
 		fault := byProblem[g.detail]
-		a.report(g, fault.id, fault.level, fmt.Sprintf("On %s, %s.", a.some(g.targets, "page"), fault.problem), fault.fix)
+		a.report(g, fault.id, fault.level, fmt.Sprintf("On %s, %s.", a.some(g.targets, "page"), fault.problem), fault.fix).Cause = fault.problem
 	}
 }
 

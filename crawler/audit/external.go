@@ -16,14 +16,14 @@ import (
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
-// An outsider is a URL off the site that pages link to or load. It is kept out of the graph, and so out of the site's own checks.
-type outsider struct {
+// An externalURL is a URL off the site that pages link to or load. It is kept out of the graph, and so out of the site's own checks.
+type externalURL struct {
 	url weburl.URL
 	// probe is how it fared as a link, and asset as a resource.
 	probe, asset outcome
 	// from is the page or stylesheet that first named the asset.
 	from weburl.URL
-	// linkedFrom and loadedBy are filled only if the URL is broken or could not be checked.
+	// linkedFrom and loadedBy are filled only if the URL is at fault or could not be checked.
 	linkedFrom, loadedBy []id
 
 	// requestedBy are the rendered pages that ask for it. If there are any, origin holds its host's robots.txt.
@@ -35,9 +35,9 @@ type outsider struct {
 
 // An outcome is how a request ended. The zero value is for one that the crawl never took up.
 type outcome struct {
-	status      int
-	reason      string
-	unknownHost bool
+	status, size int
+	reason       string
+	unknownHost  bool
 	// location is where it redirects.
 	location weburl.URL
 }
@@ -54,11 +54,11 @@ const (
 	reasonRedirects = "its redirects lead nowhere, in a circle or past ten hops"
 )
 
-func (s *site) outsider(url weburl.URL) *outsider {
+func (s *site) externalURL(url weburl.URL) *externalURL {
 	key := s.key(url)
 	if s.outside[key] == nil {
-		s.outside[key] = &outsider{url: url, probe: outcome{reason: reasonUnasked}, asset: outcome{reason: reasonUnasked}}
-		s.outsiders = append(s.outsiders, s.outside[key])
+		s.outside[key] = &externalURL{url: url, probe: outcome{reason: reasonUnasked}, asset: outcome{reason: reasonUnasked}}
+		s.externals = append(s.externals, s.outside[key])
 	}
 	return s.outside[key]
 }
@@ -77,13 +77,13 @@ func (s *site) addExternalLink(probe *stored.Probed) {
 	case !got.sound():
 		got.reason = "the server answers " + statusText(probe.Status)
 	}
-	s.outsider(weburl.URL(probe.URL)).probe = got
+	s.externalURL(weburl.URL(probe.URL)).probe = got
 }
 
 func (s *site) addForeignAsset(record *crawler.Record) {
-	o := s.outsider(weburl.URL(record.URL))
+	o := s.externalURL(weburl.URL(record.URL))
 	o.asset, o.from = outcomeOf(record.Outcome, record.Status, record.Reason), weburl.URL(record.From)
-	o.asset.location = weburl.URL(record.Location)
+	o.asset.location, o.asset.size = weburl.URL(record.Location), record.Bytes
 }
 
 func outcomeOf(recorded crawler.Outcome, status int, reason string) outcome {
@@ -98,8 +98,8 @@ func outcomeOf(recorded crawler.Outcome, status int, reason string) outcome {
 	return outcome{status: status, reason: reason}
 }
 
-func (s *site) addForeignRequest(page *node, use string, url weburl.URL) *outsider {
-	o := s.outsider(url)
+func (s *site) addForeignRequest(page *node, use string, url weburl.URL) *externalURL {
+	o := s.externalURL(url)
 	o.requestedBy, o.use = appendNode(o.requestedBy, page), cmp.Or(o.use, use)
 	return o
 }
@@ -107,7 +107,7 @@ func (s *site) addForeignRequest(page *node, use string, url weburl.URL) *outsid
 // readForeignFiles reads the robots.txt of the other hosts that rendered pages need.
 func (s *site) readForeignFiles(ctx context.Context, store frontier.Store) error {
 	origins := map[string]*origin{}
-	for _, o := range s.outsiders {
+	for _, o := range s.externals {
 		if o.requestedBy == nil {
 			continue
 		}
@@ -151,7 +151,7 @@ func (s *site) trace(url weburl.URL, outcomeOf func(weburl.URL) outcome) (d dest
 func (s *site) recordOf(url weburl.URL) outcome {
 	if n := s.find(string(url)); n != nil && n.outcome != "" {
 		got := outcomeOf(n.outcome, n.status, n.reason)
-		got.location = n.exit
+		got.location, got.size = n.exit, n.size
 		if n.location != nil {
 			got.location = n.location.url
 		}

@@ -20,33 +20,33 @@ type cause struct {
 	detail string
 }
 
-// A group is all that one cause touches. Its lists are in order and without repeats once gathering.all has yielded it.
+// A group is all that one cause touches. Its lists are in order and without repeats once grouping.all has yielded it.
 type group struct {
 	cause
 	targets, sources []id
-	audiences        []*audience
+	botSets          []*botSet
 	agents           []string
 }
 
-// A gathering sorts a check's hits by their cause.
-type gathering struct {
+// A grouping sorts a check's hits by their cause.
+type grouping struct {
 	*auditor
 	groups  []*group
 	byCause map[cause]*group
 }
 
-func (a *auditor) gather() *gathering { return &gathering{auditor: a, byCause: map[cause]*group{}} }
+func (a *auditor) newGrouping() *grouping { return &grouping{auditor: a, byCause: map[cause]*group{}} }
 
 // add notes a URL at fault. Source, which leads to it, and who may be nil.
-func (g *gathering) add(c cause, target, source *node, who *audience) {
+func (g *grouping) add(c cause, target, source *node, who *botSet) {
 	found := g.byCause[c]
 	if found == nil {
 		found = &group{cause: c}
 		g.groups, g.byCause[c] = append(g.groups, found), found
 	}
 	found.targets, found.sources = appendNode(found.targets, target), appendNode(found.sources, source)
-	if who != nil && !slices.Contains(found.audiences, who) {
-		found.audiences, found.agents = append(found.audiences, who), append(found.agents, who.names...)
+	if who != nil && !slices.Contains(found.botSets, who) {
+		found.botSets, found.agents = append(found.botSets, who), append(found.agents, who.names...)
 	}
 }
 
@@ -57,7 +57,7 @@ func appendNode(ids []id, n *node) []id {
 	return append(ids, n.id)
 }
 
-func (g *gathering) all() []*group {
+func (g *grouping) all() []*group {
 	for _, found := range g.groups {
 		found.targets, found.sources = distinct(found.targets), distinct(found.sources)
 		slices.SortFunc(found.agents, func(x, y string) int { return cmp.Compare(g.rank(x), g.rank(y)) })
@@ -118,7 +118,7 @@ func pagesOf(references []reference) (pages []id) {
 }
 
 // reportLinks adds a finding whose URLs are the references with their redirects, and then the pages that hold them.
-func (a *auditor) reportLinks(references []reference, name string, level lint.Level, message, fix string) {
+func (a *auditor) reportLinks(references []reference, name string, level lint.Level, message, fix string) *Finding {
 	var targets []string
 	listed := map[string]bool{}
 	for _, r := range references {
@@ -141,6 +141,7 @@ func (a *auditor) reportLinks(references []reference, name string, level lint.Le
 		}
 		f.Links = append(f.Links, r.Link)
 	}
+	return f
 }
 
 // short returns a URL as a message names it: on the home origin, by its path.

@@ -1,0 +1,71 @@
+package audit
+
+import (
+	"net/http"
+
+	"github.com/mannerbot/mannerbot/crawler"
+)
+
+// This file has what the graph of a [Folder] needs beyond that of a live site.
+
+// markFiles notes which URLs were requested for their files' sake. A file that the site calls by another URL is judged under that.
+func (s *site) markFiles(seeds []string) {
+	isNamed, hasOtherURL := make([]bool, len(s.nodes)), map[string]bool{}
+	for _, seed := range seeds {
+		if n := s.find(seed); n != nil {
+			n.inFolder = true
+		}
+	}
+	for _, n := range s.nodes {
+		isNamed[n.id] = isNamed[n.id] || n.seed || n.linked
+		for _, other := range []*node{n.location, n.canonical} {
+			if other != nil {
+				isNamed[other.id] = true
+			}
+		}
+		name, _ := s.folder.fileOf(string(n.url))
+		switch {
+		case n.outcome == "" && name == "" && s.folder.covers(string(n.url)) && !n.loaded:
+			// Only nofollow links lead there, but the disk can tell without a request.
+			n.outcome, n.status, n.reason = crawler.Failed, http.StatusNotFound, "the folder has no such file"
+		case !n.inFolder && n.isRead() && n.path() == n.url.Path():
+			hasOtherURL[name] = true
+		}
+	}
+	for _, n := range s.nodes {
+		if name, _ := s.folder.fileOf(string(n.url)); hasOtherURL[name] && n.isRead() {
+			n.stale, n.inFolder = n.inFolder && !isNamed[n.id], true
+		}
+	}
+}
+
+// pageOf returns what all the URLs of one page share.
+func (s *site) pageOf(n *node) string {
+	if s.folder == nil {
+		return string(n.url)
+	}
+	name, _ := s.folder.fileOf(string(n.url))
+	return name
+}
+
+// isAssumedRedirect reports whether a redirect only adds a slash to a folder's name, which the real server may not do.
+func (s *site) isAssumedRedirect(n *node) bool {
+	return s.folder != nil && n.status == http.StatusMovedPermanently
+}
+
+// isBelowRoot reports whether the audited folder is only a part of its host, and so does not hold robots.txt or ads.txt.
+func (s *site) isBelowRoot() bool { return s.folder != nil && s.folder.base.Path() != "/" }
+
+func (a *auditor) sayWhatAFolderLacks() {
+	if a.folder == nil {
+		return
+	}
+	a.result.NotAsked = append(a.result.NotAsked,
+		"A folder shows nothing of the server's headers and redirects, or of other sites: an audit of the live site does.")
+	if a.isBelowRoot() {
+		a.leaveOut("Crawlers read robots.txt only at %s/robots.txt, which is outside the folder, so it was not checked.", a.home.name)
+	}
+	if a.folder.unread > 0 {
+		a.leaveOut("The audit did not follow %s that lead out of the folder, or nowhere.", counted(a.folder.unread, "symbolic link"))
+	}
+}

@@ -1,0 +1,77 @@
+package audit
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/mannerbot/mannerbot/internal/weburl"
+	"github.com/mannerbot/mannerbot/robots/lint"
+)
+
+// maxAllows is how many URLs a fix opens one by one.
+const maxAllows = 5
+
+// fixToOpen returns the edit that opens some patterns to a finding's bots, and to no other. Lead starts its sentence.
+// Package lint works the edit out, and proves it.
+func (a *auditor) fixToOpen(g *group, lead string, patterns []string) string {
+	var wishes []lint.Wish
+	for _, name := range a.withoutFollowers(g) {
+		for _, pattern := range patterns {
+			wishes = append(wishes, lint.Wish{Who: name, Path: pattern, Allow: true})
+		}
+	}
+	advice, err := lint.Advise(g.rule.file.Body, wishes)
+	if err != nil || advice == "" {
+		return lead + ", give these bots a group in which no rule closes it. \"mannerbot diff\" shows whom an edit affects."
+	}
+	return lead + ", " + strings.ToLower(advice[:1]) + advice[1:]
+}
+
+// withoutFollowers leaves out the bots that will fall back on another of the finding's, and so need no group of their own.
+func (a *auditor) withoutFollowers(g *group) []string {
+	return slices.DeleteFunc(slices.Clone(g.agents), func(name string) bool {
+		bot := a.bots[a.rank(name)]
+		own := g.rule.file.rules(bot).Check("/").Group()
+		return !strings.EqualFold(own, name) && slices.ContainsFunc(bot.Tokens, func(token string) bool {
+			return !strings.EqualFold(token, name) && slices.ContainsFunc(g.agents, func(other string) bool { return strings.EqualFold(token, other) })
+		})
+	})
+}
+
+// exactPattern matches one path. It leaves out the query, which is often a version.
+func exactPattern(url weburl.URL) string {
+	path, _, hasQuery := strings.Cut(url.Path(), "?")
+	if hasQuery {
+		return path + "?"
+	}
+	return path + "$"
+}
+
+func (a *auditor) exactPaths(ids []id) (patterns []string) {
+	for _, i := range ids {
+		patterns = append(patterns, exactPattern(a.nodes[i].url))
+	}
+	return slices.Compact(slices.Sorted(slices.Values(patterns)))
+}
+
+// patternsFor opens a few pages one by one, and many by lifting their rule.
+func (a *auditor) patternsFor(g *group) []string {
+	if len(g.targets) > maxAllows {
+		return []string{g.rule.value()}
+	}
+	return a.exactPaths(g.targets)
+}
+
+// patternsOfFiles opens a few files one by one, and many by their first folder and their extension.
+func patternsOfFiles(urls []string) (patterns []string) {
+	for _, url := range urls {
+		pattern := exactPattern(weburl.URL(url))
+		name, end := pattern[:len(pattern)-1], pattern[len(pattern)-1:]
+		if extension := path.Ext(name); len(urls) > maxAllows && extension != "" {
+			pattern = name[:strings.IndexByte(name[1:], '/')+2] + "*" + extension + end
+		}
+		patterns = append(patterns, pattern)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(patterns)))
+}

@@ -1,0 +1,55 @@
+package audit
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/scan"
+	"github.com/mannerbot/mannerbot/internal/stored"
+	"github.com/mannerbot/mannerbot/internal/weburl"
+	"github.com/mannerbot/mannerbot/robots/lint"
+)
+
+// isCode reports whether a resource of this kind is a script or a stylesheet.
+func isCode(kind string, url weburl.URL) bool {
+	return kind == scan.Script || kind == scan.Stylesheet || kind != scan.Image && slices.Contains([]string{".js", ".css"}, path.Ext(url.Path()))
+}
+
+// isOverLimit reports whether a resource ends in more code than Googlebot reads.
+func (s *site) isOverLimit(url weburl.URL, kind string) bool {
+	return isCode(kind, url) && s.follow(url).size > stored.FetchLimit
+}
+
+func (a *auditor) checkSizes() {
+	const limit = "longer than the 2 MB that Googlebot reads"
+	long, late := a.newGrouping(), 0
+	for _, n := range a.active {
+		if access := a.google.access[n.id]; n.html && n.size > stored.FetchLimit && access.Allowed && !access.NoIndex &&
+			(n.fetched() || n.outcome == crawler.Skipped) {
+			long.add(cause{}, n, nil, a.google)
+			late += len(n.lateLinks)
+		}
+	}
+	for _, g := range long.all() {
+		message := fmt.Sprintf("%s %s %s, so the rest is not indexed.", a.some(g.targets, "page"), agree(g.targets, "is", "are"), limit)
+		if late > 0 {
+			message += fmt.Sprintf(" That includes %s.", counted(late, "link"))
+		}
+		a.report(g, "over-fetch-limit", lint.Warning, message, "Move inline styles, scripts and pictures into files, or split the page.")
+	}
+	references := a.referencesTo(
+		func(n *node) bool { return n.loaded && a.isOverLimit(n.url, n.use) },
+		func(page *node) [2][]id { return [2][]id{page.loads} })
+	for _, o := range a.externals {
+		if got := a.follow(o.url); o.loadedBy != nil && got.sound() {
+			references = append(references, reference{got.Link, distinct(o.loadedBy)})
+		}
+	}
+	for _, alike := range byEnd(references) {
+		pages := pagesOf(alike)
+		a.reportLinks(alike, "over-fetch-limit", lint.Warning, fmt.Sprintf("%s %s %s, which is %s.",
+			a.some(pages, "page"), agree(pages, "needs", "need"), a.route(alike), limit), "Split the file. Its size counts before compression.")
+	}
+}
