@@ -3,9 +3,11 @@ package main
 import (
 	"cmp"
 	"errors"
-	"runtime"
-	"runtime/debug"
+	"fmt"
+	"os"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -18,31 +20,37 @@ type auditCommand struct {
 	flags              crawlFlags
 	findings           findingFlags
 	draft, out, format string
+	baseURL, baseline string
 }
 
 func newAuditCommand(commandLine []string) *cobra.Command {
 	c := auditCommand{flags: crawlFlags{commandLine: commandLine}}
 	cmd := &cobra.Command{
-		Use:   "audit URL",
+		Use:   "audit URL...|DIR",
 		Short: "Crawl a site once, and show it as each known bot sees it",
 		Long: `Crawl a site once, sitemaps included, and say for every known bot which pages it may fetch, can reach and may index.
 It answers whether AdSense and each AI bot can read the site.
 The findings cover robots.txt, tags, sitemaps, redirects, links and ads, and the expectations in the config.
 No page is fetched that robots.txt closes to the audit's own agents; it says which --agent would open one.
 With --state and no URL, a stored crawl is judged again with no network, by the live robots.txt or by a draft.
+With --base-url, a folder is read as the site that it will be. "-" reads URLs from standard input, and judges each.
 
-Exit status: 0 clean; 1 a finding reaches --fail-on, or the URL led to no page;
+Exit status: 0 clean; 1 a finding that --baseline lacks reaches --fail-on;
 3 a host of the site is parked or could not be reached, or the output could not be written.`,
 		Example: `  mannerbot audit example.com --out report.html
   mannerbot audit example.com --agent Googlebot --agent Mediapartners-Google --state site.db
   mannerbot audit --state site.db --robots draft.txt
-  mannerbot audit --state site.db --format links --out links.csv`,
+  mannerbot audit public --base-url https://example.com/ --assets --out audit.sarif
+  mannerbot audit - --format pages --out moved.csv < old-urls.txt
+  mannerbot audit example.com --baseline known.jsonl`,
 		RunE: c.run,
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&c.out, "out", "o", "", "write to this `file`, such as report.html, instead of standard output")
 	addChoice(cmd, &c.format, "format", "how to write the result (default: by the extension of --out, else text)", auditFormatNames()...)
 	flags.StringVar(&c.draft, "robots", "", "judge the site by this draft `file` instead of its live robots.txt")
+	flags.StringVar(&c.baseURL, "base-url", "", "read the folder that is named as the site at this `URL`, with no network")
+	flags.StringVar(&c.baseline, "baseline", "", "mark each finding new, known or fixed by this `file`, an earlier jsonl; only new ones fail")
 	c.findings.register(cmd)
 	c.flags.register(cmd,
 		"`name` to fetch as, for a site of yours; repeatable, and a URL goes to the first that may fetch it (default mannerbot)")
@@ -54,9 +62,17 @@ Exit status: 0 clean; 1 a finding reaches --fail-on, or the URL led to no page;
 }
 
 func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
+	start := time.Now()
 	options, err := c.options(cmd)
 	if err != nil {
 		return err
+	}
+	if options.Folder, err = c.openFolder(cmd, args); err != nil {
+		return err
+	}
+	if options.Folder != nil {
+		defer options.Folder.Close()
+		args = []string{c.baseURL}
 	}
 	job, err := c.flags.prepare(cmd, args)
 	if err != nil {
@@ -67,12 +83,12 @@ func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if !stored && len(job.seeds) == 0 && !job.crawler.Refresh {
 		return errors.New("name a site, as in \"mannerbot audit example.com\", or a stored crawl with --state")
 	}
-	out, err := openOut(c.out, cmd.OutOrStdout(), inputFiles(cmd)...)
+	out, err := openOut(c.out, cmd.OutOrStdout(), append(inputFiles(cmd), c.baseline)...)
 	if err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(writeFault(out.Close()), err) }()
-	format := c.chooseFormat(job.screen)
+	format := c.chooseFormat(cmd, job.screen)
 	open := c.flags.state.open
 	if stored {
 		open = c.flags.state.read
@@ -88,32 +104,68 @@ func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if stored {
 		sayWhatNeedsRequests(job)
 	} else {
-		job.crawler.Inspect, job.crawler.Sitemaps = true, true
-		summary, crawlStatus = job.run(cmd.Context(), state)
-		if summary == nil {
+		job.crawler.Store = state.Store
+		if job.seeds, err = audit.Prepare(cmd.Context(), job.crawler, options, job.seeds); err != nil {
+			return err
+		}
+		if summary, crawlStatus = job.run(cmd.Context(), state); summary == nil {
 			return crawlStatus
 		}
 	}
-	// The link graph is large and lives to the end. By default the heap would grow to twice its size.
-	usualGrowth := debug.SetGCPercent(40)
-	defer debug.SetGCPercent(usualGrowth)
 	result, err := audit.Run(cmd.Context(), state.Store, options)
 	if err != nil {
 		return errors.Join(crawlStatus, err)
 	}
-	if crawlStatus == error(exitIncomplete) && summary.Missed == nil && result.Queued == 0 { //nolint:errorlint // A wrapped one is a fault.
-		// Only other people's hosts are parked, and the note not-checked names their URLs.
-		crawlStatus = nil
-	}
-	runtime.GC() // The link graph is garbage now, and the output can take its place.
-	result.Findings = slices.DeleteFunc(result.Findings, func(f audit.Finding) bool {
-		return len(c.findings.keep([]lint.Finding{f.Finding})) == 0
-	})
-	if err := c.write(cmd, out, format, result); err != nil {
+	if err := writeAudit(out, format, result); err != nil {
 		return err
 	}
-	c.tell(cmd, job.screen, format, result)
-	return cmp.Or(crawlStatus, c.findings.status(lintFindings(result)))
+	c.tell(cmd, job.screen, format, result, start)
+	return c.status(crawlStatus, summary, result)
+}
+
+// status leaves it to the findings whether a site that answered is at fault.
+func (c *auditCommand) status(crawlStatus error, summary *crawler.Summary, result *audit.Result) error {
+	// A wrapped status is a fault of the run itself.
+	switch status, _ := crawlStatus.(exitStatus); { //nolint:errorlint // See above.
+	case crawlStatus == nil, status == exitFindings:
+	case status == exitIncomplete && result.Queued == 0 && (summary.Fetched > 0 || summary.Missed == nil):
+		// Only other people's hosts are parked, and the note not-checked names their URLs.
+	default:
+		return crawlStatus
+	}
+	if c.findings.failOn != neverFail && result.Fails(lint.Level(c.findings.failOn)) {
+		return exitFindings
+	}
+	return nil
+}
+
+// openFolder returns nil unless the argument is a built site.
+func (c *auditCommand) openFolder(cmd *cobra.Command, args []string) (*audit.Folder, error) {
+	isFolder := len(args) == 1 && isDirectory(args[0])
+	switch typed := slices.IndexFunc(notForFolders, cmd.Flags().Changed); {
+	case c.baseURL == "" && isFolder && !looksLikeSite(args[0]):
+		return nil, fmt.Errorf("%s is a folder: say where it will be published, as in --base-url https://example.com/", args[0])
+	case c.baseURL == "":
+		return nil, nil
+	case !isFolder:
+		return nil, errors.New(`--base-url goes with one folder that exists, as in "mannerbot audit public --base-url https://example.com/"`)
+	case typed >= 0:
+		return nil, fmt.Errorf("a folder is read whole each time, with no network: drop --%s", notForFolders[typed])
+	}
+	return audit.OpenFolder(args[0], c.baseURL)
+}
+
+var notForFolders = []string{"state", "refresh", "external", "depth", "scope"}
+
+func isDirectory(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.IsDir()
+}
+
+// looksLikeSite is true for a name such as example.com, which a copy of that site may also have as its folder.
+func looksLikeSite(name string) bool {
+	host, _, _ := strings.Cut(name, "/")
+	return strings.Contains(strings.Trim(host, "."), ".")
 }
 
 // sayWhatNeedsRequests names the flags that do nothing to a state which is only read.
@@ -124,13 +176,27 @@ func sayWhatNeedsRequests(job *crawlJob) {
 }
 
 func (c *auditCommand) options(cmd *cobra.Command) (options audit.Options, err error) {
-	options.Expect, err = readExpectations(cmd)
-	if err != nil || c.draft == "" {
+	options.Ignore, options.DraftName = c.findings.ignore, c.draft
+	if options.Expect, err = readExpectations(cmd); err != nil {
 		return options, err
 	}
-	options.Draft, err = readRobotsFile(c.draft)
-	if options.Draft == nil {
-		options.Draft = []byte{} // An empty draft is one too.
+	if c.baseline != "" {
+		if options.Baseline, err = readBaseline(c.baseline); err != nil {
+			return options, fmt.Errorf("--baseline: %w. To make one, audit with --out baseline.jsonl", err)
+		}
+	}
+	if c.draft != "" {
+		options.Draft, err = readRobotsFile(c.draft)
+		options.Draft = append([]byte{}, options.Draft...) // An empty draft is one too.
 	}
 	return options, err
+}
+
+func readBaseline(name string) (*audit.Baseline, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return audit.ReadBaseline(file)
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/mannerbot/mannerbot/crawler/audit"
 	"github.com/mannerbot/mannerbot/crawler/audit/sarif"
-	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
@@ -108,18 +108,16 @@ func writeFindings(w io.Writer, format, source string, findings []lint.Finding) 
 	case "jsonl":
 		return writeRows(w, findings)
 	case "sarif":
-		var results []sarif.Result
+		var all []audit.Finding
 		for _, finding := range findings {
-			results = append(results, sarif.Result{Finding: finding, File: source})
+			all = append(all, audit.Finding{Finding: finding, Targets: len(finding.URLs), Source: source})
 		}
-		return sarif.Write(w, results)
+		return sarif.Write(w, all)
 	}
-	out, painter := bufio.NewWriter(w), newPainter(w)
-	for _, finding := range findings {
-		writeFinding(out, painter, source, finding)
-	}
-	return out.Flush()
+	return newPrinter(w).Findings(w, source, findings...)
 }
+
+func newPrinter(w io.Writer) lint.Printer { return lint.Printer{Colour: bool(newPainter(w))} }
 
 func writeRows[Row any](w io.Writer, rows []Row) error {
 	out := bufio.NewWriter(w)
@@ -132,52 +130,8 @@ func writeRows[Row any](w io.Writer, rows []Row) error {
 	return out.Flush()
 }
 
-var levelColours = map[lint.Level]colour{lint.Error: red, lint.Warning: "33", lint.Note: "36"}
-
-func writeFinding(w io.Writer, p painter, source string, f lint.Finding) {
-	const mostURLs = 5
-	if f.Line > 0 {
-		source += fmt.Sprintf(":%d", f.Line)
-	}
-	fmt.Fprintf(w, "%s: %s: %s [%s]\n", plain.Text(source), p.paint(levelColours[f.Level], string(f.Level)), plain.Text(f.Message), f.ID)
-	if f.Text != "" {
-		say(w, "%7d | %s", f.Line, strings.ReplaceAll(f.Text, "\t", " "))
-	}
-	for i, url := range f.URLs {
-		if i == mostURLs {
-			say(w, "         and %d more", len(f.URLs)-i)
-			break
-		}
-		say(w, "    url: %s", url)
-	}
-	label := "fix:"
-	for line := range strings.SplitSeq(f.Fix, "\n") {
-		say(w, "%8s %s", label, strings.ReplaceAll(line, "\t", " "))
-		label = ""
-	}
-	fmt.Fprintln(w)
-}
-
 // addFormatWith adds --format to a command that writes one more format than text and JSON Lines.
 func addFormatWith(cmd *cobra.Command, format *string, more string) {
 	*format = "text"
 	addChoice(cmd, format, "format", "how to write the result", "text", "jsonl", more)
-}
-
-// countFindings returns a phrase such as "1 error, 2 notes", or "no findings".
-func countFindings(findings []lint.Finding) string {
-	counts := map[lint.Level]int{}
-	for _, finding := range findings {
-		counts[finding.Level]++
-	}
-	var parts []string
-	for _, level := range []lint.Level{lint.Error, lint.Warning, lint.Note} {
-		if counts[level] > 0 {
-			parts = append(parts, counted(counts[level], string(level)))
-		}
-	}
-	if parts == nil {
-		return "no findings"
-	}
-	return strings.Join(parts, ", ")
 }

@@ -39,7 +39,8 @@ func (a *auditor) listReplies() {
 func account(url string, note *stored.Robots) (text string, plain bool) {
 	got := note.Copy
 	if got == nil {
-		return fmt.Sprintf("%s cannot be read: %s. Until it can, crawlers stay off the whole host.", url, note.Fault), false
+		return fmt.Sprintf("%s cannot be read: %s. Until it can, most crawlers stay off the whole host. "+
+			"Google does so for 12 hours, and then goes by its last copy.", url, note.Fault), false
 	}
 	subject := url
 	if got.Redirects != nil {

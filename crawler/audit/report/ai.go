@@ -64,6 +64,9 @@ func robotsPhrase(b audit.AIBot) phrase {
 	case b.Open + b.Unknown:
 		return phrase{fmt.Sprintf("not read for %s of %s", comma(b.Unknown), comma(pages)), "unknown"}
 	}
+	if b.OnlyAdminClosed {
+		return phrase{"allows all that is public", "open"}
+	}
 	return phrase{fmt.Sprintf("closes %s of %s", comma(b.Closed), comma(pages)), "mixed"}
 }
 
@@ -112,15 +115,17 @@ func aiInShort(result *audit.Result) (sentences []string) {
 	byName := func(names []string) string { return english.WordSeries(names, "and") }
 	byCount := func(names []string) string { return counted(len(names), "AI bot") }
 	toned := func(tone string) func(aiRow) bool {
-		return func(row aiRow) bool { return row.Robots.Tone == tone && !row.Agent.IgnoresRobots }
+		return func(row aiRow) bool { return row.Robots.Tone == tone && !row.Agent.IgnoresRobots && !row.OnlyAdminClosed }
 	}
 	add("The server refused %s.", byName, func(row aiRow) bool { return row.Refused > 0 })
 	add("robots.txt closes every page to %s.", byName, toned("closed"))
 	add("robots.txt closes some pages to %s.", byCount, toned("mixed"))
 	add("robots.txt allows every page to %s.", byCount, toned("open"))
+	add("%s may read everything public: robots.txt closes only a login or an admin area.", byCount,
+		func(row aiRow) bool { return row.OnlyAdminClosed && !row.Agent.IgnoresRobots })
 	add("The audit cannot tell what robots.txt allows to %s.", byCount, toned("unknown"))
 	add("robots.txt cannot keep out %s.", byName, func(row aiRow) bool { return row.Agent.IgnoresRobots })
-	add("The server was not asked under the names of %s.", byCount, func(row aiRow) bool {
+	add("The server was not asked under the names of %s, and a firewall may refuse them.", byCount, func(row aiRow) bool {
 		return row.Asked == 0 && row.Agent.UserAgent != ""
 	})
 	return sentences

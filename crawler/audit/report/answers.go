@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/mannerbot/mannerbot/crawler/audit"
 )
@@ -25,6 +26,7 @@ type answers struct {
 	AdSense  adSenseAnswer `json:"adsense"`
 	AI       []aiAnswer    `json:"ai"`
 	Robots   []robotsReply `json:"robots"`
+	Crawled  time.Time     `json:"crawled,omitzero"`
 	LeftOut  []string      `json:"left_out,omitempty"`
 	NotAsked []string      `json:"not_asked,omitempty"`
 }
@@ -63,7 +65,7 @@ type robotsReply struct {
 func Answers(w io.Writer, result *audit.Result) error {
 	all := answers{
 		AdSense: adSenseAnswer{Answer: result.AdSense.Answer, Reason: result.AdSense.Reason},
-		AI:      []aiAnswer{}, Robots: []robotsReply{}, LeftOut: result.LeftOut, NotAsked: result.NotAsked,
+		AI:      []aiAnswer{}, Robots: []robotsReply{}, Crawled: result.Began.UTC(), LeftOut: result.LeftOut, NotAsked: result.NotAsked,
 	}
 	if evidence := result.AdSense.Evidence; evidence != nil {
 		all.AdSense.Line, all.AdSense.URLs, all.AdSense.Command = evidence.Line, evidence.URLs, evidence.Command

@@ -9,20 +9,37 @@ import (
 	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
+// A sheet writes CSV in which no spreadsheet finds a formula. It keeps its first error for close.
+type sheet struct{ out *csv.Writer }
+
+func newSheet(w io.Writer, headings ...string) sheet {
+	s := sheet{csv.NewWriter(w)}
+	s.row(headings...)
+	return s
+}
+
+// row changes its argument, and reports whether there is any use in writing more.
+func (s sheet) row(cells ...string) bool {
+	for i, cell := range cells {
+		cells[i] = plain.Cell(cell)
+	}
+	return s.out.Write(cells) == nil
+}
+
+func (s sheet) close() error {
+	s.out.Flush()
+	return s.out.Error()
+}
+
 // CSV writes a row for each URL, with a column for each bot.
 func CSV(w io.Writer, result *audit.Result) error {
-	out, bots := csv.NewWriter(w), botsOf(result)
-	row := []string{"url", "kind", "status", "title", "ads", "not_inspected"}
+	bots, row := botsOf(result), []string{"url", "kind", "status", "title", "ads", "not_inspected"}
 	for _, b := range bots {
-		row = append(row, plain.Cell(b.Name))
+		row = append(row, b.Name)
 	}
-	if err := out.Write(row); err != nil {
-		return err
-	}
-	cells := make([]string, len(result.Views))
+	s, cells := newSheet(w, row...), make([]string, len(result.Views))
 	for i, url := range result.URLs {
-		row = append(row[:0], plain.Cell(url.URL), string(url.Kind), statusCell(url.Status))
-		row = append(row, plain.Cell(url.Title), strconv.FormatBool(url.Ads), plain.Cell(url.NotInspected))
+		row = append(row[:0], url.URL, string(url.Kind), statusCell(url.Status), url.Title, strconv.FormatBool(url.Ads), url.NotInspected)
 		for v := range result.Views {
 			view := &result.Views[v]
 			cells[v] = stateNames[stateOf(result, view, i)]
@@ -33,33 +50,65 @@ func CSV(w io.Writer, result *audit.Result) error {
 		for _, b := range bots {
 			row = append(row, cells[b.view])
 		}
-		if err := out.Write(row); err != nil {
+		s.row(row...)
+	}
+	return s.close()
+}
+
+// Pages writes CSV with a row for each URL that is no sitemap or resource: where it ends, and whether Google may index it.
+func Pages(w io.Writer, result *audit.Result) error {
+	s := newSheet(w, "url", "status", "final_url", "final_status", "hops", "indexable", "why_not",
+		"title", "description", "canonical", "inlinks", "in_sitemap", "depth")
+	for _, url := range result.URLs {
+		if url.Indexing == "" {
+			continue
+		}
+		depth := ""
+		if url.Depth >= 0 {
+			depth = strconv.Itoa(url.Depth)
+		}
+		s.row(url.URL, statusCell(url.Status), url.FinalURL, statusCell(url.FinalStatus), strconv.Itoa(url.Hops),
+			string(url.Indexing), url.WhyNot, url.Title, url.Description, url.Canonical,
+			strconv.Itoa(len(url.Inlinks)), strconv.FormatBool(url.InSitemap), depth)
+	}
+	return s.close()
+}
+
+// Inlinks writes CSV with a row for each link on each page. The audit's store must still be open.
+func Inlinks(w io.Writer, result *audit.Result) error {
+	s := newSheet(w, "page", "link", "text", "rel", "status")
+	for link, err := range result.Inlinks {
+		if err != nil {
 			return err
 		}
+		if !s.row(link.Page, link.Link, link.Text, link.Rel, statusCell(link.Status)) {
+			break
+		}
 	}
-	out.Flush()
-	return out.Error()
+	return s.close()
 }
 
 // Links writes CSV with a row for each link that a finding is about, on each page that has it.
+// A link that was only not checked asks for no edit, so it has one row, with its first page.
 func Links(w io.Writer, result *audit.Result) error {
-	out := csv.NewWriter(w)
-	if err := out.Write([]string{"link", "status", "page", "finding", "reason"}); err != nil {
-		return err
-	}
+	s := newSheet(w, "link", "status", "page", "finding", "reason")
 	for _, f := range result.Findings {
+		if f.Baseline == audit.Fixed {
+			continue
+		}
 		for _, link := range f.Links {
-			row := []string{plain.Cell(link.URL), statusCell(link.Status), "", f.ID, plain.Cell(link.Reason)}
-			for _, page := range link.Pages {
-				row[2] = plain.Cell(page)
-				if err := out.Write(row); err != nil {
-					return err
-				}
+			pages := link.Pages
+			if len(pages) == 0 {
+				pages = []string{""} // The user gave the URL.
+			} else if f.ID == "not-checked" {
+				pages = pages[:1]
+			}
+			for _, page := range pages {
+				s.row(link.URL, statusCell(link.Status), page, f.ID, link.Reason)
 			}
 		}
 	}
-	out.Flush()
-	return out.Error()
+	return s.close()
 }
 
 func statusCell(status int) string {

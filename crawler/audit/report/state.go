@@ -32,7 +32,7 @@ func stateOf(result *audit.Result, view *audit.View, i int) state {
 		return refused
 	case result.URLs[i].Kind == audit.Failure:
 		return failed
-	case view.TurnedAway:
+	case view.TurnedAway, result.URLs[i].Unrequested:
 		return unknown
 	case access.NoIndex:
 		return noindex

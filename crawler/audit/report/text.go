@@ -5,45 +5,44 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
-	"text/tabwriter"
-	"unicode/utf8"
+	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/mannerbot/mannerbot/crawler/audit"
 	"github.com/mannerbot/mannerbot/internal/plain"
-	"github.com/mannerbot/mannerbot/internal/robotstxt"
+	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
-// The names take what the counts leave of tableWidth, but at least leastForNames.
-const tableWidth, leastForNames = 80, 30
+// The text shows this many findings of one id, and this many of the pages behind the answer about AdSense.
+const shownOfOneID, shownPages = 10, 5
 
-// A summary names this many of the rules that close most, and of the pages behind the answer about AdSense.
-const shownRules, shownPages = 5, 5
+// Text writes a result for people: the answers, the findings, and then the bots in a few lines.
+func Text(w io.Writer, result *audit.Result) error { return TextWith(w, result, lint.Printer{}) }
 
-// Summary writes all of the text that comes before the findings.
-func Summary(w io.Writer, result *audit.Result) error {
+// TextWith is [Text] with the findings written by that printer, which may add colours.
+func TextWith(w io.Writer, result *audit.Result, printer lint.Printer) error {
 	s, out := summarize(result), bufio.NewWriter(w)
-	say(out, "%s: %s, %s not inspected, fetched as %s.",
-		siteName(result), counted(s.Pages, "page"), comma(s.Uninspected), english.WordSeries(result.FetchedAs, "and"))
-	if s.Draft {
-		say(out, "Judged by the draft, not by the live robots.txt.")
+	writeHeading(out, result, s)
+	writeAdSense(out, result.AdSense)
+	say(out, "%s", aiQuestion)
+	for _, sentence := range aiInShort(result) {
+		say(out, "%s", sentence)
 	}
-	for _, reply := range result.Replies {
-		switch {
-		case reply.Plain:
-		case len(reply.Agents) < len(result.FetchedAs):
-			say(out, "Asked as %s, %s", english.WordSeries(reply.Agents, "and"), reply.Account)
-		default:
-			say(out, "%s", reply.Account)
-		}
-	}
+	fmt.Fprintln(out)
+	writeFindings(out, result.Findings, printer)
 	writeBots(out, s)
 	writeClosingRules(out, result)
 	writeAI(out, result)
-	writeAdSense(out, result.AdSense)
+	fmt.Fprintln(out)
+	for _, sentence := range slices.Concat(result.LeftOut, result.NotAsked) {
+		say(out, "%s", sentence)
+	}
+	say(out, "The audit has %s.", countFindings(result.Findings))
 	return out.Flush()
 }
 
@@ -52,106 +51,35 @@ func say(w io.Writer, format string, args ...any) {
 	fmt.Fprintln(w, plain.Text(fmt.Sprintf(format, args...)))
 }
 
-type textColumn struct {
-	heading string
-	shown   bool
-	count   func(tally) int
+// Age says when the oldest answer that a result rests on was given, as in "2026-12-23 09:15 UTC, 7 days ago".
+func Age(result *audit.Result) string {
+	text := result.Began.UTC().Format("2006-01-02 15:04 UTC")
+	if time.Since(result.Began) < time.Second {
+		return text + ", a moment ago"
+	}
+	return text + ", " + humanize.Time(result.Began)
 }
 
-func writeBots(w io.Writer, s summary) {
-	columns := slices.DeleteFunc([]textColumn{
-		{"open", true, tally.Open},
-		{"closed", true, func(t tally) int { return t.Closed }},
-		{"refused", s.AnyRefused, func(t tally) int { return t.Refused }},
-		{"unknown", s.AnyUnknown, func(t tally) int { return t.Unknown }},
-		{"noindex", true, func(t tally) int { return t.NoIndex }},
-		{"unreachable", true, func(t tally) int { return t.Unreachable }},
-		{"gains", s.Draft, func(t tally) int { return t.Gains }},
-		{"loses", s.Draft, func(t tally) int { return t.Losses }},
-	}, func(c textColumn) bool { return !c.shown })
-	cells := func(text func(textColumn) string) (line string) {
-		for _, c := range columns {
-			line += fmt.Sprintf(" %*s", max(len(c.heading), len(comma(s.Pages))), text(c))
-		}
-		return line
+func writeHeading(w io.Writer, result *audit.Result, s summary) {
+	how := "fetched as " + english.WordSeries(result.FetchedAs, "and")
+	if result.Folder != "" {
+		how = "read from " + result.Folder
+	} else if !result.Began.IsZero() {
+		how += " from " + Age(result)
 	}
-	headings := cells(func(c textColumn) string { return c.heading })
-	namesWidth := max(tableWidth-len(headings), leastForNames)
-	fmt.Fprintf(w, "\n%*s%s\n", namesWidth, "", headings)
-	for _, p := range s.Purposes {
-		fmt.Fprintln(w, p.Name)
-		for _, row := range p.Rows {
-			lines := wrapNames(row.Bots, namesWidth)
-			say(w, "%-*s%s", namesWidth, lines[0], cells(func(c textColumn) string { return comma(c.count(row.tally)) }))
-			for _, line := range lines[1:] {
-				say(w, "%s", line)
-			}
+	say(w, "%s: %s, %s not inspected, %s.", siteName(result), counted(s.Pages, "page"), comma(s.Uninspected), how)
+	if s.Draft {
+		say(w, "Judged by the draft, not by the live robots.txt.")
+	}
+	for _, reply := range result.Replies {
+		switch {
+		case reply.Plain:
+		case len(reply.Agents) < len(result.FetchedAs):
+			say(w, "Asked as %s, %s", english.WordSeries(reply.Agents, "and"), reply.Account)
+		default:
+			say(w, "%s", reply.Account)
 		}
 	}
-	fmt.Fprintln(w, "\nOpen means that robots.txt allows it, and includes noindex and unreachable.")
-	if s.AnyRefused {
-		fmt.Fprintln(w, "Refused means that robots.txt allows it, but the server answered 401 or 403.")
-	}
-	if s.AnyUnknown {
-		fmt.Fprintln(w, "Unknown means that robots.txt was not read, or that the server refused every try.")
-	}
-	fmt.Fprintln(w, ignoresNote)
-}
-
-// wrapNames names every bot, in as many indented lines as that takes.
-func wrapNames(bots []bot, width int) []string {
-	lines := []string{"  " + bots[0].Label()}
-	for _, b := range bots[1:] {
-		last := &lines[len(lines)-1]
-		*last += ","
-		if utf8.RuneCountInString(*last+" "+b.Label()+",") <= width {
-			*last += " " + b.Label()
-		} else {
-			lines = append(lines, "    "+b.Label())
-		}
-	}
-	return lines
-}
-
-func writeClosingRules(w io.Writer, result *audit.Result) {
-	type rule struct {
-		urls int
-		text string
-	}
-	var rules []rule
-	for _, file := range result.Files {
-		name := file.URL
-		if file.Draft {
-			name = "the draft"
-		}
-		for number, text := range robotstxt.RawLines(robotstxt.Text(file.Body, robotstxt.RFC)) {
-			if urls := file.Decides[number]; urls > 0 && robotstxt.ReadLine(number, text, robotstxt.RFC).Key == robotstxt.Disallow {
-				rules = append(rules, rule{urls, fmt.Sprintf("%.200s  (%s, line %d)", strings.TrimSpace(text), name, number)})
-			}
-		}
-	}
-	slices.SortStableFunc(rules, func(a, b rule) int { return b.urls - a.urls })
-	if rules != nil {
-		fmt.Fprintln(w, "\nThe rules that close most URLs to some bot:")
-	}
-	for _, r := range rules[:min(len(rules), shownRules)] {
-		say(w, "  %5d  %s", r.urls, r.text)
-	}
-}
-
-func writeAI(w io.Writer, result *audit.Result) {
-	fmt.Fprintf(w, "\n%s\n", aiQuestion)
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "  bot\tpurpose\trobots.txt\tserver\tsignals on pages")
-	for _, row := range aiRows(result) {
-		says := row.Robots.Text
-		if row.Line > 0 {
-			says += fmt.Sprintf(", line %d", row.Line)
-		}
-		fmt.Fprintf(table, "  %s\t%s\t%s\t%s\t%s\n", row.Label, row.Purpose, says, row.Server.Text, plain.Text(cmp.Or(row.Marks, "-")))
-	}
-	_ = table.Flush() // The buffer beneath it keeps the error.
-	fmt.Fprintln(w, askNote)
 }
 
 func writeAdSense(w io.Writer, answer audit.AdSense) {
@@ -162,11 +90,59 @@ func writeAdSense(w io.Writer, answer audit.AdSense) {
 			say(w, "  %s", url)
 		}
 		if more := len(evidence.URLs) - shownPages; more > 0 {
-			say(w, "  and %s more, which --format answers lists", comma(more))
+			say(w, "  and %s more, which the format answers lists", comma(more))
 		}
 		if evidence.Command != "" {
 			say(w, "To find out, run: %s", evidence.Command)
 		}
 	}
 	fmt.Fprintln(w)
+}
+
+// writeFindings gives a finding that a baseline knows, or that is fixed, only one line. Its writer keeps the error.
+func writeFindings(w *bufio.Writer, findings []audit.Finding, printer lint.Printer) {
+	shown, omitted := Abridge(findings, shownOfOneID)
+	for _, f := range shown {
+		if f.Baseline == audit.Known || f.Baseline == audit.Fixed {
+			say(w, "%s: %s: %s [%s]", f.Baseline, f.Level, f.Message, f.ID)
+			continue
+		}
+		place := f.Source
+		if places := slices.Concat(f.Paths, f.URLs); place == "" && len(places) > 0 {
+			place = places[0]
+		}
+		if f.NewURLs != nil {
+			f.URLs, f.Message = f.NewURLs, f.Message+" The baseline lacks the URLs below."
+		}
+		if f.Baseline == audit.New {
+			place = "new: " + place
+		}
+		_ = printer.Findings(w, cmp.Or(place, "audit"), f.Finding)
+	}
+	for _, id := range slices.Sorted(maps.Keys(omitted)) {
+		say(w, "%d more of %s are not shown. The other formats list them all.", omitted[id], id)
+	}
+	if len(omitted) > 0 || len(shown) > 0 && shown[len(shown)-1].Baseline != "" && shown[len(shown)-1].Baseline != audit.New {
+		fmt.Fprintln(w)
+	}
+}
+
+// countFindings returns a phrase such as "1 error, 2 notes", or "1 error new; 2 notes known".
+func countFindings(findings []audit.Finding) string {
+	byStanding := map[audit.Standing][]lint.Finding{}
+	for _, f := range findings {
+		byStanding[f.Baseline] = append(byStanding[f.Baseline], f.Finding)
+	}
+	if len(findings) == len(byStanding[""]) {
+		return lint.Count(byStanding[""])
+	}
+	var parts []string
+	for _, standing := range []audit.Standing{audit.New, audit.Known, audit.Fixed} {
+		if byStanding[standing] != nil {
+			parts = append(parts, fmt.Sprint(lint.Count(byStanding[standing]), " ", standing))
+		} else if standing == audit.New {
+			parts = append(parts, "nothing new")
+		}
+	}
+	return strings.Join(parts, "; ")
 }

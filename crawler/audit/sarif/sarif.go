@@ -1,75 +1,121 @@
-// Package sarif writes findings in SARIF 2.1.0, the format that code scanning reads.
+// Package sarif writes findings in SARIF 2.1.0, in the form and within the limits that GitHub's code scanning takes.
 package sarif
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/mannerbot/mannerbot/crawler/audit"
 	"github.com/mannerbot/mannerbot/internal/version"
-	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
-// A Result is a finding and the robots.txt that it is about.
-type Result struct {
-	lint.Finding
-	// File is a URL or a file's name. If it is empty, the finding's place is its first URL.
-	File string
-}
+// GitHub shows 5,000 results of a run, and 100 locations of a result. It rejects a file that has many more, or over 10 MB in gzip,
+// so only the first results list all their places.
+const maxResults, maxLocations, fullResults, fewLocations = 5000, 100, 250, 5
 
 // An object is a JSON object, under the names of the standard.
 type object = map[string]any
 
-// Write writes a log of one run. With no results that is a clean run, which closes the alerts of earlier ones.
-func Write(w io.Writer, results []Result) error {
-	var ids []string
-	rules, rows := []object{}, []object{}
-	for _, r := range results {
-		if !slices.Contains(ids, r.ID) {
-			ids = append(ids, r.ID)
-			rules = append(rules, object{"id": r.ID, "shortDescription": text(strings.ReplaceAll(r.ID, "-", " "))})
-		}
-		rows = append(rows, r.row(slices.Index(ids, r.ID)))
+// Write writes a log of one run, whose findings come heaviest first. Notes say what the run left out.
+// Code scanning closes the alerts that a run lacks, so fixed findings are not written.
+func Write(w io.Writer, findings []audit.Finding, notes ...string) error {
+	findings = slices.DeleteFunc(slices.Clone(findings), func(f audit.Finding) bool { return f.Baseline == audit.Fixed })
+	if len(findings) > maxResults {
+		notes = append(slices.Clip(notes), fmt.Sprintf("Only the first %d of the %d findings are listed.", maxResults, len(findings)))
+		findings = findings[:maxResults]
 	}
-	driver := object{"name": "mannerbot", "version": version.String(), "rules": rules}
+	var ids []string
+	rules, results, notifications, uses := []object{}, []object{}, []object{}, map[string]int{}
+	for i, f := range findings {
+		if !slices.Contains(ids, f.ID) {
+			ids, rules = append(ids, f.ID), append(rules, rule(f.ID))
+		}
+		most := maxLocations
+		if i >= fullResults {
+			most = fewLocations
+		}
+		row, hash := result(f, most), fingerprint(f)
+		uses[hash]++
+		row["ruleIndex"], row["partialFingerprints"] = slices.Index(ids, f.ID), object{"primaryLocationLineHash": fmt.Sprint(hash, ":", uses[hash])}
+		results = append(results, row)
+	}
+	for _, note := range notes {
+		notifications = append(notifications, object{"level": "warning", "message": text(note)})
+	}
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(object{
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
 		"version": "2.1.0",
-		"runs":    []object{{"tool": object{"driver": driver}, "results": rows}},
+		"runs": []object{{
+			"tool":        object{"driver": object{"name": "mannerbot", "version": version.String(), "rules": rules}},
+			"invocations": []object{{"executionSuccessful": true, "toolExecutionNotifications": notifications}},
+			"results":     results,
+		}},
 	})
 }
 
-func (r Result) row(ruleIndex int) object {
+// fingerprint stays the same while a finding has the same causes, wherever its line moves.
+func fingerprint(f audit.Finding) string {
+	sum := sha256.Sum256([]byte(f.ID + "\n" + strings.Join(slices.Sorted(slices.Values(f.Causes())), "\n")))
+	return fmt.Sprintf("%x", sum[:8])
+}
+
+var baselineStates = map[audit.Standing]string{audit.New: "new", audit.Known: "unchanged"}
+
+func result(f audit.Finding, most int) object {
 	// SARIF has the same three levels.
-	row := object{"ruleId": r.ID, "ruleIndex": ruleIndex, "level": r.Level, "message": text(r.Message + "\n" + r.Fix)}
-	switch {
-	case r.File != "":
-		row["locations"] = []object{location(r.File, r.Line)}
-	case len(r.URLs) > 0:
-		row["locations"] = []object{location(r.URLs[0], 0)}
+	row := object{"ruleId": f.ID, "level": f.Level, "message": text(f.Message + "\n" + f.Fix)}
+	places := locations(f)
+	row["locations"] = places[:1]
+	if len(places) > 1 {
+		row["relatedLocations"] = places[1:min(len(places), most)]
 	}
-	if len(r.Lines) > 1 {
-		var related []object
-		for _, line := range r.Lines[1:] {
-			related = append(related, location(r.File, line))
-		}
-		row["relatedLocations"] = related
+	if f.Baseline != "" {
+		row["baselineState"] = baselineStates[f.Baseline]
 	}
-	properties := object{"fix": r.Fix}
-	if len(r.URLs) > 0 {
-		properties["urls"] = r.URLs
+	properties := object{"fix": f.Fix}
+	if len(f.URLs) > 0 {
+		properties["urls"] = f.URLs[:min(len(f.URLs), most)]
 	}
-	if len(r.Agents) > 0 {
-		properties["agents"] = r.Agents
+	if len(f.Agents) > 0 {
+		properties["agents"] = f.Agents
 	}
 	row["properties"] = properties
 	return row
+}
+
+// locations returns at least one, since GitHub rejects a result that has none.
+func locations(f audit.Finding) (places []object) {
+	if f.Source != "" {
+		places = append(places, location(uriOf(f.Source), f.Line))
+		for _, line := range f.Lines[min(len(f.Lines), 1):] {
+			places = append(places, location(uriOf(f.Source), line))
+		}
+		return places
+	}
+	names := f.Paths
+	if names == nil {
+		names = f.Places()
+	}
+	var uris []string
+	for _, name := range names {
+		if uri := uriOf(name); !slices.Contains(uris, uri) {
+			uris, places = append(uris, uri), append(places, location(uri, 1))
+		}
+	}
+	if places == nil {
+		return []object{location(indexName, 1)}
+	}
+	return places
 }
 
 // In a message, brackets make a link and braces a placeholder. A site's text must make neither.
@@ -77,27 +123,35 @@ var markup = strings.NewReplacer(`[`, `\[`, `]`, `\]`, `{`, `{{`, `}`, `}}`)
 
 func text(message string) object { return object{"text": markup.Replace(message)} }
 
-func location(name string, line int) object {
-	place := object{"artifactLocation": object{"uri": uriOf(name)}}
-	if line > 0 {
-		place["region"] = object{"startLine": line}
-	}
-	return object{"physicalLocation": place}
+func location(uri string, line int) object {
+	return object{"physicalLocation": object{"artifactLocation": object{"uri": uri}, "region": object{"startLine": max(line, 1)}}}
 }
 
-// Browsers send these as they are, but a URI may not hold them in its path or query.
-var notInURI = strings.NewReplacer(
-	" ", "%20", `"`, "%22", "[", "%5B", `\`, "%5C", "]", "%5D", "^", "%5E", "`", "%60", "{", "%7B", "|", "%7C", "}", "%7D")
+const indexName = "index.html"
 
-// uriOf keeps a relative file name relative, because code scanning looks for it in the repository.
+// uriOf returns a relative path for a URL or a file, because GitHub rejects a whole upload for one location with another scheme.
 func uriOf(name string) string {
-	if scheme, rest, isURL := strings.Cut(name, "://"); isURL {
-		host, path, _ := strings.Cut(rest, "/")
-		return scheme + "://" + host + "/" + notInURI.Replace(path)
+	if _, rest, isURL := strings.Cut(name, "://"); isURL {
+		rest, _, _ = strings.Cut(rest, "?")
+		rest, _, _ = strings.Cut(rest, "#")
+		if _, name, _ = strings.Cut(rest, "/"); name == "" || strings.HasSuffix(name, "/") {
+			name += indexName
+		}
+		if decoded, err := url.PathUnescape(name); err == nil {
+			name = decoded
+		}
+		name = strings.TrimLeft(name, "/")
+	} else if filepath.IsAbs(name) {
+		name = relative(name)
 	}
-	file := url.URL{Path: filepath.ToSlash(filepath.Clean(name))}
-	if filepath.IsAbs(name) {
-		file.Scheme, file.Path = "file", "/"+strings.TrimPrefix(file.Path, "/")
+	return (&url.URL{Path: filepath.ToSlash(filepath.Clean(name))}).String()
+}
+
+// relative counts from the working folder, which in CI is the repository.
+func relative(name string) string {
+	folder, _ := os.Getwd()
+	if path, err := filepath.Rel(folder, name); err == nil {
+		return path
 	}
-	return file.String()
+	return filepath.Base(name)
 }
