@@ -20,7 +20,7 @@ type auditCommand struct {
 	flags              crawlFlags
 	findings           findingFlags
 	draft, out, format string
-	baseURL, baseline string
+	baseURL, baseline  string
 }
 
 func newAuditCommand(commandLine []string) *cobra.Command {

@@ -21,7 +21,9 @@ func auditFormatNames() (names []string) {
 func (c *auditCommand) chooseFormat(cmd *cobra.Command, screen *screen) report.Format {
 	formats := report.Formats()
 	if isStdout(c.out) {
-		formats[0].Write = func(w io.Writer, result *audit.Result) error { return report.TextWith(w, result, newPrinter(cmd.OutOrStdout())) }
+		formats[0].Write = func(w io.Writer, result *audit.Result) error {
+			return report.TextWith(w, result, newPrinter(cmd.OutOrStdout()))
+		}
 	}
 	for _, format := range formats {
 		if c.format == format.Name || c.format == "" && hasExtension(c.out, format.Extensions...) {

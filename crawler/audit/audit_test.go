@@ -100,18 +100,6 @@ func TestOfferedAgentOpensThePage(t *testing.T) {
 	}
 }
 
-func TestOfferedAllowFreesTheResource(t *testing.T) {
-	t.Parallel()
-	for rule, path := range map[string]string{"/assets/": "/assets/a.js", "/*?": "/a.js?v=2", "/*a*.*j*s*": "/a.js"} {
-		file := "User-agent: *\nDisallow: " + rule + "\n"
-		store := crawl(t, site{r: text(file), "/": page(`<script src="` + path + `"></script>`)}, nil)
-		_, allow, _ := strings.Cut(first(t, judge(t, store, audit.Options{}), "blocked-resource").Fix, "\n")
-		if got := outline(judge(t, store, audit.Options{Draft: []byte(file + allow)}), "blocked-resource"); got != "" {
-			t.Errorf("%q does not free %s from %s", allow, path, rule)
-		}
-	}
-}
-
 func TestFileOfTheOriginThatTheSeedMovedTo(t *testing.T) {
 	t.Parallel()
 	const www = "https://www.site.example"

@@ -173,17 +173,21 @@ func (a *auditor) wouldFind(f *Finding) bool {
 	case f.Source != "":
 		return true
 	}
-	pages := f.URLs[f.Targets:]
-	if len(pages) == 0 {
-		pages = f.URLs
-	}
-	return every(pages, func(url string) bool {
+	for i, url := range f.URLs {
 		if !isAbsolute(url) {
-			return true
+			continue
 		}
-		if n := a.find(url); n != nil && n.outcome != "" {
-			return !n.failing() && n.outcome != crawler.Skipped && (n.outcome != crawler.Blocked || f.ID == "not-inspected")
+		// What refers to the fault must have been read again. Without any such page, the URL at fault must.
+		mustRead := i >= f.Targets || f.Targets == len(f.URLs)
+		switch n := a.find(url); {
+		case n == nil && !mustRead:
+		case n == nil || n.outcome == "":
+			if a.shortfall() != "" || f.ID == "broken-seed" {
+				return false
+			}
+		case mustRead && (n.failing() || n.outcome == crawler.Skipped || n.outcome == crawler.Blocked && f.ID != "not-inspected"):
+			return false
 		}
-		return a.shortfall() == "" && f.ID != "broken-seed"
-	})
+	}
+	return true
 }

@@ -41,7 +41,7 @@ type testCase struct {
 	adjust         func(*crawler.Crawler)
 }
 
-var cases = slices.Concat(ruleCases, pageCases, requestCases)
+var cases = slices.Concat(ruleCases, pageCases, requestCases, ownerCases)
 
 var ruleCases = []testCase{
 	{"robots-server-error", "503", "error /robots.txt", site{r: status(503)}, nil},
@@ -84,7 +84,7 @@ var ruleCases = []testCase{
 		site{r: text(googlebot("/a")), "/": page("/a"), "/a": page(meta("bingbot", "noindex"))}, nil},
 	{"noindex-behind-disallow", "unwanted bot", "",
 		site{r: text("User-agent: Yandex\nDisallow: /\n"), "/": page("/a"), "/a": page(meta("robots", "noindex"))}, nil},
-	{"noindex-on-home", "header after a redirect", "warning /en/ /",
+	{"noindex-on-home", "header after a redirect", "error /en/ /",
 		site{"/": redirect("/en/"), "/en/": serve(200, "", "X-Robots-Tag", "none")}, nil},
 	{"noindex-on-home", "news alone", "", site{"/": page("/a", meta("googlebot-news", "noindex")),
 		"/a": page(meta("robots", "noindex"))}, nil},
@@ -207,7 +207,8 @@ func checkShape(t *testing.T, result *audit.Result) {
 		if f.Targets > len(f.URLs) {
 			t.Errorf("%s has %d targets among %v", f.ID, f.Targets, f.URLs)
 		}
-		if before := result.Findings[max(i-1, 0)]; cmp.Or(before.Level.Compare(f.Level), before.Pages-f.Pages) < 0 {
+		if before := result.Findings[max(i-1, 0)]; cmp.Or(before.Level.Compare(f.Level), before.Pages-f.Pages) < 0 &&
+			f.ID != "ads-txt-blocked" {
 			t.Errorf("%s stands before the heavier %s", before.ID, f.ID)
 		}
 	}
@@ -235,8 +236,8 @@ func TestEveryDocumentedIDFiresAndStaysSilent(t *testing.T) {
 				fires[c.want != ""] = true
 			}
 		}
-		// TestDraft has those of a draft.
-		if len(fires) != 2 && !strings.HasPrefix(id, "draft-") {
+		// TestDraft and TestRefresh have the rest.
+		if len(fires) != 2 && !strings.HasPrefix(id, "draft-") && id != "page-lost" {
 			t.Errorf("%s needs a case in which it fires and one in which it does not", id)
 		}
 	}

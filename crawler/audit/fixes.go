@@ -15,17 +15,19 @@ const maxAllows = 5
 // fixToOpen returns the edit that opens some patterns to a finding's bots, and to no other. Lead starts its sentence.
 // Package lint works the edit out, and proves it.
 func (a *auditor) fixToOpen(g *group, lead string, patterns []string) string {
-	var wishes []lint.Wish
-	for _, name := range a.withoutFollowers(g) {
-		for _, pattern := range patterns {
-			wishes = append(wishes, lint.Wish{Who: name, Path: pattern, Allow: true})
+	// A long rule can be outdone only by a pattern that is open at its end.
+	for _, end := range []string{"", "$"} {
+		var wishes []lint.Wish
+		for _, name := range a.withoutFollowers(g) {
+			for _, pattern := range patterns {
+				wishes = append(wishes, lint.Wish{Who: name, Path: strings.TrimSuffix(pattern, end), Allow: true})
+			}
+		}
+		if advice, err := lint.Advise(g.rule.file.Body, wishes); err == nil && advice != "" {
+			return lead + ", " + strings.ToLower(advice[:1]) + advice[1:]
 		}
 	}
-	advice, err := lint.Advise(g.rule.file.Body, wishes)
-	if err != nil || advice == "" {
-		return lead + ", give these bots a group in which no rule closes it. \"mannerbot diff\" shows whom an edit affects."
-	}
-	return lead + ", " + strings.ToLower(advice[:1]) + advice[1:]
+	return lead + ", mend the file's other findings, and audit again for the edit that is left."
 }
 
 // withoutFollowers leaves out the bots that will fall back on another of the finding's, and so need no group of their own.

@@ -126,10 +126,10 @@ func isLocal(host string) bool {
 // A registered name such as dev.to says nothing, but shop-staging.herokuapp.com does.
 func subdomain(host string) (labels string, isHosted bool) {
 	suffix, isRegistry := publicsuffix.PublicSuffix(host)
-	if isHosted = !isRegistry && strings.Contains(suffix, "."); !isHosted {
+	if isRegistry {
 		suffix = weburl.Domain(host)
 	}
-	return strings.TrimSuffix(host, suffix), isHosted
+	return strings.TrimSuffix(host, suffix), !isRegistry && strings.Contains(suffix, ".")
 }
 
 func isPublic(url weburl.URL) bool {

@@ -20,6 +20,7 @@ func (a *auditor) sayWhatIsLeftOut() {
 	}
 	if pages := slices.DeleteFunc(slices.Clone(a.active), func(n *node) bool { return !n.isRead() || n.hasAllDetails() }); len(pages) > 0 {
 		a.leaveOut("%s %s not checked in full: a plain crawl keeps no links or markup, and an earlier release kept less. "+
+			"So findings such as bad-canonical, soft-404, empty-without-scripts, broken-anchor and bad-hreflang may be missing. "+
 			"An audit with --refresh reads the pages again.", a.some(groupOf(pages).targets, "page"), agree(pages, "was", "were"))
 	}
 	a.sayWhatScriptsHide()

@@ -115,7 +115,9 @@ func aiInShort(result *audit.Result) (sentences []string) {
 	byName := func(names []string) string { return english.WordSeries(names, "and") }
 	byCount := func(names []string) string { return counted(len(names), "AI bot") }
 	toned := func(tone string) func(aiRow) bool {
-		return func(row aiRow) bool { return row.Robots.Tone == tone && !row.Agent.IgnoresRobots && !row.OnlyAdminClosed }
+		return func(row aiRow) bool {
+			return row.Robots.Tone == tone && !row.Agent.IgnoresRobots && !row.OnlyAdminClosed
+		}
 	}
 	add("The server refused %s.", byName, func(row aiRow) bool { return row.Refused > 0 })
 	add("robots.txt closes every page to %s.", byName, toned("closed"))
