@@ -53,7 +53,9 @@ func (c *Crawler) lineUp(job *job, isRobotsTag func(string) bool, agents []strin
 			HasAssets: c.Assets, Purpose: c.Purpose, ByContent: c.Text != "" && c.Compare != CompareBody, TextOf: text.Of,
 		},
 	}
-	collector := collect.Collector{Inspect: c.Inspect, CheckExternal: c.CheckExternal, Agents: agents, IsRobotsTag: isRobotsTag}
+	collector := collect.Collector{
+		Inspect: c.Inspect, CheckExternal: c.CheckExternal, Agents: agents, IsRobotsTag: isRobotsTag, Purpose: c.Purpose,
+	}
 	for _, row := range []struct {
 		isOn bool
 		*Processor

@@ -123,20 +123,25 @@ func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
 	return c.status(crawlStatus, summary, result)
 }
 
-// status leaves it to the findings whether a site that answered is at fault.
+// status leaves it to the findings whether a site that answered is at fault. Summary is nil if the state was only read.
 func (c *auditCommand) status(crawlStatus error, summary *crawler.Summary, result *audit.Result) error {
-	// A wrapped status is a fault of the run itself.
-	switch status, _ := crawlStatus.(exitStatus); { //nolint:errorlint // See above.
-	case crawlStatus == nil, status == exitFindings:
-	case status == exitIncomplete && result.Queued == 0 && (summary.Fetched > 0 || summary.Missed == nil):
-		// Only other people's hosts are parked, and the note not-checked names their URLs.
-	default:
+	status, _ := crawlStatus.(exitStatus) //nolint:errorlint // A wrapped one is a fault of the run itself.
+	if crawlStatus != nil && status != exitFindings && status != exitIncomplete {
+		return crawlStatus
+	}
+	// Other people's hosts may be parked, and the note not-checked then names their URLs.
+	if status == exitIncomplete && (result.Queued > 0 && summary.Parked != nil || isOutOfReach(summary)) {
 		return crawlStatus
 	}
 	if c.findings.failOn != neverFail && result.Fails(lint.Level(c.findings.failOn)) {
 		return exitFindings
 	}
 	return nil
+}
+
+// isOutOfReach leaves an outage aside: an audit reports what the server said, and page-lost has that.
+func isOutOfReach(s *crawler.Summary) bool {
+	return errors.Is(statusOf(&crawler.Summary{Totals: s.Totals, Missed: s.Missed}), exitIncomplete)
 }
 
 // openFolder returns nil unless the argument is a built site.

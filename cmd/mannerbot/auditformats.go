@@ -37,6 +37,7 @@ func (c *auditCommand) chooseFormat(cmd *cobra.Command, screen *screen) report.F
 }
 
 func writeAudit(out *outFile, format report.Format, result *audit.Result) error {
+	out.private = result.Private
 	if err := out.start(); err != nil {
 		return err
 	}

@@ -33,9 +33,10 @@ func (s *site) markStale() {
 	needs := map[*node][]*node{}
 	for _, n := range s.nodes {
 		n.stale = true
-		// What a stylesheet names, or an index of sitemaps, is known only by its own record.
-		if n.from != nil && (n.asset && n.from.asset || n.sitemap && n.from.sitemap && !n.from.html) {
-			needs[n.from] = append(needs[n.from], n)
+		// Where it is not known what a URL leads to, that is taken to be whatever was first found there.
+		if from := n.from; from != nil && (from.asset && n.asset || !from.fetched() && from.mayHideLinks() ||
+			from.sitemap && n.sitemap && from.sitemaps == nil && !from.redirects() && !from.html) {
+			needs[from] = append(needs[from], n)
 		}
 	}
 	for _, n := range s.nodes {
@@ -46,12 +47,11 @@ func (s *site) markStale() {
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		n := queue[0]
-		next := slices.Concat(n.links, n.nofollow, n.loads)
-		if n.mayHideLinks() {
-			next = append(next, n.lastLinks...)
-		}
-		for _, i := range next {
+		for _, i := range slices.Concat(n.links, n.nofollow, n.loads) {
 			visit(s.nodes[i])
+		}
+		for _, part := range n.sitemaps {
+			visit(s.find(string(n.absolute(part))))
 		}
 		for _, other := range n.alternates {
 			visit(other.node)

@@ -92,7 +92,7 @@ func newAuditor(ctx context.Context, store frontier.Store, options Options) (*au
 		return nil, err
 	}
 	a := &auditor{site: s, result: Result{
-		Seeds: s.seeds, FetchedAs: s.settings.Agents, Began: s.began, Crawled: s.crawled, Queued: s.queued,
+		Seeds: s.seeds, FetchedAs: s.settings.Agents, Began: s.began, Crawled: s.crawled, Queued: s.queued, Private: s.settings.Private,
 	}}
 	a.judge()
 	return a, a.readIndexable(ctx, store)

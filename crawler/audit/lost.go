@@ -10,6 +10,8 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
+	"github.com/mannerbot/mannerbot/internal/outage"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
@@ -41,7 +43,7 @@ func rememberIndexable(ctx context.Context, store frontier.Store) error {
 		indexing, _ := a.indexing(n)
 		isIndexable := n.fetched() && n.kind() == Page && indexing != NotIndexable
 		// A bad night does not make a later loss pass unseen.
-		isUndecided := n.outcome != crawler.Blocked && !n.fetched() && !n.gone() && !n.redirects()
+		isUndecided := n.outcome != crawler.Blocked && !n.fetched() && !n.gone() && !n.redirects() && !httpstatus.IsRefusal(n.status)
 		if isIndexable || isUndecided && a.wasIndexable[n.hash()] {
 			note.Pages = append(note.Pages, n.hash())
 		}
@@ -64,7 +66,16 @@ func (a *auditor) readIndexable(ctx context.Context, store frontier.Store) error
 }
 
 func (a *auditor) checkLost() {
-	lost, homes := a.newGrouping(), a.homePages()
+	lost, homes, sharing := a.newGrouping(), a.homePages(), map[uint64]int{}
+	// The crawl has kept the old content of these, because it took the new for no page.
+	isSuspect := func(n *node) bool {
+		return n.change == crawler.Unknown && n.reason != "" && n.inspected() && !n.rendered
+	}
+	for _, n := range a.nodes {
+		if isSuspect(n) {
+			sharing[n.details.Content]++
+		}
+	}
 	for _, n := range a.nodes {
 		// A refresh that was no audit leaves no note, and shows only what is gone.
 		if a.wasIndexable == nil && (n.change != crawler.Gone || n.loaded || n.sitemap) || a.wasIndexable != nil && !a.wasIndexable[n.hash()] {
@@ -78,10 +89,14 @@ func (a *auditor) checkLost() {
 			lost.add(cause{detail: "the server now answers %s with " + statusText(end.status)}, n, nil, nil)
 		case end.saysNotFound():
 			lost.add(cause{detail: `a "not found" page now stands in for %s`}, n, nil, nil)
-		case n != end && end.isLogin():
-			lost.add(cause{detail: "the server now redirects %s to a login"}, n, nil, nil)
+		case httpstatus.IsRefusal(end.status):
+			lost.add(cause{detail: "the server now refuses %s with " + statusText(end.status)}, n, nil, nil)
+		case end.isLogin() && (n != end || n.change == crawler.Unknown) || end.exit != "" && outage.IsLoginURL(string(end.exit)):
+			lost.add(cause{detail: "a login now stands before %s"}, n, nil, nil)
 		case a.google.access[end.id].NoIndex:
 			lost.add(cause{detail: "noindex now keeps %s out of search"}, n, nil, nil)
+		case isSuspect(n) && (n.details.Words == 0 || sharing[n.details.Content] > 1):
+			lost.add(cause{detail: "an empty page or a notice now stands in for %s"}, n, nil, nil)
 		case n.redirectsToHome(homes):
 			lost.add(cause{detail: "the server now redirects %s to the home page, which search takes for gone"}, n, nil, nil)
 		}

@@ -41,9 +41,11 @@ type node struct {
 	// from is where the crawl first found the URL.
 	from, location, canonical *node
 	links, nofollow, loads    []id
-	// lateLinks are those of links that Googlebot does not get to. lastLinks are those of a page that cannot be read today.
-	lateLinks, lastLinks []id
-	alternates           []alternate
+	// lateLinks are those of links that Googlebot does not get to.
+	lateLinks []id
+	// sitemaps are those that an index lists, as its facts have them.
+	sitemaps   []string
+	alternates []alternate
 	// inlinks are the other pages that link here.
 	inlinks []id
 	// exit and foreignCanonical take the place of location and canonical if those lie off the site.

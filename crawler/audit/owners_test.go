@@ -11,6 +11,8 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/crawler/audit"
+	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/robots"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
@@ -86,13 +88,15 @@ var ownerCases = []testCase{
 	{"bad-hreflang", "codes", "warning /; warning /; warning /",
 		site{"/": page(alternate("en-UK", "/"), alternate("en_US", "/"), alternate("jp", "/"))}, nil},
 	{"bad-hreflang", "targets", "warning /de /; warning /fr /; warning /private/it /; warning /es /", site{r: text(private),
-		"/":   page(alternate("de", "/de"), alternate("fr", "/fr"), alternate("it", "/private/it"), alternate("es", "/es"), "/de", "/fr", "/es"),
+		"/":   page(alternate("de", "/de"), alternate("fr", "/fr"), alternate("it", "/private/it"), alternate("es", "/es")),
 		"/de": page(), "/es": page(noindex)}, nil},
 	{"bad-hreflang", "sound", "", site{
 		"/":   page(alternate("x-default", "/"), alternate("zh-Hant-TW", "/zh"), alternate("es-419", other+"/"), "/zh"),
 		"/zh": withLink(`</>; rel=alternate; hreflang=EN-gb`, "")}, nil},
 
 	{"over-fetch-limit", "a page", "warning /", site{"/": page(long)}, nil},
+	{"over-fetch-limit", "past the crawl's own limit", "warning /a", site{"/": page("/a"), "/a": page(long)},
+		func(c *crawler.Crawler) { c.MaxBytes = 2<<20 + 1 }},
 	{"over-fetch-limit", "a script elsewhere", "warning https://other.example/a.js /",
 		site{"/": page(`<script src="` + other + `/a.js"></script>`), other + "/a.js": text(long)}, withAssets},
 	{"over-fetch-limit", "a picture", "", site{"/": page(`<img src="/a.png">`), "/a.png": text(long)}, withAssets},
@@ -163,6 +167,17 @@ func TestPagesAndInlinks(t *testing.T) {
 	}
 	if len(links) != 5 || !slices.Equal(links[:2], want) {
 		t.Errorf("the links are %+v", links)
+	}
+}
+
+func TestAPageThatRefusesThePurposeLeavesNoWords(t *testing.T) {
+	t.Parallel()
+	s := site{"/": page(title("secret"), meta("description", "secret"), noindex, meta("tdm-reservation", "1"), `<a href="/a">secret</a>`)}
+	store := crawl(t, s, func(c *crawler.Crawler) { c.Purpose = robots.AITraining })
+	for record, err := range store.Records(t.Context(), frontier.Filter{Facts: true}) {
+		if all := string(record.Data) + string(record.Facts); err != nil || strings.Contains(all, "secret") {
+			t.Errorf("got %s, %v", all, err)
+		}
 	}
 }
 

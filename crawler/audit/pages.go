@@ -171,7 +171,7 @@ func (a *auditor) inlinksIn(ctx context.Context, store frontier.Store) iter.Seq2
 				continue
 			}
 			for link := range hyperlinksOf(facts) {
-				url := settings.Clean(absolute(record.URL.Origin(), link.URL))
+				url := settings.Clean(record.URL.Expand(link.URL))
 				if !yield(Inlink{string(record.URL), string(url), link.Text, link.Rel, statuses[url.Key()]}, nil) {
 					return
 				}

@@ -8,6 +8,7 @@ import (
 	"unique"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/stored"
@@ -22,15 +23,12 @@ func (s *site) addRecord(record *crawler.Record, facts *stored.Facts) *node {
 	if string(n.url) != record.URL {
 		n.url = weburl.URL(record.URL)
 	}
-	if record.Outcome != crawler.Fetched && !record.Captured.IsZero() {
-		// The state keeps the last good content, but an audit reports what the server said.
-		n.lastLinks = s.internLinks(n, slices.Concat(facts.Links, facts.NofollowLinks))
-		refused := facts.Refused
-		record.Title, record.Bytes, *facts = "", 0, stored.Facts{}
-		facts.Inspected, facts.Refused = true, refused
-	}
+	setAsideKeptContent(record, facts)
 	n.outcome, n.status, n.title, n.reason = record.Outcome, record.Status, record.Title, record.Reason
-	n.size, n.change = record.Bytes, record.Change
+	n.size, n.change, n.sitemaps = cmp.Or(facts.Size, record.Bytes), record.Change, facts.Sitemaps
+	if facts.TooLarge != "" {
+		n.size, record.ContentType = int(cmp.Or(s.settings.MaxBytes, gate.DefaultMaxBytes))+1, facts.TooLarge
+	}
 	n.sitemap, n.asset, n.loaded = record.Sitemap, record.Asset, n.loaded || record.Asset
 	n.withheld, n.rendered = record.Withheld, record.Rendered
 	n.partial = record.BlockedResources != nil || record.Rendered && record.Reason != "" && !record.Withheld
@@ -49,6 +47,23 @@ func (s *site) addRecord(record *crawler.Record, facts *stored.Facts) *node {
 		s.began = record.Time
 	}
 	return n
+}
+
+// setAsideKeptContent leaves what the server said. On a bad night the state keeps a page's last good content beside that.
+func setAsideKeptContent(record *crawler.Record, facts *stored.Facts) {
+	isKept := record.Change == crawler.Unknown && !record.Captured.IsZero()
+	switch isSoft404 := record.Status/100 == 2 && facts.Details != nil && facts.Details.NotFound; {
+	case isSoft404 && record.Outcome == crawler.Failed:
+		record.Outcome, record.Title = crawler.Fetched, ""
+	case isKept && record.Outcome == crawler.Fetched && facts.Details != nil && facts.Details.Version == stored.DetailsVersion:
+		record.Title = ""
+	case isKept && record.Outcome != crawler.Fetched:
+		today := stored.Audit{Inspected: true, Refused: facts.Refused}
+		if httpstatus.IsGone(record.Status) {
+			today.Details = facts.Details
+		}
+		record.Title, record.Bytes, *facts = "", 0, stored.Facts{Audit: today}
+	}
 }
 
 func (s *site) internLinks(from *node, links []string) []id {

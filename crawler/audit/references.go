@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/stored"
@@ -41,15 +40,8 @@ func (a *auditor) readReferences(ctx context.Context, store frontier.Store) erro
 	return nil
 }
 
-// absolute returns in full a URL from the facts of a page on that origin.
-func absolute(origin, link string) weburl.URL {
-	if strings.HasPrefix(link, "/") {
-		return weburl.URL(origin + link)
-	}
-	return weburl.URL(link)
-}
-
-func (n *node) absolute(link string) weburl.URL { return absolute(n.origin.name, link) }
+// absolute returns a URL from the page's facts in full.
+func (n *node) absolute(link string) weburl.URL { return n.url.Expand(link) }
 
 func (a *auditor) findUnsoundLinks(page *node, links []string) {
 	for _, link := range links {

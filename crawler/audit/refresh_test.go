@@ -2,6 +2,7 @@ package audit_test
 
 import (
 	"maps"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -43,6 +44,9 @@ func TestRefresh(t *testing.T) {
 		{"closed to Googlebot alone", "warning /a", []site{{r: text(googlebot("/a")), "/": unlinked}}},
 		{"sent home", "warning /a", []site{{"/a": redirect("/")}}},
 		{"gone after a bad night", "warning /a", []site{{"/a": status(503)}, {"/": unlinked, "/a": nil}}},
+		{"behind a login", "warning /a", []site{{"/a": page(loginForm)}}},
+		{"refused", "warning /a", []site{{"/a": status(403)}}},
+		{"a soft 404", "warning /a", []site{{"/": unlinked, "/a": page(title("Page not found"))}}},
 		{"moved", "", []site{{"/a": redirect("/b"), "/b": story("a")}}},
 		{"a bad night", "", []site{{"/": unlinked, "/a": status(503)}}},
 		{"it was hidden before", "", []site{{"/a": story("a", noindex)}, {"/": unlinked, "/a": nil}}},
@@ -75,14 +79,25 @@ func TestWhatIsNoLongerLinkedRaisesNothing(t *testing.T) {
 	}
 }
 
+func TestASitemapThatItsIndexHasDroppedRaisesNothing(t *testing.T) {
+	t.Parallel()
+	s := site{r: text(mapped), "/": story("home"), "/map.xml": text(indexOfA), "/a": sitemap("/")}
+	after := auditNights(t, s, site{"/map.xml": text(strings.ReplaceAll(indexOfA, "/a<", "/b<")), "/a": nil, "/b": sitemap("/")})
+	if len(after.Findings) > 0 {
+		t.Errorf("found %+v", after.Findings)
+	}
+}
+
 func TestARefreshReportsWhatTheServerSaid(t *testing.T) {
 	t.Parallel()
+	notice := page(title("Back soon"), "<p>We are at work.")
 	for name, change := range map[string]site{
-		"gone":    {"/p0": nil, "/p1": nil, "/p2": nil, "/p3": nil},
-		"noindex": section("/p", 4, noindex, nil),
+		"gone":     {"/p0": nil, "/p1": nil, "/p2": nil, "/p3": nil},
+		"a notice": {"/p0": notice, "/p1": notice, "/p2": notice, "/p3": notice},
+		"noindex":  section("/p", 4, noindex, nil),
 	} {
 		result := auditNights(t, section("/p", 4, "<br>", nil), change)
-		if got := outline(result, "page-lost"); got != "warning /p0 /p1 /p2 /p3" || urlOf(t, result, "/p0").Indexing != audit.NotIndexable {
+		if got := outline(result, "page-lost"); got != "warning /p0 /p1 /p2 /p3" || (urlOf(t, result, "/p0").Title == "thing 0") != (name == "noindex") {
 			t.Errorf("%s: got %q and %+v", name, got, urlOf(t, result, "/p0"))
 		}
 	}

@@ -15,6 +15,8 @@ type Result struct {
 	Seeds, FetchedAs []string
 	// Folder is the folder that was read in place of the site, if any.
 	Folder string
+	// Private is set if the crawl had credentials, so that the result is for its owner alone.
+	Private bool
 	// Began and Crawled are the times of the oldest and the latest answer that the findings rest on. They are zero if there was none.
 	Began, Crawled time.Time
 	// Queued counts the site's URLs that the crawl has yet to visit. Links and assets on other hosts are not among them.

@@ -3,16 +3,20 @@ package collect
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/mannerbot/mannerbot/crawler/process"
 	"github.com/mannerbot/mannerbot/internal/fault"
+	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/inspect"
 	"github.com/mannerbot/mannerbot/internal/scan"
+	"github.com/mannerbot/mannerbot/internal/sitemap"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
+	"github.com/mannerbot/mannerbot/robots"
 )
 
 const maxRedirects = 10
@@ -26,6 +30,8 @@ type Collector struct {
 	// Agents are the names of those that crawl.
 	Agents      []string
 	IsRobotsTag func(name string) bool
+	// Purpose is the crawl's. Of a page that refuses it, no words are kept.
+	Purpose robots.Purpose
 }
 
 // Processor returns the processor.
@@ -40,7 +46,8 @@ func (c Collector) Processor() *process.Processor {
 func needsBody(last *process.Visit) bool {
 	var facts stored.Audit
 	err := last.FactsOf(stored.AuditName, &facts)
-	return err != nil || !facts.Inspected || scan.IsHTML(last.Record.ContentType) && facts.Details == nil
+	return err != nil || !facts.Inspected || scan.IsHTML(last.Record.ContentType) &&
+		(facts.Details == nil || facts.Details.Version != stored.DetailsVersion)
 }
 
 func (c Collector) run(ctx context.Context, pass *process.Pass) error {
@@ -70,25 +77,75 @@ func (c Collector) run(ctx context.Context, pass *process.Pass) error {
 func (c Collector) inspect(ctx context.Context, pass *process.Pass, facts *stored.Facts) error {
 	address, _, _ := strings.Cut(pass.Record.URL, "#")
 	url := weburl.URL(address)
+	if pass.IsRead {
+		facts.Size = len(pass.Body)
+	} else if errors.Is(pass.Err, gate.ErrTooLarge) {
+		facts.TooLarge = scan.MediaType(pass.Header, nil)
+	}
 	switch {
 	case httpstatus.IsGone(pass.Record.Status) && scan.IsHTML(scan.MediaType(pass.Header, pass.Body)):
 		text, _ := scan.Text(pass.Header, pass.Body)
 		inspect.ReadMissing(text, facts)
+	case pass.IsRead && pass.Record.Sitemap && pass.HTML == nil:
+		facts.Sitemaps = sitemapsIn(pass, url)
 	case pass.IsRead && !pass.Record.Asset:
 		inspect.Read(c.pageOf(pass, url), facts)
 		for _, link := range pass.NofollowLinks {
 			facts.NofollowLinks = append(facts.NofollowLinks, url.Shorten(weburl.URL(link)))
 		}
 	}
-	if c.CheckExternal && facts.Details != nil {
-		for _, link := range facts.Details.External {
+	if facts.Details == nil {
+		return nil
+	}
+	if pass.Record.Usage.Refuses(c.Purpose) {
+		dropWords(facts.Details)
+	}
+	return c.queue(ctx, pass, url, facts)
+}
+
+// queue has a page's canonical and alternate URLs crawled, and its links to other sites checked.
+func (c Collector) queue(ctx context.Context, pass *process.Pass, url weburl.URL, facts *stored.Facts) error {
+	external := facts.Details.External
+	if canonical := string(url.Expand(facts.Canonical)); canonical != "" && pass.InScope(canonical) {
+		if err := pass.Follow(ctx, canonical); err != nil {
+			return err
+		}
+	}
+	for _, alternate := range facts.Details.Alternates {
+		if other := string(url.Expand(alternate.URL)); !pass.InScope(other) {
+			external = append(slices.Clip(external), other)
+		} else if err := pass.Follow(ctx, other); err != nil {
+			return err
+		}
+	}
+	if c.CheckExternal {
+		for _, link := range external {
 			pass.QueueProbe(process.Probe{URL: string(url.Expand(link)), IsExternal: true})
 		}
 	}
-	if canonical := string(url.Expand(facts.Canonical)); pass.IsRead && canonical != "" && pass.InScope(canonical) {
-		return pass.Follow(ctx, canonical)
-	}
 	return nil
+}
+
+func dropWords(details *stored.Details) {
+	links := slices.Collect(details.Hyperlinks.All())
+	for i := range links {
+		links[i].Text = ""
+	}
+	details.Title, details.Description, details.Hyperlinks = "", "", stored.NewHyperlinks(links)
+}
+
+// sitemapsIn returns what an index lists. The crawl has read it already, but keeps only which index first led to a sitemap.
+func sitemapsIn(pass *process.Pass, url weburl.URL) (sitemaps []string) {
+	if len(pass.Links) > 0 {
+		return nil
+	}
+	index, _ := sitemap.Parse(pass.Body) // The record has the fault.
+	for _, name := range index.Sitemaps {
+		if target, err := url.Resolve(name, nil); err == nil {
+			sitemaps = append(sitemaps, url.Shorten(target))
+		}
+	}
+	return sitemaps
 }
 
 func (c Collector) pageOf(pass *process.Pass, url weburl.URL) inspect.Page {

@@ -33,16 +33,13 @@ func readCSV(t *testing.T, write func(io.Writer, *audit.Result) error, result *a
 	return rows
 }
 
-func TestSummaryCountsPagesByBot(t *testing.T) {
-	text := render(t, Summary, sample(8))
+func TestTextHasAnswersThenFindingsThenBots(t *testing.T) {
+	text := render(t, Text, sample(8))
 	expectMatches(t, text,
-		`open closed refused noindex unreachable\nSearch\n  Googlebot +7 +2 +0 +1 +0\n`, `\n  GPTBot +8 +0 +1 +1 +0\n`,
-		`\n  GPTBot +training +allows all +refused 1 of 5 \(403\) `, `\n  ClaudeBot +training +allows all +not asked `,
+		`(?s)Can AdSense.*Which AI bots.*\[broken-link\].*110 more of missing-title.*Pages by bot.*The audit has 1 error, 4 warnings`,
+		`open closed refused noindex unreachable\n  Googlebot +7 +2 +0 +1 +0\n  \S.* and \d+ more +9 +0 +0 +1 +0\n  GPTBot +8 +0 +1 +1 +0\n`,
+		`\n  GPTBot +robots.txt allows all; the server refused 1 of 5 \(403\)`,
 		`carry ads\? Cannot tell\.\nLine 2 .*\n(  https://\S+\n){5}  and 3 more.*\nTo find out, run: mannerbot audit`, `† marks`)
-	table, _, _ := bytes.Cut(text, []byte(aiQuestion))
-	for _, agent := range robots.Agents() {
-		expectMatches(t, table, " "+agent.Name+"[†, \n]")
-	}
 	if bytes.ContainsRune(text, '\x1b') {
 		t.Error("a site's text can act on the terminal")
 	}
@@ -53,7 +50,7 @@ func TestWhatHappenedAtRobotsTxtIsSaid(t *testing.T) {
 		result := sample(1)
 		result.Files[0] = audit.File{URL: origin + "/robots.txt", Status: status}
 		result.Replies[0].Plain, result.Replies[0].Account = false, "This is what happened."
-		for _, write := range []func(io.Writer, *audit.Result) error{Summary, HTML, Answers} {
+		for _, write := range []func(io.Writer, *audit.Result) error{Text, HTML, Answers} {
 			text := string(render(t, write, result))
 			if !strings.Contains(text, "This is what happened.") || strings.Contains(text, "The file is empty") {
 				t.Errorf("for %d, got %.2000s", status, text)
@@ -120,7 +117,7 @@ func TestCSVHasURLsByBotsAndNoFormula(t *testing.T) {
 func TestABotThatIsTurnedAwayHasNoOpenPage(t *testing.T) {
 	result := sample(8)
 	result.Views[1].TurnedAway = true
-	expectMatches(t, render(t, Summary, result), `open closed refused unknown `, `\n  GPTBot +0 +0 +1 +8 +0 +0\n`)
+	expectMatches(t, render(t, Text, result), `open closed refused unknown `, `\n  GPTBot +0 +0 +1 +8 +0 +0\n`)
 }
 
 func TestLinksHasARowForEachPage(t *testing.T) {
@@ -129,6 +126,22 @@ func TestLinksHasARowForEachPage(t *testing.T) {
 	want := []string{origin + "/gone", "404", origin + "/f3/page-159.html", "broken-link"}
 	if len(rows) != 161 || !slices.Equal(last[:4], want) || !strings.HasPrefix(last[4], "'=") {
 		t.Errorf("got %d rows, the last %q", len(rows), last)
+	}
+}
+
+func TestALinkThatWasNotCheckedIsOneRow(t *testing.T) {
+	result := sample(160)
+	result.Findings[0].ID = "not-checked"
+	if rows := readCSV(t, Links, result); len(rows) != 2 {
+		t.Errorf("got %d rows", len(rows))
+	}
+}
+
+func TestAURLThatWasNeverRequestedIsNotOpen(t *testing.T) {
+	result := sample(1)
+	result.URLs[0].Unrequested = true
+	if rows := readCSV(t, CSV, result); slices.Contains(rows[1], "open") {
+		t.Errorf("the row is %v", rows[1])
 	}
 }
 
