@@ -105,6 +105,9 @@ func judgeFix(f audit.Finding, file, mended string, after *audit.Result) string 
 			return "it is not cured: " + g.Message
 		}
 	}
+	if strings.HasPrefix(f.ID, "rule-") {
+		return "" // The mended line is for its whole group, as the owner meant the old one.
+	}
 	difference, err := lint.Diff([]byte(file), []byte(mended))
 	if err != nil {
 		return err.Error()

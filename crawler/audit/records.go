@@ -26,8 +26,8 @@ func (s *site) addRecord(record *crawler.Record, facts *stored.Facts) *node {
 	setAsideKeptContent(record, facts)
 	n.outcome, n.status, n.title, n.reason = record.Outcome, record.Status, record.Title, record.Reason
 	n.size, n.change, n.sitemaps = cmp.Or(facts.Size, record.Bytes), record.Change, facts.Sitemaps
-	if facts.TooLarge != "" {
-		n.size, record.ContentType = int(cmp.Or(s.settings.MaxBytes, gate.DefaultMaxBytes))+1, facts.TooLarge
+	if facts.TooLarge {
+		n.size = int(cmp.Or(s.settings.MaxBytes, gate.DefaultMaxBytes)) + 1
 	}
 	n.sitemap, n.asset, n.loaded = record.Sitemap, record.Asset, n.loaded || record.Asset
 	n.withheld, n.rendered = record.Withheld, record.Rendered

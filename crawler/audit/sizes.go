@@ -3,6 +3,7 @@ package audit
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 
 	"github.com/mannerbot/mannerbot/crawler"
@@ -11,6 +12,9 @@ import (
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
+
+// pageName tells a web page from a download, for a reply that was too large to be read at all.
+var pageName = regexp.MustCompile(`^[^?]*(/[^/.?]*|\.html?)$`)
 
 // isCode reports whether a resource of this kind is a script or a stylesheet.
 func isCode(kind string, url weburl.URL) bool {
@@ -26,8 +30,8 @@ func (a *auditor) checkSizes() {
 	const limit = "longer than the 2 MB that Googlebot reads"
 	long, late := a.newGrouping(), 0
 	for _, n := range a.active {
-		if access := a.google.access[n.id]; n.html && n.size > stored.FetchLimit && access.Allowed && !access.NoIndex &&
-			(n.fetched() || n.outcome == crawler.Skipped) {
+		if access := a.google.access[n.id]; n.size > stored.FetchLimit && access.Allowed && !access.NoIndex &&
+			(n.isRead() || n.outcome == crawler.Skipped && !n.sitemap && pageName.MatchString(n.url.Path())) {
 			long.add(cause{}, n, nil, a.google)
 			late += len(n.lateLinks)
 		}

@@ -23,9 +23,9 @@ type Audit struct {
 	Ads     bool     `json:"ads,omitempty"`
 	Refused []Answer `json:"refused,omitempty"`
 	Probe   *Probed  `json:"probe,omitempty"`
-	// Size is the length of the body, and TooLarge is its media type if that was past the crawl's limit.
-	Size     int    `json:"size,omitempty"`
-	TooLarge string `json:"too_large,omitempty"`
+	// Size is the length of the body, and TooLarge is set if that was past the crawl's limit.
+	Size     int  `json:"size,omitempty"`
+	TooLarge bool `json:"too_large,omitempty"`
 	// Sitemaps are those that an index of sitemaps lists.
 	Sitemaps []string `json:"sitemaps,omitempty"`
 	// Details is nil in a state of format 1.

@@ -77,10 +77,8 @@ func (c Collector) run(ctx context.Context, pass *process.Pass) error {
 func (c Collector) inspect(ctx context.Context, pass *process.Pass, facts *stored.Facts) error {
 	address, _, _ := strings.Cut(pass.Record.URL, "#")
 	url := weburl.URL(address)
-	if pass.IsRead {
+	if facts.TooLarge = errors.Is(pass.Err, gate.ErrTooLarge); pass.IsRead {
 		facts.Size = len(pass.Body)
-	} else if errors.Is(pass.Err, gate.ErrTooLarge) {
-		facts.TooLarge = scan.MediaType(pass.Header, nil)
 	}
 	switch {
 	case httpstatus.IsGone(pass.Record.Status) && scan.IsHTML(scan.MediaType(pass.Header, pass.Body)):
