@@ -3,11 +3,8 @@ package audit
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
-	"github.com/mannerbot/mannerbot/internal/robotstxt"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
@@ -79,12 +76,12 @@ func (a *auditor) checkAdsFile() {
 		for _, who := range a.botSetsOf(named("Googlebot", adSenseBot, "*")) {
 			if f := who.files[o.index]; f != nil {
 				if verdict := f.rules(who.agents[0]).Check(stored.AdsPath); !verdict.Allowed {
-					blocked.add(cause{rule: rule{f, verdict.Line}, detail: strconv.FormatBool(verdict.Group() == "*")}, nil, nil, who)
+					blocked.add(who.causeOf(rule{f, verdict.Line}), nil, nil, who)
 				}
 			}
 		}
 		for _, g := range blocked.all() {
-			fix := a.fixForAdsFile(g)
+			fix := a.fixToOpen(g, "To open it", []string{stored.AdsPath})
 			a.reportAt(g.rule, lint.Finding{
 				ID: "ads-txt-blocked", Level: lint.Error, URLs: []string{o.name + stored.AdsPath}, Agents: g.agents, Fix: fix,
 				Message: upperFirst(fmt.Sprintf("%s closes %s to %s, so ad buyers cannot confirm who may sell this site's ads.", g.rule,
@@ -92,21 +89,6 @@ func (a *auditor) checkAdsFile() {
 			})
 		}
 	}
-}
-
-func (a *auditor) fixForAdsFile(g *group) string {
-	if !slices.Contains(g.agents, "*") {
-		return a.fixToOpen(g, "To open it", []string{stored.AdsPath})
-	}
-	// Any bot that the file does not name may be an ad buyer's. A wildcard adds to a rule's length, and so to its weight.
-	isShared := slices.ContainsFunc(g.rule.file.syntax.Groups, func(group robotstxt.Group) bool {
-		return len(group.Agents) > 1 && slices.ContainsFunc(group.Rules, func(line robotstxt.Line) bool { return line.Number == g.rule.line })
-	})
-	allow := "Allow: " + stored.AdsPath + strings.Repeat("*", max(0, len(g.rule.value())-len(stored.AdsPath)))
-	if isShared {
-		return "To open it, add at the end of the file:\nUser-agent: *\n" + allow
-	}
-	return fmt.Sprintf("Add below line %d:\n%s", g.rule.line, allow)
 }
 
 // rankAdsFile moves a closed /ads.txt behind the findings that say that pages are closed, if one rule does both.

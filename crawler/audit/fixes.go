@@ -1,10 +1,12 @@
 package audit
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/mannerbot/mannerbot/internal/robotstxt"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
@@ -15,6 +17,9 @@ const maxAllows = 5
 // fixToOpen returns the edit that opens some patterns to a finding's bots, and to no other. Lead starts its sentence.
 // Package lint works the edit out, and proves it.
 func (a *auditor) fixToOpen(g *group, lead string, patterns []string) string {
+	if slices.Contains(g.agents, "*") {
+		return lead + ", " + openToUnnamed(g.rule, patterns)
+	}
 	// A long rule can be outdone only by a pattern that is open at its end.
 	for _, end := range []string{"", "$"} {
 		var wishes []lint.Wish
@@ -28,6 +33,30 @@ func (a *auditor) fixToOpen(g *group, lead string, patterns []string) string {
 		}
 	}
 	return lead + ", mend the file's other findings, and audit again for the edit that is left."
+}
+
+// causeOf keeps apart the bots that a rule binds by "*" and those that it binds by name, since their fixes differ.
+func (c *class) causeOf(r rule) cause {
+	if r.file.rules(c.agents[0]).Check("/").Group() == "*" {
+		return cause{rule: r, detail: "*"}
+	}
+	return cause{rule: r}
+}
+
+// openToUnnamed returns the edit for all bots that have no group of their own. To package lint, "*" would mean every group.
+func openToUnnamed(r rule, patterns []string) string {
+	edit := fmt.Sprintf("add below line %d:", r.line)
+	if slices.ContainsFunc(r.file.syntax.Groups, func(group robotstxt.Group) bool {
+		return len(group.Agents) > 1 && slices.ContainsFunc(group.Rules, func(line robotstxt.Line) bool { return line.Number == r.line })
+	}) {
+		edit = "add at the end of the file:\nUser-agent: *"
+	}
+	for _, pattern := range patterns {
+		// The longer rule wins, and a wildcard that matches nothing counts too.
+		start := strings.TrimRight(pattern, "$?")
+		edit += "\nAllow: " + start + strings.Repeat("*", max(0, len(canonicalPath(r.value()))-len(pattern))) + pattern[len(start):]
+	}
+	return edit
 }
 
 // withoutFollowers leaves out the bots that will fall back on another of the finding's, and so need no group of their own.

@@ -76,7 +76,7 @@ func TestFixesOfRobotsTxt(t *testing.T) {
 		"ads-page-blocked", "ads-not-inspected", "ads-txt-blocked", "blocked-resource", "blocked-in-sitemap", "sitemap-unreadable",
 		"noindex-behind-disallow", "redirect-to-blocked", "rule-catches-neighbours", "rule-case-mismatch",
 	}
-	for range 25 {
+	for range 30 {
 		file := randomRules(random)
 		for _, f := range judge(t, store, audit.Options{Draft: []byte(file)}).Findings {
 			if !slices.Contains(ids, f.ID) {

@@ -79,7 +79,7 @@ func (a *auditor) checkRedirectTargets() {
 				continue
 			}
 			if closed := who.firstBlocked(n); closed != nil && !closed.isAdmin() {
-				blocked.add(cause{rule: who.rule(closed)}, closed, n, who)
+				blocked.add(who.causeOf(who.rule(closed)), closed, n, who)
 			}
 		}
 	}
