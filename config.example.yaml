@@ -83,6 +83,9 @@ fix: false                  # lint: print the mended file
 verify: false               # logs: tell real bots from impostors by DNS
 #ranges: [GPTBot=gptbot.json]    # logs: the same by a bot's published addresses
 
+# For mcp.
+#allow-address: [127.0.0.0/8]    # private ranges that the assistant may reach
+
 # For key.
 #headers-for: https://bot.example    # print the signed headers for the key directory there
 #valid-for: 8760h

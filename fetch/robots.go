@@ -106,7 +106,7 @@ func (g *Gate) readRobots(ctx context.Context, target weburl.URL, typed bool) (r
 func (g *Gate) download(ctx context.Context, d *robots.Download, typed bool) error {
 	var jar http.CookieJar
 	for began := time.Now(); d.Copy == nil || d.Due(time.Now()); {
-		if (d.GaveUp() || d.Retry.Sub(began) > g.policy.MaxWait) && !d.Due(time.Now()) {
+		if (d.GaveUp() || d.Retry.Sub(began) >= g.policy.MaxWait) && !d.Due(time.Now()) {
 			return fmt.Errorf("%w from %s: %s", ErrNoRules, d.Origin, d.Fault)
 		}
 		if err := pace.Sleep(ctx, time.Until(d.Retry)); err != nil {

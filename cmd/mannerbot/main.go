@@ -97,6 +97,7 @@ Exit status: 0 done, allowed or clean; 1 blocked, findings or differences; 2 bad
 		withOut(newLogsCommand()),
 		withFlagGroups(newAuditCommand(args)),
 		withOut(newAgentsCommand()),
+		newMCPCommand(),
 		newKeyCommand(),
 		newDemoCommand(),
 	)

@@ -133,7 +133,8 @@ func (m *mapper) add(url weburl.URL, source Source, about sitemap.Detail) bool {
 
 func (m *mapper) flush(ctx context.Context) {
 	for _, link := range m.pending {
-		if m.stopped || ctx.Err() != nil {
+		// What was found in time still counts.
+		if m.stopped || errors.Is(ctx.Err(), context.Canceled) {
 			break
 		}
 		url := weburl.URL(link.URL)
