@@ -62,7 +62,7 @@ func (c *Crawler) newJob(before stored.Job, typed []string) (_ *job, bot *collec
 	if err := checkUnset(c.Unset, before.Processors); err != nil {
 		return nil, nil, err
 	}
-	// A collector brings a jar that says nothing of a login.
+	// A collector brings a jar whether or not it has a login.
 	secrets, isPrivate := c.secrets(), c.IsPrivate()
 	if bot, err = c.takeCollector(); err != nil {
 		return nil, nil, err
@@ -74,12 +74,13 @@ func (c *Crawler) newJob(before stored.Job, typed []string) (_ *job, bot *collec
 	if err := checkSecrets(secrets, settings.Secrets, c.Unset); err != nil {
 		return nil, nil, err
 	}
-	settings.Secrets, settings.Private = secrets, settings.Private || isPrivate
 
 	entry := &jobEntry{before: before, forget: c.Forget, replaced: replaced, revisit: c.Revisit}
 	if entry.seeds, err = c.readSeeds(typed); err != nil {
 		return nil, nil, err
 	}
+	entry.isPrivate = isPrivate || c.hasCookiesFor(entry.typedURLs())
+	settings.Secrets, settings.Private = secrets, settings.Private || entry.isPrivate
 	return &job{
 		store: c.Store, logger: c.Logger, settings: &settings, entry: entry,
 		keys: &keys{job: &settings, hasCollector: bot != nil}, scope: newScope(c.Scope, c.Include, c.Exclude),
@@ -137,7 +138,7 @@ func (c *Crawler) newDownloader(r *run) (*downloader.Downloader, error) {
 	}
 	return downloader.New(downloader.Settings{
 		Sender: sender, Scheduler: r.scheduler, Store: c.Store, Logger: c.Logger, Going: r.control.going,
-		Agents: agents, Outsider: outsider, Credentials: c.credentials(append(slices.Clip(agents), outsider), r.job.entry.typedURLs()),
+		Agents: agents, Outsider: outsider, Credentials: c.credentials(append(slices.Clip(agents), outsider), r.job.entry),
 		QueueOf: r.job.keys.queueOf, Refreshed: r.job.settings.Refreshed, ReadsTDMRep: c.Purpose != "",
 	}), nil
 }
@@ -174,9 +175,11 @@ func (c *Crawler) newVisitor(ctx context.Context, r *run, d *downloader.Download
 		store: c.Store, downloader: d, keys: job.keys, reader: reader, redirects: redirects, pages: pages,
 		needsBody: processors.needsBody, keepsBodies: c.KeepBodies,
 	}
+	r.logins = newLoginGuard(d, c.FollowActions, c.AcceptLosses)
+	links.skipsActions = r.logins.skipsActions()
 	renderer := &renderer{
-		mode: c.Render, browser: c.Browser, downloader: d, logger: c.Logger, going: r.control.going,
-		timeout: c.Timeout, maxBytes: c.MaxBytes, bodies: budget.NewBodies(),
+		mode: c.Render, click: c.Click, browser: c.Browser, downloader: d, logins: r.logins, logger: c.Logger, going: r.control.going,
+		timeout: c.Timeout, maxBytes: c.MaxBytes, acceptsLosses: c.AcceptLosses, bodies: budget.NewBodies(),
 	}
 
 	trees := budget.NewPool(treeBytes)
@@ -197,7 +200,8 @@ func (c *Crawler) newVisitor(ctx context.Context, r *run, d *downloader.Download
 		requester.needsBody = func(*Visit) bool { return true }
 	}
 	return &visitor{
-		steps: steps(admission, requester, reader, prepare, renderer.render), processors: append(after, asStep(processors.last)),
-		store: c.Store, bodies: budget.NewBodies(), pages: pages, logger: c.Logger, namesAgents: len(agents) > 1,
+		steps:      steps(admission, requester, reader, r.logins, prepare, renderer.render),
+		processors: append(after, asStep(processors.last), r.logins.conclude),
+		store:      c.Store, bodies: budget.NewBodies(), pages: pages, logger: c.Logger, namesAgents: len(agents) > 1,
 	}, renderer.prepare(ctx)
 }

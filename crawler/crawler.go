@@ -98,6 +98,8 @@ type Crawler struct {
 	// Login is called in each run before the first page. Its client obeys robots.txt and the pace, and shares the crawl's
 	// cookies. What it sends is never stored or logged. An error ends the run.
 	Login func(ctx context.Context, client *http.Client) error
+	// FollowActions lets a crawl with credentials make the requests that act, such as one to log out or to delete. Kept.
+	FollowActions bool
 
 	// Delay is the least time from one reply to the next request to that host. Zero means one second.
 	// A negative delay leaves the pace to the site's Crawl-delay, Request-rate and Retry-After. Kept.
@@ -150,6 +152,8 @@ type Crawler struct {
 	// Render says which pages Browser runs before they are read. Empty means [RenderNever]. Kept.
 	Render  RenderMode
 	Browser Browser
+	// Click is a CSS selector. A rendered page has what it matches clicked, while that adds content. Kept.
+	Click string
 	// Assets also fetches the stylesheets, scripts, pictures and fonts of each page, on any host. Kept.
 	Assets bool
 	// Downloads is the folder for [Request.SaveAs]. Empty means "downloads".

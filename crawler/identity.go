@@ -2,13 +2,13 @@ package crawler
 
 import (
 	"fmt"
-	"net/http"
+	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
-	"github.com/mannerbot/mannerbot/crawler/internal/downloader"
-	"github.com/mannerbot/mannerbot/internal/cookies"
 	"github.com/mannerbot/mannerbot/internal/gate"
+	"github.com/mannerbot/mannerbot/internal/login"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
 )
@@ -40,21 +40,34 @@ func (c *Crawler) identities() (agents []*gate.Identity, outsider *gate.Identity
 	return agents, outsider, nil
 }
 
-// credentials gives each identity its cookies, and the user's headers to the origins that the user typed.
-func (c *Crawler) credentials(identities []*gate.Identity, typed []weburl.URL) downloader.Credentials {
-	credentials := downloader.Credentials{Header: c.Header, Trusted: map[string]bool{}, Jars: map[*gate.Identity]http.CookieJar{}}
+// credentials returns what decides each request's headers and cookies.
+func (c *Crawler) credentials(identities []*gate.Identity, e *jobEntry) *login.Credentials {
+	settings := login.Settings{Header: c.Header, Jar: c.Jar, IsPrivate: e.isPrivate}
 	for _, identity := range identities {
-		credentials.Jars[identity] = c.Jar
-		if c.Jar == nil {
-			credentials.Jars[identity] = cookies.NewJar()
+		settings.Agents = append(settings.Agents, identity.Agent.Name)
+	}
+	if e.isPrivate || len(c.Header) > 0 {
+		settings.Typed = e.typedURLs()
+		settings.Seeds = slices.Clip(settings.Typed)
+		for _, seed := range e.before.Seeds {
+			settings.Seeds = append(settings.Seeds, weburl.URL(seed))
 		}
 	}
-	if len(c.Header) > 0 {
-		for _, u := range typed {
-			credentials.Trusted[u.Origin()], credentials.Trusted[httpsTwin(u.Origin())] = true, true
-		}
-	}
-	return credentials
+	return login.New(settings)
+}
+
+// IsPrivate reports whether the crawler has credentials: a Jar, a Login, or a Header other than Accept*, Cache-Control and From.
+// The files of such a crawl are for their owner alone.
+func (c *Crawler) IsPrivate() bool {
+	return c.Jar != nil || c.Login != nil || slices.ContainsFunc(slices.Collect(maps.Keys(c.Header)), login.IsCredential)
+}
+
+// hasCookiesFor reports whether the jar, which may be a collector's own, starts with cookies for a seed.
+func (c *Crawler) hasCookiesFor(seeds []weburl.URL) bool {
+	return c.Jar != nil && slices.ContainsFunc(seeds, func(seed weburl.URL) bool {
+		u, err := url.Parse(string(seed))
+		return err == nil && len(c.Jar.Cookies(u)) > 0
+	})
 }
 
 func httpsTwin(origin string) string { return strings.Replace(origin, "http://", "https://", 1) }

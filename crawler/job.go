@@ -45,6 +45,8 @@ type jobEntry struct {
 	forget     []string
 	processors map[string]*stored.Processor
 	replaced   []Replacement
+	// isPrivate is set if this run has credentials.
+	isPrivate bool
 	// beginsRefresh is set if the settings have a new Refreshed. revisit is as in a Crawler.
 	beginsRefresh bool
 	revisit       int

@@ -15,6 +15,8 @@ const (
 	// Sites often forbid session ids in robots.txt. A URL that has one therefore waits under a key of its own until it has been
 	// judged: if it were blocked under the page's key, it would hide the page from the links that spell it without the id.
 	sessionPrefix = "session "
+	// secondBestPrefix is for a link that must not hide the page from a better one: see loginGuard.
+	secondBestPrefix = "second "
 	// mergePrefix and requestPrefix are followed by a request's id.
 	mergePrefix, requestPrefix = "claim ", "request "
 	requestIDLength            = 32
@@ -90,6 +92,8 @@ func mergeTargetKey(key string) (target string, isMerge bool) {
 	}
 	return key[len(mergePrefix)+requestIDLength+1:], true
 }
+
+func isURLKey(key string) bool { return !strings.Contains(key, " ") }
 
 func hasSessionKey(entry frontier.Entry) bool { return strings.HasPrefix(entry.Key, sessionPrefix) }
 

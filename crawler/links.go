@@ -7,6 +7,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler/internal/schedule"
 	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/login"
 	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
@@ -23,6 +24,8 @@ type linker struct {
 	// storesLinks is set for an audit, and for a depth limit, under which a page may turn out to be less deep.
 	// listsLinks is set if a processor wants them.
 	storesLinks, listsLinks bool
+	// skipsActions is set if a link with data-method is not followed.
+	skipsActions bool
 	// files are the paths that are probed on each origin.
 	files []string
 }
@@ -91,6 +94,14 @@ func (l *linker) readLink(ctx context.Context, v *visit, link scan.Link) error {
 	target, err := v.base.Resolve(string(link.Href), v.charset())
 	if err != nil {
 		return nil //nolint:nilerr // It leads to no web page.
+	}
+	if l.skipsActions && login.MethodActs(link.Method) != "" {
+		// An audit must not take it for a link, nor a later run follow it as one.
+		if entry := l.keys.entry(target, v.entry.Depth+1, nil); !link.Nofollow && entry.Depth <= l.maxDepth && l.isFollowable(v, target) {
+			entry.Data = stored.Encode(v.nextTask(stored.Task{LinkMethod: link.Method}))
+			v.result.Found = append(v.result.Found, asSecondBest(entry))
+		}
+		return nil
 	}
 	if !link.Nofollow {
 		return l.takeLink(ctx, v, target, v.routeOf(link.Href))
@@ -171,10 +182,10 @@ const sampleSize = 4
 func (v *visit) taskForLink(route string) []byte {
 	isSample := v.task.Seed && v.task.Sample && len(v.result.Found) < sampleSize
 	if isSample || route != "" {
-		return stored.Encode(stored.Task{From: v.address(), Sample: isSample, Route: route})
+		return stored.Encode(v.nextTask(stored.Task{Sample: isSample, Route: route}))
 	}
 	if v.linkTask == nil {
-		v.linkTask = stored.Encode(stored.Task{From: v.address()})
+		v.linkTask = stored.Encode(v.nextTask(stored.Task{}))
 	}
 	return v.linkTask
 }

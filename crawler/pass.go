@@ -104,7 +104,7 @@ func (c passCrawl) Require(url string) {
 	entry := c.links.keys.entry(u, c.v.entry.Depth+1, nil)
 	c.v.pass.Assets = append(c.v.pass.Assets, entry.URL)
 	if !c.links.seen.Has(entry.Key, schedule.AnyDepth) {
-		entry.Priority, entry.Data = assetPriority, stored.Encode(stored.Task{Kind: stored.Asset, From: c.v.address()})
+		entry.Priority, entry.Data = assetPriority, stored.Encode(c.v.nextTask(stored.Task{Kind: stored.Asset}))
 		c.v.result.Found = append(c.v.result.Found, entry)
 	}
 }
@@ -138,6 +138,7 @@ func (c passCrawl) QueueProbe(probe process.Probe) {
 	} else if probe.Agent != "" {
 		name = probe.Agent
 	}
+	task.Cause = string(c.v.causeOfNext())
 	c.v.result.Found = append(c.v.result.Found, c.links.probeOf(u, name, task)...)
 }
 

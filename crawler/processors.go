@@ -104,7 +104,7 @@ var bodyKeeper = &Processor{
 }
 
 // builtIn are the names that a bot's own processor cannot have.
-var builtIn = []string{"assets", "bodies", "change", "text", stored.AuditName}
+var builtIn = []string{"assets", "bodies", "change", "text", drawingName, stored.AuditName}
 
 // settleProcessors lays the settings of the bot's processors over the stored ones, and starts them.
 // It adds to the entry what to store of them, and returns when their settings last changed.

@@ -89,6 +89,7 @@ func (r *redirector) queueTarget(ctx context.Context, v *visit, entry frontier.E
 func (r *redirector) taskAfterRedirect(v *visit, target weburl.URL) stored.Task {
 	next := v.task
 	next.From, next.Attempt = v.address(), stored.Attempt{}
+	next.Cause = string(v.causeOfNext())
 	next.Chain = append(slices.Clip(next.Chain), v.entry.Key)
 	next.Cookie = next.Cookie || v.reply.Header["Set-Cookie"] != nil
 	if next.Kind == stored.Guess && r.scope.hasHost(target.Host()) {

@@ -7,22 +7,21 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
 	"slices"
-	"sync"
 	"time"
 
+	"github.com/PuerkitoBio/goquery"
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/mannerbot/mannerbot/crawler/internal/downloader"
 	"github.com/mannerbot/mannerbot/crawler/internal/schedule"
-	"github.com/mannerbot/mannerbot/fetch"
 	"github.com/mannerbot/mannerbot/internal/budget"
-	"github.com/mannerbot/mannerbot/internal/fault"
+	"github.com/mannerbot/mannerbot/internal/content"
 	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/internal/inspect"
+	"github.com/mannerbot/mannerbot/internal/login"
 	"github.com/mannerbot/mannerbot/internal/rendering"
-	"github.com/mannerbot/mannerbot/internal/weburl"
+	"github.com/mannerbot/mannerbot/internal/scan"
 )
 
 const (
@@ -32,18 +31,26 @@ const (
 	renderGrace = 3 * time.Second
 )
 
-var errStopping = errors.New("the crawl stopped before the page was rendered")
+var (
+	// ErrClickNeedsRender refuses a Click in a crawl that does not render.
+	ErrClickNeedsRender = errors.New("only a rendered page can be clicked")
+
+	errStopping = errors.New("the crawl stopped before the page was rendered")
+)
 
 // A renderer is the step that has a browser run a page's scripts. It is safe for concurrent use.
 type renderer struct {
 	mode       RenderMode
+	click      string
 	browser    Browser
+	logins     *loginGuard
 	downloader *downloader.Downloader
 	logger     *slog.Logger
 	// going ends when the crawl is stopping.
-	going    context.Context
-	timeout  time.Duration
-	maxBytes int64
+	going         context.Context
+	timeout       time.Duration
+	maxBytes      int64
+	acceptsLosses bool
 	// bodies is the budget for what scripts request. A page's own body is holding a part of the crawl's.
 	bodies *budget.Bodies
 }
@@ -52,9 +59,12 @@ func (m RenderMode) renders() bool { return m == RenderAlways || m == RenderAuto
 
 // prepare makes sure before any request that pages can be rendered. A browser that may never be needed is not started.
 func (r *renderer) prepare(ctx context.Context) error {
+	_, badSelector := content.NewSelectors([]string{cmp.Or(r.click, "*")}, nil)
 	switch {
-	case !r.mode.renders():
-		return nil
+	case r.click != "" && !r.mode.renders():
+		return ErrClickNeedsRender
+	case !r.mode.renders() || badSelector != nil:
+		return badSelector
 	case r.browser == nil:
 		return fmt.Errorf("the crawl renders pages (%s) and has no browser: set Browser to a *render.Browser, or Render to never", r.mode)
 	case r.mode == RenderAuto:
@@ -70,7 +80,7 @@ func (r *renderer) render(ctx context.Context, v *visit) error {
 	}
 	page := v.html
 	needsScripts := v.task.Route != "" || len(page.document.Links) <= maxLinksOfShell && inspect.NeedsScripts(page.Text)
-	if r.mode != RenderAlways && (r.mode != RenderAuto || !needsScripts) {
+	if !r.renders(v, needsScripts) {
 		v.report.needsScripts = needsScripts
 		return nil
 	}
@@ -93,16 +103,14 @@ func (r *renderer) render(ctx context.Context, v *visit) error {
 	case err != nil:
 		return err
 	}
-	// A passing fault can keep the scripts from drawing the page at all.
-	isLeftEmpty := rendered.Faulty != nil && inspect.NeedsScripts(rendered.DOM)
-	deservesRetry := isLeftEmpty && v.mayRetry()
-	hasTriesLeft := v.task.Attempt.Tries+1 < maxTries
-	wouldLoseContent := v.wasRenderedWhole() && (isLeftEmpty || slices.ContainsFunc(rendered.Faulty, v.isOnOwnSite))
-	if deservesRetry && hasTriesLeft || wouldLoseContent {
-		v.useUpTry("it could not be rendered: " + rendered.Incomplete)
+	if v.isRepeatable() && rendered.NeedsReload(v.task.Attempt.Reloads) {
+		v.task.Attempt.Reloads++
+		v.task.Attempt.Whole, v.ending = true, requeued
 		return nil
 	}
-	v.NeedsRetry = deservesRetry
+	if err := r.judge(ctx, v, &rendered, scripts); err != nil || v.ending != undecided {
+		return err
+	}
 	v.Record.BlockedResources = rendered.Blocked
 	v.Record.Reason = cmp.Or(rendered.Incomplete, v.Record.Reason)
 	page.navigations = rendered.Navigations
@@ -111,18 +119,17 @@ func (r *renderer) render(ctx context.Context, v *visit) error {
 	}
 	v.Record.Rendered, v.reply.DOM, v.Facts.DOMDigest = true, rendered.DOM, xxhash.Sum64(rendered.DOM)
 	page.Raw, page.Text = page.Text, rendered.DOM
-	page.Requested, page.Loaded = distinct(scripts.requested), distinct(scripts.loaded)
+	page.Requested, page.Loaded = distinct(scripts.requested), distinct(slices.Concat(scripts.loaded, rendered.Prefetched))
 	return nil
 }
 
-// wasRenderedWhole reports whether the last visit left content that a passing fault must not replace.
-func (v *visit) wasRenderedWhole() bool {
-	return v.earlier != nil && v.earlier.Record.Rendered && (v.earlier.Record.Reason == "" || v.earlier.Record.Change == Unknown)
-}
-
-// isOnOwnSite is false for another site's widget, which may stay broken for good.
-func (v *visit) isOnOwnSite(url string) bool {
-	return weburl.Domain(weburl.URL(url).Host()) == weburl.Domain(v.url.Host())
+// renders reports whether the crawl renders a page. One that has something to click needs its scripts, however full it is.
+func (r *renderer) renders(v *visit, needsScripts bool) bool {
+	if r.mode != RenderAuto || needsScripts || r.click == "" {
+		return r.mode == RenderAlways || r.mode == RenderAuto && needsScripts
+	}
+	root, err := scan.Parse(v.html.Text)
+	return err != nil || goquery.NewDocumentFromNode(root).Find(r.click).Length() > 0
 }
 
 // runScripts hands the page to the browser. It gives up with schedule.ErrHostBusy or errStopping if the page cannot be finished now.
@@ -133,10 +140,16 @@ func (r *renderer) runScripts(ctx context.Context, v *visit, scripts *scriptRequ
 	defer release()
 	defer context.AfterFunc(stopped, func() { scripts.giveUp(errStopping) })()
 
+	name := v.agent.Agent.Name
+	_, jar := r.downloader.Credentials.For(name, v.url, login.CauseAt(v.url))
+	if r.downloader.Credentials.IsPrivate() {
+		// A browser may serve other crawls too, and they must get nothing of this login from its storage or its cache.
+		name += " " + r.logins.run
+	}
 	rendered, err := r.browser.Render(ctx, rendering.Page{
 		URL:      string(v.url) + v.task.Route,
 		Response: rendering.Response{Status: v.Record.Status, Header: v.reply.Header, Body: v.reply.Body},
-		Agent:    v.agent.Agent.Name, UserAgent: v.agent.Header.Get("User-Agent"),
+		Agent:    name, UserAgent: v.agent.Header.Get("User-Agent"), Cookies: jar, Click: r.click,
 		Timeout: cmp.Or(r.timeout, gate.DefaultTimeout), Fetch: scripts.fetch,
 	})
 	return rendered, cmp.Or(context.Cause(ctx), err)
@@ -149,65 +162,6 @@ func (v *visit) giveWay(busy error) {
 	until := time.Now().Add(2 * downloader.BorrowPatience)
 	v.host.NoteWait(&schedule.Wait{Until: until, Why: "a page's scripts must wait: " + busy.Error(), WholeHost: true})
 	v.endsLease = true
-}
-
-// scriptRequests sends the requests of one page's scripts through the gate.
-type scriptRequests struct {
-	renderer *renderer
-	agent    *gate.Identity
-	page     weburl.URL
-	// giveUp ends the page's stay in the browser.
-	giveUp context.CancelCauseFunc
-
-	// mu guards the lists, which are as in an htmlPage.
-	mu                sync.Mutex
-	requested, loaded []string
-}
-
-func (s *scriptRequests) fetch(ctx context.Context, request rendering.Request) (rendering.Response, error) {
-	target, err := weburl.Parse(request.URL)
-	if err != nil {
-		return rendering.Response{}, err
-	}
-	share := budget.Share{Budget: s.renderer.bodies}
-	defer share.Release()
-	header := canonical(request.Header)
-	header.Del("Host")
-	exchange, err := s.renderer.downloader.SendAside(ctx, &downloader.Request{
-		Method: request.Method, URL: target, Header: header, Body: request.Body, Agent: s.agent,
-		Reading: gate.Reading{Limit: max(s.renderer.maxBytes, gate.DefaultMaxBytes), Share: &share},
-		// One site's scripts must not act with the user's login at another.
-		Anonymous: weburl.Domain(target.Host()) != weburl.Domain(s.page.Host()),
-	})
-	s.note(target, err == nil && request.Method == http.MethodGet && exchange.Response.StatusCode < http.StatusBadRequest)
-	if errors.Is(err, schedule.ErrHostBusy) {
-		s.giveUp(err)
-	}
-	if errors.Is(err, gate.ErrBlocked) {
-		return rendering.Response{}, rendering.ErrBlocked
-	}
-	if err != nil {
-		return rendering.Response{}, markPassing(err)
-	}
-	return rendering.Response{Status: exchange.Response.StatusCode, Header: exchange.Response.Header, Body: exchange.Content}, nil
-}
-
-// markPassing marks a fault that another try may mend. A robots.txt that cannot be read has had its own tries.
-func markPassing(err error) error {
-	_, lasting := fault.Describe(err)
-	if lasting || errors.Is(err, fetch.ErrNoRules) || errors.Is(err, gate.ErrTooLarge) {
-		return err
-	}
-	return fmt.Errorf("%w: %w", rendering.ErrPassing, err)
-}
-
-func (s *scriptRequests) note(target weburl.URL, isLoaded bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.requested = append(s.requested, string(target))
-	if isLoaded {
-		s.loaded = append(s.loaded, string(target))
-	}
 }
 
 // routeOf returns the route in a link of a rendered page, or "".

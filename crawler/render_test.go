@@ -53,16 +53,27 @@ func (b *fakeBrowser) Render(ctx context.Context, page rendering.Page) (result r
 	loading.Wait()
 	result.DOM = []byte{}
 	for i, tag := range tags {
-		switch {
+		switch status := replies[i].Status; {
 		case errors.Is(errs[i], rendering.ErrBlocked):
 			result.Blocked = append(result.Blocked, whole(string(tag[1])))
 		case errs[i] != nil:
 			result.Incomplete = errs[i].Error()
-		case replies[i].Status == http.StatusServiceUnavailable:
-			result.Incomplete, result.Faulty = "a script answered 503", []string{whole(string(tag[1]))}
-			result.DOM = append(result.DOM, page.Body...)
+			result.Failed = append(result.Failed, rendering.Failure{
+				URL: whole(string(tag[1])), Why: result.Incomplete, IsPassing: errors.Is(errs[i], rendering.ErrPassing),
+			})
+		case status >= http.StatusBadRequest:
+			result.Failed = append(result.Failed, rendering.Failure{
+				URL: whole(string(tag[1])), Status: status, Why: fmt.Sprint("a script answered ", status), IsPassing: status == 503,
+			})
+		case string(replies[i].Body) == "throw":
+			result.ScriptError, replies[i].Body = "TypeError", nil
+		case string(replies[i].Body) == "reload":
+			result.Reloads, result.HasSetCookie = true, true
 		}
 		result.DOM = append(result.DOM, replies[i].Body...)
+	}
+	if len(result.DOM) == 0 {
+		result.DOM = page.Body
 	}
 	return result, ctx.Err()
 }
@@ -296,5 +307,59 @@ func TestWhatScriptsDraw(t *testing.T) {
 		w.crawl(t, c)
 		c.MaxDepth = 1
 		w.crawl(t, c).is(t, "/#/about", crawler.Fetched, "")
+	})
+}
+
+func TestAPageThatCannotBeDrawnKeepsItsContent(t *testing.T) {
+	article := text("<p>" + strings.Repeat("Leeks like frost. ", 40))
+	for name, c := range map[string]struct {
+		data, widget route
+		isKept       bool
+	}{
+		"its data is refused":          {data: status(403), isKept: true},
+		"beside the site's own menu":   {data: status(403), widget: article, isKept: true},
+		"its script is gone":           {data: status(404), isKept: true},
+		"its script throws":            {data: text("throw"), isKept: true},
+		"a widget that breaks is none": {data: text("<p>" + strings.Repeat("Kale likes it too. ", 40)), widget: status(403)},
+	} {
+		virtual(t, name, func(t *testing.T) {
+			w := newWeb(map[string]route{"/": app("/data", "http://cdn.test/widget"), "/data": article, "http://cdn.test/widget": text("")})
+			bot := renderer()
+			bot.Store, bot.Text = &frontier.Memory{}, crawler.PlainText
+			w.crawl(t, bot)
+			w.routes[site+"/data"], bot.Refresh = c.data, true
+			if c.widget != nil {
+				w.routes["http://cdn.test/widget"] = c.widget
+			}
+			for range 2 {
+				got := w.crawl(t, bot).records["/"]
+				if strings.Contains(got.Text, "Leeks") != c.isKept || (got.Change == crawler.Unknown) != c.isKept {
+					t.Errorf("it is %s (%s), with %.30q", got.Change, got.Reason, got.Text)
+				}
+			}
+		})
+	}
+}
+
+func TestAPageIsRenderedOnceIfItsCDNHasNoRules(t *testing.T) {
+	virtual(t, "robots.txt answers 503", func(t *testing.T) {
+		w := newWeb(map[string]route{"/": app("http://cdn.test/app.js"), "http://cdn.test/robots.txt": status(503)})
+		w.crawl(t, renderer()).is(t, "/", crawler.Fetched, "503")
+		w.hits = slices.DeleteFunc(w.hits, func(h *hit) bool { return strings.HasSuffix(h.url, "robots.txt") })
+		w.saw(t, "/")
+	})
+}
+
+func TestAPageThatSetsACookieAndReloads(t *testing.T) {
+	virtual(t, "is requested again", func(t *testing.T) {
+		w := newWeb(map[string]route{"/": sequence(app("/zone.js"), html("<title>Leeks</title>")), "/zone.js": text("reload")})
+		if got := w.crawl(t, renderer()).records["/"]; got.Title != "Leeks" || got.Reason != "" {
+			t.Errorf("the record is %+v", got)
+		}
+	})
+	virtual(t, "three times at most", func(t *testing.T) {
+		w := newWeb(map[string]route{"/": app("/z"), "/z": text("reload")})
+		w.crawl(t, renderer()).is(t, "/", crawler.Fetched, "still reloaded")
+		w.saw(t, "/robots.txt / /z / /z / /z / /z")
 	})
 }

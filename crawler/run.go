@@ -24,6 +24,7 @@ type run struct {
 	crew       *crew
 	notifier   *notifier
 	processors *lineup
+	logins     *loginGuard
 
 	// side makes the requests of the Login.
 	side     downloader.Transport
@@ -87,6 +88,7 @@ func (r *run) crawl(ctx context.Context) (*Summary, error) {
 		n.tally.Stopped = Stopped(cause)
 	}
 	n.tally.AddressWaits = activity.AddressWaits
+	n.tally.LoginEnded = r.logins.ended()
 	r.processors.summarize(&n.tally.Summary)
 
 	fault := r.control.finalError(ctx, err)

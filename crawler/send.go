@@ -68,7 +68,7 @@ func (r *requester) chooseAgent(ctx context.Context, v *visit) (chosen robots.Ve
 		if slices.ContainsFunc(v.task.Attempt.Refused, func(a stored.Answer) bool { return a.Agent == agent.Agent.Name }) {
 			continue
 		}
-		rules, err := r.downloader.Rules(ctx, v.host, agent, v.url, v.isTyped())
+		rules, err := r.downloader.Rules(ctx, v.host, &downloader.Request{URL: v.url, Agent: agent, Typed: v.isTyped(), Cause: v.cause()})
 		if err != nil {
 			return chosen, err
 		}
@@ -129,7 +129,8 @@ func (r *requester) requestFor(ctx context.Context, v *visit) (*downloader.Reque
 	}
 	reading.Buffer, reading.Share = v.space.body, &v.share
 	request := &downloader.Request{
-		Method: v.method(), URL: v.url, Header: r.conditions(v), Reading: reading, Agent: v.agent, Rules: v.rules, Typed: v.isTyped(),
+		Method: v.method(), URL: v.url, Header: r.conditions(v), Reading: reading,
+		Agent: v.agent, Rules: v.rules, Typed: v.isTyped(), Cause: v.cause(),
 	}
 	v.isConditional = request.Header != nil
 	if asked := v.task.Request; asked != nil {

@@ -134,17 +134,6 @@ func sameAgent(a, b string) bool {
 	return strings.EqualFold(a, b)
 }
 
-// IsPrivate reports whether the crawler has credentials: a Jar, a Login, or a Header other than Accept*, Cache-Control and From.
-// The files of such a crawl are for their owner alone.
-func (c *Crawler) IsPrivate() bool {
-	for name := range canonical(c.Header) {
-		if !strings.HasPrefix(name, "Accept") && name != "Cache-Control" && name != "From" {
-			return true
-		}
-	}
-	return c.Jar != nil || c.Login != nil
-}
-
 // secrets names the settings that are given, and whose values are never stored. A header is "Header" and its name.
 func (c *Crawler) secrets() (names []string) {
 	for _, name := range []string{"Jar", "Login", "Proxy", "Resolve", "Signature"} {

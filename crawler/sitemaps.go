@@ -147,7 +147,7 @@ func (r *reader) takeSitemap(ctx context.Context, v *visit, list sitemap.Sitemap
 
 // queueParts queues the sitemaps of an index, which may be on any host.
 func (r *reader) queueParts(v *visit, names []string) {
-	task := stored.Encode(stored.Task{Kind: stored.Sitemap, From: v.entry.URL, Nesting: v.task.Nesting + 1})
+	task := stored.Encode(v.nextTask(stored.Task{Kind: stored.Sitemap, Nesting: v.task.Nesting + 1}))
 	for _, name := range names {
 		if target, err := v.url.Resolve(name, nil); err == nil {
 			v.result.Found = append(v.result.Found, r.links.keys.entry(target, v.entry.Depth, task))

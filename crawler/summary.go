@@ -76,6 +76,10 @@ type Summary struct {
 	// The rest is of this run alone.
 	// Outages are the hosts whose pages a refresh has kept as they were, because most of them seemed lost.
 	Outages []Outage
+	// LoginEnded are the parked hosts on which the login has ended, or never worked.
+	LoginEnded []string
+	// Refused counts the URLs that are closed to the login, and Actions those that were skipped because they act.
+	Refused, Actions int
 	// Untouched counts the stored pages that a setting has left out, by the name of its field, such as "Exclude".
 	Untouched map[string]int
 	LeftOut   LeftOut
@@ -97,8 +101,9 @@ type LeftOut struct {
 
 // observations are what a visit adds to the summary besides its record.
 type observations struct {
-	leftOut      LeftOut
-	needsScripts bool
+	leftOut         LeftOut
+	needsScripts    bool
+	isRefused, acts bool
 	// untouchedBy is the setting for which a stored page was left alone.
 	untouchedBy string
 }
@@ -157,6 +162,12 @@ func (t *tally) observe(o *observations) {
 	t.LeftOut.NoFollow += o.leftOut.NoFollow
 	if o.needsScripts {
 		t.NeedScripts++
+	}
+	if o.isRefused {
+		t.Refused++
+	}
+	if o.acts {
+		t.Actions++
 	}
 	if o.untouchedBy != "" {
 		if t.Untouched == nil {

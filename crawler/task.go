@@ -54,6 +54,8 @@ type visit struct {
 	// isMarked is set if the store has the request as sent.
 	sent, isMarked, isConditional bool
 	reply                         stored.Reply
+	// mayBeRefused is set if another login might get a better reply.
+	mayBeRefused bool
 	// isRead is set if the reply is a 2xx that has been read. html is set if that is a web page.
 	isRead bool
 	html   *htmlPage

@@ -26,12 +26,13 @@ import (
 type step func(ctx context.Context, v *visit) error
 
 // steps returns those that lead to a visit's outcome. A capability that the crawl lacks has a nil step.
-func steps(admission *admission, requester *requester, reader *reader, prepare, render step) []step {
+func steps(admission *admission, requester *requester, reader *reader, logins *loginGuard, prepare, render step) []step {
 	return slices.DeleteFunc([]step{
 		admission.admit,
+		logins.screen,
 		requester.checkRules,
 		prepare,
-		requester.send,
+		logins.watching(requester.send),
 		requester.checkStatus,
 		reader.decode,
 		render,
@@ -75,7 +76,7 @@ func (t *visitor) visit(ctx context.Context, host *schedule.Host, entry frontier
 		return nil, nil
 	case requeued:
 		v.entry.Data = stored.Encode(v.task)
-		v.result, v.report = result{Result: schedule.Result{Again: []frontier.Entry{v.entry}}}, report{}
+		v.result, v.report = result{Result: schedule.Result{Again: []frontier.Entry{v.entry}, Notes: v.result.Notes}}, report{}
 	case removed:
 		v.result.Done = append(v.result.Done, frontier.Finish{Entry: v.entry})
 	default:

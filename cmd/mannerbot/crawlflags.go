@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/crawler/render"
 	"github.com/mannerbot/mannerbot/fetch"
 	"github.com/mannerbot/mannerbot/internal/cookies"
 	"github.com/mannerbot/mannerbot/internal/weburl"
@@ -29,7 +30,8 @@ type crawlFlags struct {
 
 	agents, headers, include, exclude []string
 	scope, purpose, paceBy, logFormat string
-	metrics, cookies, render, browser string
+	metrics, cookies, render          string
+	browser                           render.Browser
 	signing                           signingFlags
 	depth, revisit                    int
 	quiet, verbose                    bool
@@ -43,6 +45,7 @@ func (f *crawlFlags) register(cmd *cobra.Command, agentUsage string) {
 	flags.StringVar(&c.UserAgent, "user-agent", "", "User-Agent `header` of a bot of your own")
 	flags.StringArrayVar(&f.headers, "header", nil, "`\"Name: value\"` to send to the sites that you typed, and to no other; repeatable")
 	flags.StringVar(&f.cookies, "cookies", "", "start from the cookies in this Netscape cookie `file`")
+	flags.BoolVar(&c.FollowActions, "follow-actions", false, "with --cookies or --header, also request URLs that log out, delete or otherwise act")
 	f.signing.register(cmd)
 	f.live = addLiveFlags(cmd)
 
@@ -69,7 +72,8 @@ func (f *crawlFlags) register(cmd *cobra.Command, agentUsage string) {
 
 	addChoice(cmd, &f.render, "render", "run pages' scripts in a browser; auto does so for those that need it (default never)",
 		string(crawler.RenderAlways), string(crawler.RenderAuto), string(crawler.RenderNever))
-	flags.StringVar(&f.browser, "browser", "", "`path` of Chromium or Chrome (default: the one that is installed)")
+	flags.StringVar(&c.Click, "click", "", "in a rendered page, click what this CSS `selector` matches while that adds content")
+	addBrowserFlags(cmd, &f.browser)
 	flags.BoolVar(&c.Assets, "assets", false, "also fetch each page's stylesheets, scripts, pictures and fonts, on any host")
 
 	f.state.register(cmd, "`file` or postgres:// URL that keeps the crawl, so that it can be resumed (default: a temporary file)")
@@ -134,7 +138,7 @@ func (f *crawlFlags) prepare(cmd *cobra.Command, args []string) (*crawlJob, erro
 	if c.Jar != nil && seeds != nil && !hasCookieFor(c.Jar, seeds) {
 		screen.notice(fmt.Sprintf("No cookie in %s is for the URLs given: check their host, scheme and path.", f.cookies))
 	}
-	return &crawlJob{crawler: &c, seeds: seeds, screen: screen, commandLine: f.commandLine, metrics: f.metrics, browser: f.browser}, nil
+	return &crawlJob{crawler: &c, seeds: seeds, screen: screen, commandLine: f.commandLine, metrics: f.metrics, browser: &f.browser}, nil
 }
 
 // takeZeros spells a zero that was typed as the library does, for which zero means the default.

@@ -24,8 +24,8 @@ type crawlJob struct {
 	screen      *screen
 	commandLine []string
 	metrics     string
-	// browser is the path of the one to use if the crawl renders, or "".
-	browser string
+	// browser starts only if the crawl renders, which a stored one may do without a flag that says so.
+	browser *render.Browser
 	// remarks, if set, gives more sentences for the summary.
 	remarks func() []string
 }
@@ -40,10 +40,8 @@ func (j *crawlJob) run(ctx context.Context, state *states.State) (*crawler.Summa
 	c := j.crawler
 	c.Store, c.RecapAlongside = state.Store, true
 	state.LogTo(c.Logger)
-	// A stored crawl may render without a flag that says so. A browser that is not used starts nothing.
-	browser := &render.Browser{Path: j.browser}
-	c.Browser = browser
-	defer browser.Close()
+	c.Browser = j.browser
+	defer j.browser.Close()
 	stopMetrics, err := serveMetrics(j.metrics, c)
 	if err != nil {
 		state.Abandon()
@@ -59,6 +57,7 @@ func (j *crawlJob) run(ctx context.Context, state *states.State) (*crawler.Summa
 		return err
 	}
 	summary, err := c.Run(ctx, j.seeds...)
+	err = explainBrowser(err)
 	if summary == nil {
 		state.Abandon()
 		if interrupted.Load() {

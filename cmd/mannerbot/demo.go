@@ -2,10 +2,8 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"io"
-	"log/slog"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -14,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mannerbot/mannerbot/crawler/render"
 	"github.com/mannerbot/mannerbot/internal/demosite"
 )
 
@@ -86,15 +83,17 @@ func runDemo(cmd *cobra.Command, _ []string) error {
 
 func (step demoStep) show(cmd *cobra.Command, names *strings.Replacer) error {
 	out := cmd.OutOrStdout()
+	args := strings.Fields(step.command)
 	if step.needsBrowser {
-		if err := tryBrowser(cmd.Context()); err != nil {
+		flags, err := tryBrowser(cmd.Context())
+		if err != nil {
 			cause, _, _ := strings.Cut(err.Error(), "\n")
 			fmt.Fprintln(out)
 			say(out, "# The step with --render is left out: %s", cause)
 			return nil
 		}
+		args = append(args, flags...)
 	}
-	args := strings.Fields(step.command)
 	for i := range args {
 		args[i] = names.Replace(args[i])
 	}
@@ -113,14 +112,6 @@ func (step demoStep) show(cmd *cobra.Command, names *strings.Replacer) error {
 		return status
 	}
 	return incomplete(fmt.Errorf("that command ended with status %d, not %d", int(status), int(step.status)))
-}
-
-func tryBrowser(ctx context.Context) error {
-	var browser render.Browser
-	if err := browser.Start(ctx, slog.New(slog.DiscardHandler)); err != nil {
-		return err
-	}
-	return browser.Close()
 }
 
 func writeGist(w io.Writer, output string, gist *regexp.Regexp) {

@@ -22,6 +22,7 @@ var keptFlags = map[string]string{
 	"Scope": "scope", "Include": "include", "Exclude": "exclude", "IgnoreParams": "ignore-param", "MaxDepth": "depth",
 	"Sitemaps": "sitemaps", "Purpose": "purpose", "MaxBytes": "max-bytes", "KeepBodies": "keep-bodies", "CheckExternal": "external",
 	"Text": "text", "Content": "content", "Drop": "drop", "Compare": "compare", "Render": "render", "Assets": "assets",
+	"Click": "click", "FollowActions": "follow-actions",
 	stored.FieldsName: "extract",
 	"Jar":             "cookies", "Header": "header", "Proxy": "proxy", "Resolve": "resolve", "Signature": "sign-key",
 }

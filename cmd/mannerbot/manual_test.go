@@ -63,6 +63,10 @@ func typeCommands(t *testing.T, text, site, folder string) (typed []typedCommand
 		if words[1] == "crawl" || words[1] == "audit" {
 			words = append(words, "--delay", "0s")
 		}
+		if slices.Contains(words, "--render") {
+			flags, _ := tryBrowser(t.Context()) // A test that needs a browser has made sure of one.
+			words = append(words, flags...)
+		}
 		var stdout, stderr bytes.Buffer
 		cmd := exec.CommandContext(t.Context(), words[0], words[1:]...)
 		cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = folder, append(os.Environ(), "TMPDIR="+folder), &stdout, &stderr

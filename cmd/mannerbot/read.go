@@ -48,7 +48,7 @@ Exit status: 0 all were read, 1 one could not be read.`,
 	cmd.Flags().StringArrayVar(&f.Drop, "drop", nil, "leave what this CSS `selector` matches out of a page's text; repeatable")
 	addChoice(cmd, (*string)(&f.Render), "render", "run pages' scripts in a browser (default auto: those that need it)",
 		string(crawler.RenderNever), string(crawler.RenderAuto), string(crawler.RenderAlways))
-	cmd.Flags().StringVar(&f.browser.Path, "browser", "", "`path` of Chromium or Chrome (default: the one that is installed)")
+	addBrowserFlags(cmd, &f.browser)
 	addReaderFlags(cmd, &f.Reader)
 	cmd.Flags().Var((*size)(&f.Gate.MaxBytes), "max-bytes", "refuse a page or a file that is larger after decompression (default 10MiB)")
 	return cmd
@@ -104,7 +104,7 @@ func (f *readFlags) run(cmd *cobra.Command, args []string) error {
 		case ctx.Err() != nil:
 			return exitInterrupted
 		case err != nil:
-			say(cmd.ErrOrStderr(), "mannerbot: cannot read %s: %s%s", url, err, f.wayOut(err))
+			say(cmd.ErrOrStderr(), "mannerbot: cannot read %s: %s%s", url, explainBrowser(err), f.wayOut(err))
 			status = exitFindings
 			continue
 		case record.Reason != "":
@@ -136,7 +136,7 @@ func (f *readFlags) prepare(cmd *cobra.Command, args []string) ([]string, error)
 	if f.format == "text" {
 		f.Text = crawler.PlainText
 	}
-	return urls, errors.Join(err, badSelector, noBrowser)
+	return urls, errors.Join(err, badSelector, explainBrowser(noBrowser))
 }
 
 func (f *readFlags) document(record crawler.Record, isOneOfMany bool) string {

@@ -97,7 +97,7 @@ func TestRecipes(t *testing.T) {
 
 func needBrowser(t *testing.T) {
 	t.Helper()
-	err := tryBrowser(t.Context())
+	_, err := tryBrowser(t.Context())
 	if err != nil && os.Getenv("MANNERBOT_TEST_NO_SKIP") != "" {
 		t.Fatal(err)
 	}

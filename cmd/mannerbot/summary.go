@@ -19,7 +19,8 @@ func (s *screen) summary(summary *crawler.Summary, remarks func() []string) {
 	case s.json:
 		s.logger.Info("summary", append(totalsAttributes(summary.Totals), "stopped", summary.Stopped, "withheld", summary.Withheld,
 			"out_of_scope", left.OutOfScope, "filtered", left.Filtered, "too_deep", left.TooDeep, "nofollow", left.NoFollow,
-			"need_scripts", summary.NeedScripts, "address_waits", summary.AddressWaits, "kept", summary.Kept)...)
+			"need_scripts", summary.NeedScripts, "address_waits", summary.AddressWaits, "kept", summary.Kept,
+			"refused", summary.Refused, "actions", summary.Actions)...)
 	default:
 		s.totals(summary)
 		s.explain(summary)
@@ -39,6 +40,13 @@ func (s *screen) summary(summary *crawler.Summary, remarks func() []string) {
 	}
 	for _, host := range summary.Parked[:min(len(summary.Parked), listed)] {
 		s.notice(fmt.Sprintf("The host %s is parked: %s.", host.Host, host.Why))
+	}
+	if summary.LoginEnded != nil {
+		s.notice("Nothing is lost. Log in again, and run this with the new --cookies or --header. " +
+			"If the login is good and those pages are closed to it, add --accept-losses once.")
+	}
+	if summary.Refused > 0 {
+		s.notice(fmt.Sprintf("Closed to this login: %s. The next run tries again.", counted(summary.Refused, "URL")))
 	}
 	if max(len(summary.Missed), len(summary.Parked)) > listed {
 		s.notice("There are more like these: the records name every seed, and \"mannerbot status\" every parked host.")
@@ -101,6 +109,10 @@ func (s *screen) explain(summary *crawler.Summary) {
 	}
 	if clauses != nil {
 		s.notice("Not followed: " + strings.Join(clauses, ", ") + ".")
+	}
+	if summary.Actions > 0 {
+		s.notice(fmt.Sprintf("Skipped, so as not to log out, delete or otherwise act in your name: %s. --follow-actions requests them.",
+			counted(summary.Actions, "URL")))
 	}
 	if summary.NeedScripts > 0 {
 		s.notice(fmt.Sprintf("Nearly empty without scripts: %s. --render auto runs them.", counted(summary.NeedScripts, "page")))

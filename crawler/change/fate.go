@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/inspect"
 	"github.com/mannerbot/mannerbot/internal/outage"
+	"github.com/mannerbot/mannerbot/internal/rendering"
 	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
@@ -45,6 +47,8 @@ func (d *Detector) fateOf(pass *process.Pass, last *process.Visit) fate {
 	case now.Withheld && now.Usage.Refuses(d.Purpose):
 		return intact
 	case httpstatus.IsRefusal(now.Status), now.Outcome == process.Redirect && outage.IsLoginURL(now.Location):
+		return refused
+	case errors.Is(pass.Err, rendering.ErrRefused):
 		return refused
 	case pass.NeedsRetry, now.Outcome == process.Skipped:
 		return unreached

@@ -89,7 +89,7 @@ type HTML struct {
 	Text    []byte
 	Charset encoding.Encoding
 	// Rendering sets these. Raw is the text that the server sent, and Requested what its scripts asked for.
-	// Loaded are those of the requests that were GETs and got an answer.
+	// Loaded are those of the requests that were GETs and got an answer, and what the page wanted to prefetch.
 	Raw               []byte
 	Requested, Loaded []string
 }

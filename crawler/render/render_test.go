@@ -399,7 +399,8 @@ func TestWhatWentWrongIsTold(t *testing.T) {
 	s := newSite(t, nil)
 	result := s.render(t, s.page(app(`fetch("/up").then(() => fetch("/closed")).then(() => fetch("/down")).then(() => missing())`)))
 	equal(t, "the failures", fmt.Sprint(result.Failed), fmt.Sprint([]rendering.Failure{
-		{URL: origin + "/closed", Why: origin + "/closed answered 403"}, {URL: origin + "/down", Why: origin + "/down answered 599", IsPassing: true},
+		{URL: origin + "/closed", Status: 403, Why: origin + "/closed answered 403"},
+		{URL: origin + "/down", Status: 599, Why: origin + "/down answered 599", IsPassing: true},
 	}))
 	equal(t, "the script's error", result.ScriptError, "ReferenceError: missing is not defined")
 }

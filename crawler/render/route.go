@@ -125,7 +125,9 @@ func (v *visit) watched(kind kind, url string, get source) source {
 		}
 		defer v.traffic.endFetch()
 		response, err := get()
-		failure := rendering.Failure{URL: url, IsPassing: errors.Is(err, rendering.ErrPassing) || pace.IsFault(response.Status)}
+		failure := rendering.Failure{
+			URL: url, Status: response.Status, IsPassing: errors.Is(err, rendering.ErrPassing) || pace.IsFault(response.Status),
+		}
 		switch {
 		case errors.Is(err, rendering.ErrBlocked):
 			v.note(func(r *rendering.Result) { r.Blocked = append(r.Blocked, url) })

@@ -248,12 +248,7 @@ func (v *visit) noteNavigation(url string) {
 
 // noteFailure notes a request that failed, and that the page falls short by it if it is sure to.
 func (v *visit) noteFailure(failure rendering.Failure, fallsShort bool) {
-	v.note(func(r *rendering.Result) {
-		r.Failed = append(r.Failed, failure)
-		if failure.IsPassing {
-			r.Faulty = append(r.Faulty, failure.URL)
-		}
-	})
+	v.note(func(r *rendering.Result) { r.Failed = append(r.Failed, failure) })
 	if fallsShort {
 		v.fallShort("%s", failure.Why)
 	}

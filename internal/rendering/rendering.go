@@ -18,6 +18,8 @@ var (
 	ErrBlocked = errors.New("blocked by robots.txt")
 	// ErrPassing is from [Page.Fetch], for a request that may go better later.
 	ErrPassing = errors.New("a passing fault")
+	// ErrRefused is for a page that could not be drawn, because its site refused what its scripts asked for.
+	ErrRefused = errors.New("its data is refused")
 	// ErrCrashed is from [Browser.Render], if the tab or the browser died. Another try may succeed.
 	ErrCrashed = errors.New("the browser crashed")
 )
@@ -82,8 +84,6 @@ type Result struct {
 	ScriptError string
 	// Reloads is set if the page asked to be loaded again, and HasSetCookie if it changed a cookie.
 	Reloads, HasSetCookie bool
-	// Faulty are the URLs that met a passing fault: ErrPassing, or a status such as 503.
-	Faulty []string
 	// Incomplete says in a clause why the page may not be whole. It is empty if the page came to rest with all that it asked for.
 	Incomplete string
 }
@@ -109,6 +109,8 @@ func (r *Result) NeedsReload(done int) bool {
 // A Failure is a request of a page that did not bring what it asked for.
 type Failure struct {
 	URL string
+	// Status is zero if no reply came.
+	Status int
 	// Why is a clause that names the URL.
 	Why string
 	// IsPassing is set if another try may go better: for ErrPassing, or a status such as 503.

@@ -90,7 +90,7 @@ func equalFold[Text string | []byte](a []byte, b Text) bool {
 }
 
 // longestName is the length of the longest tag or attribute name that matters.
-const longestName = len("shadowrootmode")
+const longestName = len("data-turbo-method")
 
 // lowerName returns name in lower case, held in buf, or nil if it is too long to matter.
 func lowerName(buf *[longestName]byte, name []byte) []byte {

@@ -44,6 +44,8 @@ type Link struct {
 	Href []byte
 	// Nofollow reports that rel has nofollow, ugc or sponsored.
 	Nofollow bool
+	// Method is that of data-method, by which a script makes the link another request than a GET.
+	Method string
 }
 
 // Meta is a meta tag with a name.
@@ -202,7 +204,7 @@ func (r *reader) setTitle(text []byte) {
 func (r *reader) addLink(href []byte) {
 	if href != nil {
 		nofollow := hasWord(r.decode(r.tags.rel), "nofollow", "ugc", "sponsored")
-		r.Links = append(r.Links, Link{Href: r.decode(href), Nofollow: nofollow})
+		r.Links = append(r.Links, Link{Href: r.decode(href), Nofollow: nofollow, Method: string(r.tags.method)})
 	}
 }
 

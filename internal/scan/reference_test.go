@@ -56,7 +56,7 @@ func referenceRead(page []byte, wantResources bool) Document {
 		rel := func(word string) bool { return slices.Contains(split(asciiLower(attrs["rel"]), ","), word) }
 		link := func(href string, ok bool) {
 			if ok {
-				d.Links = append(d.Links, Link{[]byte(href), rel("nofollow") || rel("ugc") || rel("sponsored")})
+				d.Links = append(d.Links, Link{Href: []byte(href), Nofollow: rel("nofollow") || rel("ugc") || rel("sponsored")})
 			}
 		}
 		resource := func(kind, href string, ok bool) {

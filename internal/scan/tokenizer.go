@@ -5,8 +5,8 @@ import "bytes"
 // attributes holds the undecoded values that a crawler reads from a tag.
 // An absent one is nil; an empty one is not.
 type attributes struct {
-	href, src, rel, name, content, httpEquiv []byte
-	xlinkHref, shadowRootMode                []byte
+	href, src, rel, name, content, httpEquiv, method []byte
+	xlinkHref, shadowRootMode                        []byte
 
 	unclosed    bool // some attribute's name starts with <
 	selfClosing bool
@@ -21,6 +21,8 @@ func (a *attributes) set(name, value []byte) {
 		field = &a.href
 	case "src":
 		field = &a.src
+	case "data-method", "data-turbo-method":
+		field = &a.method
 	case "rel":
 		field = &a.rel
 	case "name":

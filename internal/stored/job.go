@@ -70,6 +70,7 @@ type Settings struct {
 	AddressDelay     time.Duration `json:"address_delay,omitempty"`
 	IgnoreParams     []string      `json:"ignore_params,omitempty"`
 	CheckExternal    bool          `json:"check_external,omitempty"`
+	FollowActions    bool          `json:"follow_actions,omitempty"`
 	Compare          string        `json:"compare,omitempty"`
 	MaxBytes         int64         `json:"max_bytes,omitempty"`
 	MaxDownloadBytes int64         `json:"max_download_bytes,omitempty"`
@@ -93,6 +94,7 @@ type Reading struct {
 	Content []string `json:"content,omitempty"`
 	Drop    []string `json:"drop,omitempty"`
 	Render  string   `json:"render,omitempty"`
+	Click   string   `json:"click,omitempty"`
 	Assets  bool     `json:"assets,omitempty"`
 }
 

@@ -20,6 +20,9 @@ type Reply struct {
 	Body, DOM []byte
 }
 
+// secretHeaders may hold a login.
+var secretHeaders = map[string]bool{"Set-Cookie": true, "Set-Cookie2": true, "Authentication-Info": true}
+
 // Encode returns the reply as HTTP writes it, less the status line. A DOM follows that, and then the DOM's length.
 // A reply without a header is none.
 func (r Reply) Encode() []byte {
@@ -27,7 +30,7 @@ func (r Reply) Encode() []byte {
 		return nil
 	}
 	var head bytes.Buffer
-	_ = r.Header.Write(&head) // A buffer takes everything.
+	_ = r.Header.WriteSubset(&head, secretHeaders) // A buffer takes everything.
 	var length []byte
 	if r.DOM != nil {
 		length = binary.BigEndian.AppendUint64(nil, uint64(len(r.DOM)))

@@ -39,6 +39,9 @@ type Task struct {
 	Kind Kind `json:"kind,omitempty"`
 	// From is the page, redirect or sitemap that led here. For a hop it is the origin that the hop answers for.
 	From string `json:"from,omitempty"`
+	// Cause is the host of the page that led here, if that may not be From's. LinkMethod is the data-method of its link.
+	Cause      string `json:"cause,omitempty"`
+	LinkMethod string `json:"link_method,omitempty"`
 	// Seed is set on a seed and along its redirects.
 	Seed bool `json:"seed,omitempty"`
 	// Added is set if a callback asked for the URL.
@@ -107,6 +110,10 @@ type Attempt struct {
 	Revisit bool `json:"revisit,omitempty"`
 	// Sent is set before a request leaves that must not be sent twice.
 	Sent bool `json:"sent,omitempty"`
+	// Held is the refusal that waits for a check of the login.
+	Held *Held `json:"held,omitempty"`
+	// Reloads counts how often the page has had itself requested again.
+	Reloads int `json:"reloads,omitempty"`
 	// Whole is set if a 304 would not do.
 	Whole bool `json:"whole,omitempty"`
 	// URL is the spelling to request, if a redirect has asked for another of the same key.
@@ -117,4 +124,15 @@ type Attempt struct {
 type Answer struct {
 	Agent  string `json:"agent"`
 	Status int    `json:"status"`
+}
+
+// Held is a reply that may mean that a login has ended. IsSure is false if an ordinary page may give it too.
+type Held struct {
+	// Run names the run that got it, and Moment is that run's count of events.
+	Run      string    `json:"run"`
+	Moment   int       `json:"moment"`
+	Time     time.Time `json:"time"`
+	Status   int       `json:"status"`
+	Location string    `json:"location,omitempty"`
+	IsSure   bool      `json:"sure,omitempty"`
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/budget"
 	"github.com/mannerbot/mannerbot/internal/gate"
+	"github.com/mannerbot/mannerbot/internal/login"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
 )
@@ -33,7 +34,7 @@ type Settings struct {
 	// Agents are those that crawl, and Outsider is the one that checks links to other sites.
 	Agents      []*gate.Identity
 	Outsider    *gate.Identity
-	Credentials Credentials
+	Credentials *login.Credentials
 	// QueueOf returns the name under which a URL's host is queued and paced.
 	QueueOf func(weburl.URL) string
 
@@ -43,14 +44,6 @@ type Settings struct {
 	ReadsTDMRep bool
 	// Discover returns the entries that an origin's rules lead to, such as its sitemaps.
 	Discover func(origin string, rules *robots.Rules) []frontier.Entry
-}
-
-// Credentials are the user's headers and each agent's cookies.
-type Credentials struct {
-	Header http.Header
-	// Trusted are the origins that get the Header.
-	Trusted map[string]bool
-	Jars    map[*gate.Identity]http.CookieJar
 }
 
 // A Downloader is safe for concurrent use.
@@ -87,6 +80,8 @@ type Request struct {
 	Rules *robots.Rules
 	// Typed is set if the user named the URL.
 	Typed bool
+	// Cause decides which credentials go with it, and with the requests for its robots.txt.
+	Cause login.Cause
 	// Anonymous keeps the user's headers and cookies back.
 	Anonymous bool
 
@@ -116,10 +111,9 @@ func (d *Downloader) Send(ctx context.Context, host *schedule.Host, r *Request) 
 		return gate.Exchange{}, err
 	}
 	if !r.Anonymous {
-		permit.Cookies = d.Credentials.Jars[r.Agent]
-		if d.Credentials.Trusted[r.URL.Origin()] {
-			maps.Copy(request.Header, d.Credentials.Header)
-		}
+		header, jar := d.Credentials.For(r.Agent.Agent.Name, r.URL, r.Cause)
+		maps.Copy(request.Header, header)
+		permit.Cookies = jar
 	}
 	maps.Copy(request.Header, r.Header)
 	defer host.SavePace()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler/internal/schedule"
 	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/login"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
@@ -25,7 +26,9 @@ func (d *Downloader) delegateHop(_ context.Context, q *rulesQuery, note *stored.
 		result.Again = []frontier.Entry{{
 			Key: "hop " + host + " " + stored.RobotsKey(q.agent.Agent.Name, note.Origin), Host: host, URL: string(hop),
 			Priority: schedule.HopPriority,
-			Data:     stored.Encode(stored.Task{Kind: stored.Hop, From: note.Origin, Agent: slices.Index(append(slices.Clip(d.Agents), d.Outsider), q.agent) + 1}),
+			Data: stored.Encode(stored.Task{Kind: stored.Hop,
+				From: note.Origin, Cause: string(q.cause), Agent: slices.Index(append(slices.Clip(d.Agents), d.Outsider), q.agent) + 1,
+			}),
 		}}
 		q.host.Add(result)
 	}
@@ -40,7 +43,7 @@ func (d *Downloader) delegateHop(_ context.Context, q *rulesQuery, note *stored.
 // MakeHop takes another origin's download on until it ends or leaves this host.
 // The notes that it returns must be committed together with the end of the hop's entry.
 func (d *Downloader) MakeHop(ctx context.Context, host *schedule.Host, task stored.Task) (notes map[string][]byte, err error) {
-	q := &rulesQuery{host: host, agent: d.Identity(task.Agent), origin: task.From}
+	q := &rulesQuery{host: host, agent: d.Identity(task.Agent), origin: task.From, cause: login.Cause(task.Cause)}
 	if err := host.Robots.Lock.Acquire(ctx); err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/mannerbot/mannerbot/internal/fault"
 	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
+	"github.com/mannerbot/mannerbot/internal/login"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
@@ -48,15 +49,17 @@ type rulesQuery struct {
 	agent  *gate.Identity
 	origin string
 	typed  bool
+	cause  login.Cause
 	// hopAway deals with a download that has been redirected to another host.
 	hopAway func(ctx context.Context, q *rulesQuery, note *stored.Robots) error
 	// started is as in a Request.
 	started func()
 }
 
-// Rules returns an agent's rules for a URL on the worker's own host. It may return a [*schedule.Wait] or a [*NoRules].
-func (d *Downloader) Rules(ctx context.Context, host *schedule.Host, agent *gate.Identity, u weburl.URL, typed bool) (*robots.Rules, error) {
-	return d.rulesFor(ctx, &rulesQuery{host: host, agent: agent, origin: u.Origin(), typed: typed, hopAway: d.delegateHop})
+// Rules returns the rules for a request to the worker's own host. It may return a [*schedule.Wait] or a [*NoRules].
+func (d *Downloader) Rules(ctx context.Context, host *schedule.Host, r *Request) (*robots.Rules, error) {
+	q := &rulesQuery{host: host, agent: r.Agent, origin: r.URL.Origin(), typed: r.Typed, cause: r.Cause, hopAway: d.delegateHop}
+	return d.rulesFor(ctx, q)
 }
 
 // rulesFor returns the rules from the cache, else from the store, else from the site as far as its pace allows.
@@ -208,6 +211,7 @@ func (d *Downloader) advance(ctx context.Context, q *rulesQuery, download *robot
 	exchange, err := d.Send(ctx, q.host, &Request{
 		Method: http.MethodGet, URL: hop, Reading: gate.RulesReading,
 		Agent: q.agent, Rules: rules, Typed: q.typed && hop.Origin() == download.Origin, started: q.started,
+		Cause: d.Credentials.CauseOfHop(download.Origin, hop, q.cause),
 	})
 	switch {
 	case IsInterruption(ctx, err):

@@ -13,6 +13,7 @@ import (
 	"github.com/mannerbot/mannerbot/crawler/internal/schedule"
 	"github.com/mannerbot/mannerbot/fetch"
 	"github.com/mannerbot/mannerbot/internal/gate"
+	"github.com/mannerbot/mannerbot/internal/login"
 	"github.com/mannerbot/mannerbot/internal/pace"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
@@ -36,7 +37,9 @@ func (d *Downloader) SendAside(ctx context.Context, o *Request) (exchange gate.E
 	}
 	defer host.Leave()
 
-	q := &rulesQuery{host: host, agent: o.Agent, origin: o.URL.Origin(), typed: o.Typed, hopAway: d.hopAside, started: func() {}}
+	q := &rulesQuery{
+		host: host, agent: o.Agent, origin: o.URL.Origin(), typed: o.Typed, cause: o.Cause, hopAway: d.hopAside, started: func() {},
+	}
 	err = d.whenDue(ctx, host, func() (err error) {
 		o.Rules, err = d.rulesFor(ctx, q)
 		return err
@@ -106,7 +109,7 @@ func (d *Downloader) hopAside(ctx context.Context, q *rulesQuery, note *stored.R
 	}
 	defer host.Leave()
 	note.Delegated = time.Time{}
-	away := &rulesQuery{host: host, agent: q.agent, started: q.started}
+	away := &rulesQuery{host: host, agent: q.agent, cause: q.cause, started: q.started}
 	return d.whenDue(ctx, host, func() error { return d.requestRobots(ctx, away, note) })
 }
 
@@ -139,6 +142,8 @@ func (t Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		Method: request.Method, URL: target, Header: request.Header, Body: body, Reading: gate.Reading{Limit: t.MaxBytes},
 		// The caller chose the first address of a redirect chain, and a site chose the others.
 		Agent: t.Downloader.Agents[0], Typed: request.Response == nil && t.Typed,
+		// A login may lead through other sites, and needs its cookies on each.
+		Cause: login.User,
 	})
 	if err != nil {
 		return nil, err

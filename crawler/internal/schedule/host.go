@@ -37,6 +37,7 @@ type Host struct {
 	// rest is the wait that becomes the host's own, if it is for the whole host or no entry has progressed.
 	rest       *Wait
 	progressed bool
+	hasFound   bool
 }
 
 // RobotsNotes are a lease's own copies of the notes on robots.txt, which are ahead of the store's until the next commit.
@@ -78,6 +79,7 @@ func (h *Host) Add(r *Result) {
 	h.stateMu.Lock()
 	h.parked = h.parked && r.Done == nil
 	h.progressed = h.progressed || r.Done != nil || r.Again != nil
+	h.hasFound = h.hasFound || len(r.Found) > 0
 	h.stateMu.Unlock()
 	h.add(r)
 }
@@ -104,6 +106,13 @@ func (h *Host) SavePace() {
 	if h.hasUrgentState() {
 		h.scheduler.Wake()
 	}
+}
+
+// HasFound reports whether this lease has queued URLs. If not, nothing is left that belongs before its entries.
+func (h *Host) HasFound() bool {
+	h.stateMu.Lock()
+	defer h.stateMu.Unlock()
+	return h.hasFound
 }
 
 // NoteProgress says that an entry waits only for the host's pace.
