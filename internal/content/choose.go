@@ -6,83 +6,74 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// chooseByHand returns what --content matched, in the page's order.
-func chooseByHand(page *box) *box {
-	page.prune(func(b *box) bool { return !b.chosen && isOrnament(b) })
-	return together(page.outermost(func(b *box) bool { return b.chosen })...)
+// chooseSelected returns what the content selectors matched, in the page's order, each in a block of its own.
+func chooseSelected(page *box) *box {
+	page.prune(func(b *box) bool { return !b.selected && isGeneratedMark(b) })
+	all := &box{node: emptyBlock, tag: atom.Div}
+	for _, match := range page.outermost(func(b *box) bool { return b.selected }) {
+		all.children = append(all.children, &box{node: emptyBlock, tag: atom.Div, children: []*box{match}})
+	}
+	return all
 }
 
-// together puts each part in a block of its own.
-func together(parts ...*box) *box {
-	whole := &box{node: emptyBlock, tag: atom.Div}
-	for _, part := range parts {
-		whole.children = append(whole.children, &box{node: emptyBlock, tag: atom.Div, children: []*box{part}})
+// chooseMain cuts a page down to its main content, and returns the byline that it showed.
+// It trusts the page's marks first, and weighs text only where there are none.
+func chooseMain(page *box, meta *metadata, links *linker) (shown byline) {
+	mains := markedMains(page)
+	if len(mains) > 0 {
+		page.keepOnly(append(mains, introduction(mains[0])...)...)
 	}
-	return whole
-}
-
-// chooseMain returns the page's main content. It trusts the page's marks first, and weighs text only where there are none.
-func chooseMain(page *box) *box {
-	if main := markedMain(page); main != nil {
-		if lead := introduction(main); lead != nil {
-			return together(withoutFurniture(lead), withoutFurniture(main))
-		}
-		return withoutFurniture(main)
-	}
-	withoutFurniture(page)
-	if article := loneArticle(page); article != nil {
-		return article
-	}
-	trimAround(story(page))
-	return page
-}
-
-func withoutFurniture(content *box) *box {
-	s := newSurvey(content)
-	content.prune(func(b *box) bool { return isOrnament(b) || isControl(b) })
-	for _, r := range furniture {
+	s := newSurvey(page)
+	s.removeHidden()
+	page.prune(func(b *box) bool { return isGeneratedMark(b) || isControl(b) })
+	s.authors = postAuthors(s)
+	for _, r := range boilerplate {
 		s.remove(r)
 	}
-	trimAfterBody(content)
-	return content
+	if isBlogPost(s, meta) {
+		s.remove(allComments)
+	}
+	if a := findArticle(s, meta); a != nil {
+		shown = findByline(s, a, meta)
+		isThread := len(s.authorsIn(a.body)) > 1
+		a.declared = (a.declared || shown.published != "") && !isThread
+		if a.declared {
+			shown.remove()
+			page.measure()
+		}
+		a.trim(page, links)
+	}
+	page.measure()
+	return shown
+}
+
+// markedMains returns the parts that the page calls its main ones, unless they are stubs.
+func markedMains(page *box) []*box {
+	mains := page.outermost(func(b *box) bool { return isMain(b) && b.text > 0 })
+	isOutOfSight := func(b *box) bool { return b.closest(func(c *box) bool { return c.hidden || c.disguised }) != nil }
+	if shown := slices.DeleteFunc(slices.Clone(mains), isOutOfSight); len(shown) > 0 {
+		mains = shown
+	}
+	var all measures
+	for _, main := range mains {
+		all.add(&main.measures)
+	}
+	isBeforeLongText := all.links == 0 && page.prose-all.prose >= 20*sentence
+	if all.text < 3*sentence && (isBeforeLongText || all.headings == 0 && 5*all.text <= page.text) {
+		return nil
+	}
+	return mains
 }
 
 // introduction returns the title and its lead, on a page that puts them just before its main part.
-func introduction(main *box) *box {
+func introduction(main *box) []*box {
 	for b := main; b.titles == 0 && b.parent != nil; b = b.parent {
-		siblings := b.parent.children
-		for _, other := range siblings[:slices.Index(siblings, b)] {
+		for _, other := range b.siblingsBefore() {
 			isBanner := other.tag == atom.Header && b.parent.tag == atom.Body || other.role == "banner"
 			if other.titles > 0 && other.prose > 0 && other.linkShare() < 0.5 && !isBanner {
-				return other
+				return []*box{other}
 			}
 		}
 	}
 	return nil
-}
-
-// markedMain returns the part that the page calls its main one, unless that is a stub.
-func markedMain(page *box) *box {
-	mains := page.outermost(isMain)
-	if len(mains) == 0 {
-		return nil
-	}
-	if shown := slices.DeleteFunc(slices.Clone(mains), func(b *box) bool { return b.hidden }); len(shown) > 0 {
-		mains = shown
-	}
-	main := slices.MaxFunc(mains, func(a, b *box) int { return a.text - b.text })
-	isBeforeLongText := isShort(main) && main.links == 0 && page.prose-main.prose >= 20*sentence
-	if main.text == 0 || isBeforeLongText || main.headings == 0 && isShort(main) && 5*main.text <= page.text {
-		return nil
-	}
-	return main
-}
-
-// loneArticle returns the page's only article of prose, if that has the title and most of the prose.
-func loneArticle(page *box) *box {
-	articles := page.outermost(func(b *box) bool { return isArticle(b) && b.isProse() })
-	if len(articles) != 1 || articles[0].titles == 0 || 3*articles[0].prose < 2*page.prose {
-		return nil
-	}
-	return articles[0]
 }

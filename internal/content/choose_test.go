@@ -13,7 +13,7 @@ func links(word string, n int) (list string) {
 	return "<ul>" + list + "</ul>"
 }
 
-// In each page, every KEEP is content and every DROP is furniture.
+// In each page, every KEEP is content and every DROP is boilerplate.
 func TestMainContent(t *testing.T) {
 	title := "<h1>KEEP</h1>"
 	text := title + prose + prose
@@ -23,7 +23,7 @@ func TestMainContent(t *testing.T) {
 		{"main", `<div>DROP` + prose + prose + `</div><main>` + title + `</main>`},
 		{"a title before main", `<header><h1>DROP</h1>` + prose + `</header><div>` + text + `</div><main>KEEP` + prose + `</main>`},
 		{"a hashed class", `<main>` + text + `<div class="note__adKqa">KEEP</div></main>`},
-		{"the fuller main", `<main>DROP</main><div role="main">` + text + `</div>`},
+		{"two main parts", `<main>KEEP</main><p>DROP</p><div role="main">` + text + `</div>`},
 		{"an empty main", `<main></main><div>` + text + `</div><footer>DROP</footer>`},
 		{"a page of links", `<div role="main">` + title + links("KEEP", 30) + `</div><div>DROP` + prose + `</div>`},
 		{"unmarked links", title + links("KEEP", 30) + `<div class="site-footer">DROP` + prose + `</div>`},
@@ -72,10 +72,32 @@ func TestMainContent(t *testing.T) {
 		{"a shadow root", `<x-card><template shadowrootmode="open">KEEP</template><template>DROP</template></x-card>`},
 		{"streamed parts", `<main>` + title + `<template id="B:1"></template></main><div hidden id="S:1">KEEP<template id="P:2">` +
 			`</template></div><div hidden id="S:2">KEEP<template id="P:1"></template></div><div hidden id="S:3">DROP</div>`},
+		{"a quoted post", `<main>` + text + `<div class="social-embed"><blockquote>KEEP</blockquote></div></main>`},
+		{"an inset of links", `<main>` + text + `<section><h2>DROP</h2>` + links("DROP", 2) + `</section>` + prose + `</main>`},
+		{"an inset of contents", `<main>` + text + `<div><h2>KEEP</h2><a href="#a">KEEP one</a> <a href="#b">KEEP two</a></div>` + prose},
+		{"a wiki's skip links", `<main>` + title + `<a class="mw-jump-link" href="#mw-head">DROP to navigation</a><div>` + prose},
 	} {
-		got := extract(t, c.page, Plain, nil).Text
-		if strings.Count(got, "KEEP") != strings.Count(c.page, "KEEP") || strings.Contains(got, "DROP") {
-			t.Errorf("%s: got\n%.600s", c.name, strings.ReplaceAll(got, prose[3:len(prose)-5], "(prose)"))
+		checkKept(t, c.name, c.page)
+	}
+}
+
+// checkKept checks that the text has every KEEP of the page, and no DROP.
+func checkKept(t *testing.T, name, page string) {
+	t.Helper()
+	got := extract(t, page, Plain, nil).Text
+	if strings.Count(got, "KEEP") != strings.Count(page, "KEEP") || strings.Contains(got, "DROP") {
+		t.Errorf("%s: got\n%.900s", name, strings.ReplaceAll(got, prose[3:len(prose)-5], "(prose)"))
+	}
+}
+
+func TestAThreadKeepsItsAuthors(t *testing.T) {
+	for name, post := range map[string]string{
+		"in a side column": `<article><aside><h3 class="username">KEEP</h3><a href="/rank">DROP Gardener</a></aside><div>%s</div></article>`,
+		"in a signature":   `<div class="answer"><div>%s</div><div class="post-signature"><a href="/users/7">KEEP</a> DROP</div></div>`,
+		"in a footer":      `<li class="comment"><footer><b itemprop="author">KEEP</b> <a href="/#1">DROP</a></footer><div>%s</div></li>`,
+	} {
+		for _, head := range []string{"", declaration} {
+			checkKept(t, name, head+`<main><h1>KEEP</h1>`+strings.Repeat(fmt.Sprintf(post, prose), 4)+`</main>`)
 		}
 	}
 }

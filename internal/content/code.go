@@ -1,6 +1,7 @@
 package content
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -20,57 +21,101 @@ var (
 )
 
 func (t *builder) addCode(b *box) {
-	var code strings.Builder
-	writeCode(&code, b)
+	code := codeWriter{isDiff: b.find(func(line *box) bool { return diffSign(line) != "" }) != nil}
+	code.write(b)
 	text := strings.TrimRight(strings.TrimLeft(code.String(), "\n"), " \t\n")
 	if text == "" {
 		return
 	}
 	block := element(atom.Pre)
 	if language := languageOf(b); language != "" {
-		block.Attr = []html.Attribute{{Key: "class", Val: "language-" + language}}
+		block.Attr = []html.Attribute{{Key: "lang", Val: language}}
 	}
 	block.AppendChild(textNode(text))
 	t.place(block)
 }
 
-func writeCode(code *strings.Builder, b *box) {
+// A codeWriter collects the text of a code block.
+type codeWriter struct {
+	strings.Builder
+	// isDiff says that a highlighter marks some lines as added or removed, and that every line starts with a sign or a space.
+	isDiff bool
+	// sign goes before the next text.
+	sign string
+}
+
+func (w *codeWriter) write(b *box) {
 	afterBlock := false
 	for i, child := range b.children {
 		switch {
 		case child.isText() && afterBlock:
-			code.WriteString(printable(strings.TrimPrefix(child.node.Data, "\n")))
+			w.writeText(strings.TrimPrefix(child.node.Data, "\n"))
 		case child.isText():
-			code.WriteString(printable(child.node.Data))
+			w.writeText(child.node.Data)
 		case child.tag == atom.Br:
-			code.WriteByte('\n')
+			w.WriteByte('\n')
 		case isBlock(child.tag) && !isCell(child):
-			endCodeLine(code)
-			writeCode(code, child)
-			endCodeLine(code)
+			w.endLine(0)
+			w.writeLine(child)
+			w.endLine(0)
 		case isCodeLine(child) && i+1 < len(b.children) && isCodeLine(b.children[i+1]):
-			start := code.Len()
-			writeCode(code, child)
-			if !strings.HasSuffix(code.String()[start:], "\n") {
-				code.WriteByte('\n')
-			}
+			start := w.Len()
+			w.writeLine(child)
+			w.endLine(start)
 		default:
-			writeCode(code, child)
+			w.writeLine(child)
 		}
 		afterBlock = isBlock(child.tag)
 	}
 }
 
-// isCodeLine reports whether a highlighter marks an element as a line, which only its stylesheet may end.
-func isCodeLine(b *box) bool {
-	first, _, _ := strings.Cut(b.class, " ")
-	return first == "line" || first == "code-line" || first == "token-line"
+func (w *codeWriter) writeLine(b *box) {
+	if w.isDiff && isCodeLine(b) && b.text > 0 {
+		w.sign = cmp.Or(diffSign(b), " ")
+	}
+	w.write(b)
 }
 
-func endCodeLine(code *strings.Builder) {
-	if !strings.HasSuffix(code.String(), "\n") {
-		code.WriteByte('\n')
+func (w *codeWriter) writeText(text string) {
+	w.WriteString(w.sign)
+	w.WriteString(printable(text))
+	w.sign = ""
+}
+
+// endLine ends the line, unless what was written since start has ended it.
+func (w *codeWriter) endLine(start int) {
+	if !strings.HasSuffix(w.String()[start:], "\n") {
+		w.WriteByte('\n')
 	}
+}
+
+// isCodeLine reports whether a highlighter marks an element as a line, which only its stylesheet may end.
+func isCodeLine(b *box) bool {
+	switch b.firstClass() {
+	case "line", "code-line", "token-line", "ec-line":
+		return true
+	}
+	return false
+}
+
+// diffSign returns the sign that a stylesheet puts before an added or a removed line, or "".
+func diffSign(line *box) string {
+	if !isCodeLine(line) || line.text == 0 {
+		return ""
+	}
+	sign := ""
+	for word := range nameWords(line.class) {
+		switch word {
+		case "add", "added", "ins", "inserted":
+			sign = "+"
+		case "remove", "removed", "del", "deleted":
+			sign = "-"
+		}
+	}
+	if sign != "" && strings.HasPrefix(line.join(""), sign) {
+		return "" // The text has it already.
+	}
+	return sign
 }
 
 // languageOf looks at a block's code element, at the block, and at the wrappers that hold little else.
@@ -104,6 +149,19 @@ func languageOf(block *box) string {
 
 func isNoLanguage(name string) bool {
 	return name == "default" || name == "none" || name == "auto" || name == "wrap" || name == "wrapper"
+}
+
+// isLanguageLabel reports whether an element only repeats the language of the one code block beside it.
+func isLanguageLabel(b *box) bool {
+	if b.text == 0 || b.text > 32 || b.code > 0 || isHeading(b) || b.tag == atom.P {
+		return false
+	}
+	wrapper := b.parent
+	if wrapper.code != 1 || len(wrapper.children) > 8 || wrapper.tag == atom.Li {
+		return false
+	}
+	block := wrapper.find(isCodeBlock)
+	return block != wrapper && strings.EqualFold(b.shortText(), languageOf(block))
 }
 
 // isGutter reports whether an element holds the line numbers of a code block.

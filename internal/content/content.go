@@ -26,7 +26,7 @@ const (
 	Plain    Format = "plain"
 )
 
-// A Document is what a page says, without the site's furniture.
+// A Document is what a page says, without the site's boilerplate.
 type Document struct {
 	Text, Description, Lang, Canonical string
 	// Author has the authors' names, with commas between them.
@@ -62,7 +62,7 @@ func Extract(root *html.Node, pageURL string, format Format, selectors *Selector
 		return Document{}, fmt.Errorf("%q is not a format of text: use markdown or plain", format)
 	}
 	meta := readMetadata(root)
-	links, err := newLinker(pageURL, meta.base)
+	links, err := newLinker(pageURL, meta)
 	if err != nil {
 		return Document{}, err
 	}
@@ -81,9 +81,10 @@ func Extract(root *html.Node, pageURL string, format Format, selectors *Selector
 		Unmatched:   selected.unmatched(),
 	}
 	if len(selected.content) > 0 {
-		page = chooseByHand(page)
+		page = chooseSelected(page)
 	} else {
-		page = chooseMain(page)
+		shown := chooseMain(page, meta, links)
+		document.Author, document.Published = cmp.Or(document.Author, shown.author), cmp.Or(document.Published, shown.published)
 	}
 	if format == Plain {
 		document.Text = writePlain(tidy(page, nil))
@@ -93,14 +94,14 @@ func Extract(root *html.Node, pageURL string, format Format, selectors *Selector
 	if links.exhausted() {
 		return Document{}, errTooManyLinks
 	}
-	document.Text, err = writeMarkdown(tree)
-	return document, err
+	document.Text = writeMarkdown(tree)
+	return document, nil
 }
 
 // VisibleText returns a node's text on one line, as a reader sees it. A node that is itself unseen, such as a script, gives its text.
 func VisibleText(node *html.Node) string {
 	page := (&reader{selection: &selection{}}).read(node, nil)
-	page.prune(func(b *box) bool { return b.hidden })
+	page.prune(func(b *box) bool { return b.hidden || b.disguised })
 	return lineOf(page)
 }
 

@@ -70,7 +70,7 @@ func TestSelectors(t *testing.T) {
 		}
 		got := extract(t, page, Plain, selectors)
 		if got.Text != c.want || !slices.Equal(got.Unmatched, c.unmatched) {
-			t.Errorf("--content %q --drop %q gave %q, and %q unmatched", c.content, c.drop, got.Text, got.Unmatched)
+			t.Errorf("keeping %q and dropping %q gave %q, and %q unmatched", c.content, c.drop, got.Text, got.Unmatched)
 		}
 	}
 }
@@ -90,7 +90,7 @@ func TestRefusals(t *testing.T) {
 	_, badURL := Extract(parse(t, ""), "http://[", Plain, nil)
 	_, noPage := Extract(nil, pageURL, Plain, nil)
 	for want, err := range map[string]error{
-		`--content needs a CSS selector`: badContent, `--drop needs`: badDrop, `"pdf" is not a format`: badFormat,
+		`"div[" is not a CSS selector`: badContent, `"" is not a CSS`: badDrop, `"pdf" is not a format`: badFormat,
 		`address cannot be read`: badURL, `making the page's text failed`: noPage,
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {

@@ -1,8 +1,6 @@
 package content
 
 import (
-	"strings"
-
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
@@ -17,11 +15,6 @@ func isUnseen(node *html.Node) bool {
 		return attr(node, "shadowrootmode") == ""
 	}
 	return false
-}
-
-func hidesElement(style string) bool {
-	style = strings.ReplaceAll(strings.ToLower(style), " ", "")
-	return strings.Contains(style, "display:none") || strings.Contains(style, "visibility:hidden")
 }
 
 // isBlock reports whether an element stands apart from the text around it.
@@ -48,5 +41,7 @@ func isHeading(b *box) bool {
 func isCodeBlock(b *box) bool {
 	return b.tag == atom.Pre || b.tag == atom.Listing || b.tag == atom.Xmp || b.tag == atom.Plaintext
 }
+
+func isList(tag atom.Atom) bool { return tag == atom.Ul || tag == atom.Ol }
 
 func isCell(b *box) bool { return b.tag == atom.Td || b.tag == atom.Th }

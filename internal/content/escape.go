@@ -4,30 +4,9 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
-
-	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
 )
 
 var entity = regexp.MustCompile(`^&#?\w{1,32};`)
-
-// escapeTree escapes all text but code.
-func escapeTree(parent *html.Node) {
-	startsLine := true
-	for node := range parent.ChildNodes() {
-		switch {
-		case node.Type == html.TextNode:
-			node.Data = escape(node.Data, startsLine && parent.DataAtom == atom.P)
-			// Before a link, which may move out of its emphasis, this sign would make a picture of it.
-			if node.NextSibling != nil && node.NextSibling.DataAtom != atom.Br && strings.HasSuffix(node.Data, "!") {
-				node.Data = strings.TrimSuffix(node.Data, "!") + `\!`
-			}
-		case node.DataAtom != atom.Pre && node.DataAtom != atom.Code:
-			escapeTree(node)
-		}
-		startsLine = node.DataAtom == atom.Br
-	}
-}
 
 // escape makes text mean itself in Markdown.
 func escape(text string, startsLine bool) string {
@@ -42,9 +21,13 @@ func escape(text string, startsLine bool) string {
 		}
 		escaped.WriteString(text[copied:i])
 		copied = i + 1
-		if text[i] == '<' {
+		switch {
+		case text[i] == '<':
 			escaped.WriteString("&lt;")
-		} else {
+		case text[i] == '~' && copied == len(text):
+			// Some parsers see no strike after a tilde, even an escaped one.
+			escaped.WriteString("&#126;")
+		default:
 			escaped.Write([]byte{'\\', text[i]})
 		}
 	}

@@ -1,21 +1,14 @@
 package content
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
-	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
 
-const (
-	// maxScript is the longest raised or lowered text that is an exponent or an index, and not small print.
-	maxScript = 24
-	maxAlt    = 1 << 10
-	// picture stands for one among the characters of a line.
-	picture = '\ufffc'
-)
+// maxScript is the longest raised or lowered text that is an exponent or an index, and not small print.
+const maxScript = 24
 
 var (
 	raisedDigits  = digitsAs("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
@@ -36,6 +29,10 @@ func digitsAs(forms string) *strings.Replacer {
 }
 
 func (t *builder) addInline(b *box) {
+	if isTaskBox(b) {
+		t.addTaskBox(b)
+		return
+	}
 	switch b.tag {
 	case atom.Br:
 		t.addBreak()
@@ -49,7 +46,7 @@ func (t *builder) addInline(b *box) {
 		t.addStyled(b, style{tag: atom.Em})
 	case atom.S, atom.Del, atom.Strike:
 		t.addStyled(b, style{tag: atom.Del})
-	case atom.Code, atom.Kbd, atom.Samp, atom.Tt:
+	case atom.Code, atom.Kbd, atom.Samp, atom.Tt, atom.Math:
 		t.addStyled(b, style{tag: atom.Code})
 	case atom.Sup:
 		t.addScript(b, "^", raisedDigits)
@@ -59,8 +56,11 @@ func (t *builder) addInline(b *box) {
 		t.addBetween("“", b, "”")
 	case atom.Rt:
 		t.addBetween("(", b, ")")
-	case atom.Math:
-		t.addFormula(b)
+	case atom.Noscript:
+		if len(b.children) == 0 {
+			t.addFallbackPicture(b)
+		}
+		t.addChildren(b)
 	case atom.Svg:
 		t.addBetween(" "+shortLine(b.attr("aria-label"), maxAlt)+" ", b, " ")
 	case atom.Button, atom.Select, atom.Input, atom.Label:
@@ -94,7 +94,15 @@ func (t *builder) addBreak() {
 
 func (t *builder) addStyled(b *box, s style) {
 	outer := t.styles
-	s.source = b
+	t.addStyle(s, b)
+	t.addChildren(b)
+	t.styles = outer
+}
+
+// addStyle applies a style to the words that follow, as far as Markdown can combine it with those that apply already.
+func (t *builder) addStyle(s style, source *box) {
+	outer := t.styles
+	s.source = source
 	switch {
 	case t.within(s.tag), t.within(atom.Code) && s.tag != atom.A:
 	case t.within(atom.Code):
@@ -106,8 +114,6 @@ func (t *builder) addStyled(b *box, s style) {
 	default:
 		t.styles = append(slices.Clip(outer), s)
 	}
-	t.addChildren(b)
-	t.styles = outer
 }
 
 // isEmphasis is true of the styles that do not nest, since Markdown reads their stars in more than one way.
@@ -119,29 +125,15 @@ func (t *builder) addLink(b *box) {
 	if reference == "#" || strings.HasPrefix(reference, "#") && t.blockTag != atom.P && t.blockTag != atom.Td {
 		reference = ""
 	}
+	if mask := b.attr("data-cfemail"); mask != "" && !strings.Contains(reference, "#") {
+		reference += "#" + mask
+	}
 	if address := t.links.address(reference); address != "" {
 		t.linkWritten = false
 		t.addStyled(b, style{tag: atom.A, href: address})
 	} else {
 		t.addChildren(b)
 	}
-}
-
-func (t *builder) addPicture(b *box) {
-	if b.attr("width") == "1" || b.attr("width") == "0" {
-		return
-	}
-	// A picture that a script loads late has only a placeholder as its src.
-	address := t.links.address(cmp.Or(b.attr("data-src"), b.attr("data-lazy-src"), b.attr("src")))
-	if address == "" || t.within(atom.Code) {
-		t.space()
-		if isAloneInCell(b) {
-			t.addText(shortLine(b.attr("alt"), maxAlt))
-		}
-		return
-	}
-	t.prepare(picture)
-	t.append(element(atom.Img, html.Attribute{Key: "src", Val: address}, html.Attribute{Key: "alt", Val: shortLine(b.attr("alt"), maxAlt)}))
 }
 
 // addScript writes raised or lowered text so that it does not fuse with its base: 10³, H₂O, 2^(n).

@@ -81,6 +81,10 @@ func isA(t thing, suffixes ...string) bool {
 
 func isArticleThing(t thing) bool { return isA(t, "Article", "Posting", "Report") }
 
+func isThreadThing(t thing) bool { return isA(t, "DiscussionForumPosting", "QAPage") }
+
+func (j *jsonLD) has(kind func(thing) bool) bool { return slices.ContainsFunc(j.things, kind) }
+
 // property returns a property of the page's article, or else of the first other work that has it.
 func (j *jsonLD) property(name string) (value any) {
 	for _, t := range j.things {

@@ -6,7 +6,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/JohannesKaufmann/html-to-markdown/v2/marker"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
@@ -42,13 +41,15 @@ type line struct {
 	words []byte
 	last  rune
 	gap   gap
+	// keepsLines says that a line end in the text is a break.
+	keepsLines bool
 	// linkWritten says that the latest link has had a word.
 	linkWritten bool
 }
 
 func (l *line) space() { l.gap = max(l.gap, spaceGap) }
 
-// printable removes control characters, and those that only steer hyphenation or the Markdown converter.
+// printable removes control characters, and those that only steer hyphenation.
 func printable(text string) string {
 	if isPlainASCII(text) {
 		return text
@@ -59,7 +60,7 @@ func printable(text string) string {
 			return r
 		case r == '\r', r == '\f', r == '\v', r == '\u0085':
 			return ' '
-		case unicode.IsControl(r), r == '\u00ad', r == '\ufeff', r == marker.MarkerCodeBlockNewline:
+		case unicode.IsControl(r), r == '\u00ad', r == '\ufeff':
 			return -1
 		}
 		return r
@@ -82,9 +83,12 @@ func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit
 func (t *builder) addText(text string) {
 	for text = printable(text); text != ""; {
 		first, size := utf8.DecodeRuneInString(text)
-		if isSpace(first) {
+		switch {
+		case first == '\n' && t.keepsLines:
+			t.addBreak()
+		case isSpace(first):
 			t.space()
-		} else {
+		default:
 			size = wordLength(text)
 			t.prepare(first)
 			t.words = append(t.words, text[:size]...)

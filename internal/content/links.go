@@ -1,11 +1,15 @@
 package content
 
 import (
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
 const (
@@ -17,7 +21,7 @@ const (
 )
 
 var (
-	errTooManyLinks = errors.New("the page's links add up to more than 16 MiB: use plain text, or leave some out with --drop")
+	errTooManyLinks = errors.New("the page's links add up to more than 16 MiB: use plain text, or drop some parts by a selector")
 
 	percentSign = regexp.MustCompile(`%([0-9A-Fa-f]{2})?`)
 	// A browser ignores tabs and line ends in an address.
@@ -26,20 +30,40 @@ var (
 
 // A linker makes a page's addresses absolute.
 type linker struct {
-	base  *url.URL
+	base *url.URL
+	// own has the addresses that the page has: the one that was asked for, and those that it declares.
+	own   []*url.URL
 	spent int
 }
 
-func newLinker(pageURL, declaredBase string) (*linker, error) {
+func newLinker(pageURL string, meta *metadata) (*linker, error) {
 	base, err := url.Parse(pageURL)
 	if err != nil {
 		return nil, fmt.Errorf("the page's address cannot be read: %w", err)
 	}
-	l := &linker{base: base}
-	if declared := l.resolve(declaredBase); isWeb(declared) {
+	l := &linker{base: base, own: []*url.URL{base}}
+	if declared := l.resolve(meta.base); isWeb(declared) {
 		l.base = declared
 	}
+	for _, address := range []string{meta.canonical, meta.tags["og:url"]} {
+		if declared := l.resolve(address); isWeb(declared) {
+			l.own = append(l.own, declared)
+		}
+	}
 	return l, nil
+}
+
+// isOtherPageOfSite reports whether a link leads away from the page, and not away from its host.
+func (l *linker) isOtherPageOfSite(reference string) bool {
+	target := l.resolve(reference)
+	if !isWeb(target) {
+		return false
+	}
+	isSameHost := func(own *url.URL) bool {
+		return strings.TrimPrefix(own.Host, "www.") == strings.TrimPrefix(target.Host, "www.")
+	}
+	isSamePage := func(own *url.URL) bool { return own.Path == target.Path && own.RawQuery == target.RawQuery }
+	return slices.ContainsFunc(l.own, isSameHost) && !slices.ContainsFunc(l.own, isSamePage)
 }
 
 // resolve returns nil for what is no address.
@@ -72,9 +96,45 @@ func isWeb(target *url.URL) bool {
 // webAddress returns an absolute http or https address, or "".
 func (l *linker) webAddress(reference string) string {
 	if target := l.resolve(reference); isWeb(target) {
-		return target.String()
+		return stableAddress(target)
 	}
 	return ""
+}
+
+// stableAddress spells an address without what changes at each request, so that the page's text does not change with it.
+func stableAddress(target *url.URL) string {
+	if !isWeb(target) {
+		return target.String()
+	}
+	if target.Path == emailMaskPath {
+		target.Fragment = withoutKey(target.Fragment)
+	}
+	address := target.String()
+	// Every session id is a parameter, but for ASP.NET's, which stands in brackets.
+	if target.Host == "" || !strings.ContainsAny(address, "=(") {
+		return address
+	}
+	page, _, _ := strings.Cut(address, "#")
+	if u, err := weburl.Parse(page); err == nil && u.HasSessionID(u.Key()) {
+		return u.Key() + address[len(page):]
+	}
+	return address
+}
+
+// emailMaskPath is where Cloudflare points a link to an e-mail address. The fragment is a random key and the masked address, in hex.
+const emailMaskPath = "/cdn-cgi/l/email-protection"
+
+// withoutKey masks an address with the key zero. The link still works, and the site still shows no address to harvesters.
+func withoutKey(mask string) string {
+	masked, err := hex.DecodeString(mask)
+	if err != nil || len(masked) == 0 {
+		return mask
+	}
+	key := masked[0]
+	for i := range masked {
+		masked[i] ^= key
+	}
+	return hex.EncodeToString(masked)
 }
 
 // address returns an absolute address, or "" for one that could act in a Markdown viewer, such as javascript: and data:.
@@ -89,7 +149,7 @@ func (l *linker) address(reference string) string {
 	}
 	switch target.Scheme {
 	case "http", "https", "ftp", "mailto", "tel":
-		address := target.String()
+		address := stableAddress(target)
 		l.spend(address)
 		return address
 	}

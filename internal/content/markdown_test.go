@@ -36,7 +36,7 @@ func TestMarkdown(t *testing.T) {
 		{"other names for a language", `<pre lang=ruby>a</pre><pre><code class="hljs rust">b</code></pre><pre lang=en>c</pre>`,
 			"```ruby\na\n```\n\n```rust\nb\n```\n\n```\nc\n```"},
 		{"definitions", `<dl><dt>Leek</dt><dd>Tall</dd><dt>Onion</dt><dd>Round</dd></dl>`, "**Leek**\n\nTall\n\n**Onion**\n\nRound"},
-		{"lists", `<ol start=3><li>a</li><ul><li>b</ul><li></li><li>c<ol start=2><li>d</ol></ol>`, "3. a\n   - b\n4. c\n   \n   2. d"},
+		{"lists", `<ol start=3><li>a</li><ul><li>b</ul><li></li><li>c<ol start=2><li>d</ol></ol>`, "3. a\n   - b\n5) c\n   \n   2. d"},
 		{"code in a quote", "<blockquote><p>a</p><pre>b\n&lt;c></pre></blockquote>", "> a\n> \n> ```\n> b\n> <c>\n> ```"},
 		{"a fence in code", "<pre>```\n\n\n  x</pre>", "````\n```\n\n\n  x\n````"},
 		{"a language", `<pre><code class="hljs language-C++">a</code></pre><pre data-lang="a b">b</pre>`, "```c++\na\n```\n\n```\nb\n```"},
@@ -65,7 +65,7 @@ func TestMarkdown(t *testing.T) {
 			`![\]&lt;b>](https://garden.test/a.png)`},
 		{"a card", `<a href=/a><div>New</div><h3>Leek</h3><p>Tall</p></a>`,
 			"[New](https://garden.test/a)\n\n### [Leek](https://garden.test/a)\n\nTall"},
-		{"text stays text", "<p># a_b _c_ &lt;i> &amp;lt; R&amp;D [d](e) \x1b\u009b\uf002f\u00adg</p><p>---</p>",
+		{"text stays text", "<p># a_b _c_ &lt;i> &amp;lt; R&amp;D [d](e) \x1b\u009bf\u00adg</p><p>---</p>",
 			"\\# a_b \\_c\\_ &lt;i> \\&lt; R&D \\[d\\](e) fg\n\n\\---"},
 	} {
 		if got := extract(t, "<main>"+c.page+"</main>", Markdown, nil).Text; got != c.want {
@@ -86,7 +86,7 @@ func TestPlain(t *testing.T) {
 
 // randomPage nests numbered words, which the signs of Markdown and HTML surround, in any markup.
 func randomPage(random *rand.Rand, tags []string) (page string, words int) {
-	signs := strings.Fields("&lt;b> &lt;!-- * _ ` ``` ~~ [ ]( ! # - 1. | \\ &amp;lt; > = \x07 \uf002")
+	signs := strings.Fields("&lt;b> &lt;!-- * _ ` ``` ~~ [ ]( ! # - 1. | \\ &amp;lt; > = \x07")
 	var b strings.Builder
 	for range 60 {
 		switch tag := tags[random.IntN(len(tags))]; random.IntN(5) {

@@ -15,16 +15,22 @@ type measures struct {
 	text int
 	// linked is the text in links.
 	linked int
+	// headlines is the text in links that may be teasers. They are marked only within an article.
+	headlines int
 	// prose is the text outside links, in blocks that are long enough to be a sentence.
 	prose int
 	// loose is the text outside links that is in no block yet.
 	loose int
 	// digits is the text that is 0 to 9.
 	digits int
-	// opening is the heading that the text starts with, if any.
-	opening *box
-	// titles are the h1 elements, and code the blocks of code.
-	boxes, links, pictures, headings, titles, code, tables, mains int32
+	// inline is all the text that is in no block yet, links included.
+	inline int
+	// ownProse is the prose that stands in the box itself, and in no block within it.
+	ownProse int
+	// firstHeading is the heading that the text starts with, if any.
+	firstHeading *box
+	// titles are the h1 elements, code the blocks of code, and lines the blocks that have text of their own.
+	boxes, lines, links, pictures, headings, titles, code, tables, quotes, mains int32
 }
 
 func (m *measures) isMeasured() bool { return m.boxes > 0 }
@@ -54,11 +60,14 @@ func (b *box) measure() {
 	case b.link:
 		m.linked, m.loose = m.text, 0
 		m.links++
+		if b.headline {
+			m.headlines = m.text
+		}
 	case b.tag == atom.Img:
 		m.pictures++
 	case m.text == 0:
 	case isHeading(b):
-		m.opening = b
+		m.firstHeading = b
 		m.headings++
 		if b.tag == atom.H1 {
 			m.titles++
@@ -67,14 +76,19 @@ func (b *box) measure() {
 		m.code++
 	case b.tag == atom.Table:
 		m.tables++
+	case b.tag == atom.Blockquote:
+		m.quotes++
 	case isMain(b):
 		m.mains++
 	}
 	if isBlock(b.tag) {
 		if m.loose >= sentence {
-			m.prose += m.loose
+			m.prose, m.ownProse = m.prose+m.loose, m.loose
 		}
-		m.loose = 0
+		if m.inline > 0 {
+			m.lines++
+		}
+		m.loose, m.inline = 0, 0
 	}
 	b.measures = m
 }
@@ -89,18 +103,21 @@ func measureText(text string) measures {
 			m.digits++
 		}
 	}
-	m.loose = m.text
+	m.loose, m.inline = m.text, m.text
 	return m
 }
 
 func (m *measures) add(other *measures) {
 	if m.text == 0 {
-		m.opening = other.opening
+		m.firstHeading = other.firstHeading
 	}
 	m.text += other.text
 	m.linked += other.linked
+	m.headlines += other.headlines
 	m.prose += other.prose
 	m.loose += other.loose
+	m.inline += other.inline
+	m.lines += other.lines
 	m.digits += other.digits
 	m.boxes += other.boxes
 	m.links += other.links
@@ -109,6 +126,7 @@ func (m *measures) add(other *measures) {
 	m.titles += other.titles
 	m.code += other.code
 	m.tables += other.tables
+	m.quotes += other.quotes
 	m.mains += other.mains
 }
 

@@ -21,7 +21,7 @@ const (
 
 // metadata is what a page says about itself. The first of each kind counts.
 type metadata struct {
-	base, canonical, lang string
+	base, canonical, lang, title string
 	// tags has the content of each meta element, by its name in lower case.
 	tags   map[string]string
 	jsonLD jsonLD
@@ -34,6 +34,10 @@ func readMetadata(root *html.Node) *metadata {
 		switch node.DataAtom {
 		case atom.Html:
 			m.lang = cmp.Or(m.lang, attr(node, "lang"), attr(node, "xml:lang"))
+		case atom.Title:
+			if node.Namespace == "" && node.FirstChild != nil {
+				m.title = cmp.Or(m.title, node.FirstChild.Data)
+			}
 		case atom.Base:
 			m.base = cmp.Or(m.base, attr(node, "href"))
 		case atom.Link:
@@ -68,6 +72,10 @@ func (m *metadata) author() string {
 func (m *metadata) published() string {
 	return firstValid(isoDate, m.jsonLD.published(), m.tags["article:published_time"], m.tags["citation_publication_date"],
 		m.tags["citation_date"], m.tags["dcterms.issued"], m.tags["dc.date.issued"], m.tags["dc.date"], m.tags["date"], m.tags["pubdate"])
+}
+
+func (m *metadata) declaresArticle() bool {
+	return m.jsonLD.has(isArticleThing) || strings.EqualFold(m.tags["og:type"], "article") || m.published() != ""
 }
 
 // firstValid returns the first candidate that is not empty once it is cleaned.
@@ -106,7 +114,7 @@ func isoDate(text string) string {
 
 // hasToken reports whether a list that spaces divide, such as a rel attribute, has a word in any letter case.
 func hasToken(list, token string) bool {
-	return list != "" && slices.ContainsFunc(strings.Fields(list), func(word string) bool { return strings.EqualFold(word, token) })
+	return len(list) >= len(token) && slices.ContainsFunc(strings.Fields(list), func(word string) bool { return strings.EqualFold(word, token) })
 }
 
 // scriptType returns a script's media type without its parameters.

@@ -48,8 +48,8 @@ func (n namer) wordsOf(b *box) []string {
 	if b.tag == 0 {
 		found = append(found, n.remember(b.node.Data)...)
 	}
-	if id := b.attr("id"); id != "" && len(id) < maxNames && !isAnchor(b) {
-		found = append(found, knownIn(id)...)
+	if b.id != "" && len(b.id) < maxNames && !isAnchor(b) {
+		found = append(found, knownIn(b.id)...)
 	}
 	return found
 }
@@ -97,7 +97,7 @@ func isAnchor(b *box) bool {
 	case atom.A, atom.Span, atom.P, atom.Dt, atom.Dl, atom.Table, atom.Figure:
 		return true
 	}
-	return isHeading(b) || b.opening != nil
+	return isHeading(b) || b.firstHeading != nil
 }
 
 // nameWords yields the words of a name in lower case: "site-mainNav" has site, main and nav.

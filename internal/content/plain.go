@@ -1,7 +1,6 @@
 package content
 
 import (
-	"strconv"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -26,14 +25,12 @@ func plainBlock(node *html.Node) string {
 }
 
 func plainList(list *html.Node) string {
-	number, _ := strconv.Atoi(attr(list, "start"))
 	return joinChildren(list, "\n", func(item *html.Node) string {
 		marker := "- "
-		if list.DataAtom == atom.Ol {
-			marker = strconv.Itoa(number) + ". "
-			number++
+		if number := attr(item, "value"); number != "" {
+			marker = number + ". "
 		}
-		return marker + strings.ReplaceAll(joinChildren(item, "\n", plainBlock), "\n", "\n"+strings.Repeat(" ", len(marker)))
+		return marker + indent(joinChildren(item, "\n", plainBlock), len(marker))
 	})
 }
 

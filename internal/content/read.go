@@ -14,7 +14,7 @@ import (
 // maxBoxes bounds the memory that one page can take.
 const maxBoxes = 1_000_000
 
-var errTooLarge = errors.New("the page has more than a million elements and runs of text: leave some out with --drop")
+var errTooLarge = errors.New("the page has more than a million elements and runs of text: drop some parts by a selector")
 
 // A reader makes boxes of nodes.
 type reader struct {
@@ -55,11 +55,12 @@ func (r *reader) read(node *html.Node, parent *box) *box {
 	}
 	b := &r.spare[0]
 	r.spare = r.spare[1:]
-	b.node, b.tag, b.parent, b.chosen = node, node.DataAtom, parent, r.content[node]
+	b.node, b.tag, b.parent, b.selected = node, node.DataAtom, parent, r.content[node]
 	b.readAttributes()
 	switch {
 	case r.drop[node]:
-		b.empty()
+		b.remove()
+	case node.Type == html.ElementNode && !r.inCode && r.readFormula(b):
 	case b.tag == atom.Noscript && parent != nil:
 		r.fallbacks = append(r.fallbacks, b)
 	case node.FirstChild != nil:
@@ -71,7 +72,29 @@ func (r *reader) read(node *html.Node, parent *box) *box {
 	return b
 }
 
+// readFormula makes a math element with one run of text out of a formula, and reports whether b is one.
+func (r *reader) readFormula(b *box) bool {
+	if strings.Contains(b.class, "MathJax") && isCopyOfFormula(b.node) {
+		b.remove()
+		return true
+	}
+	source := formulaIn(b)
+	if source == "" {
+		return false
+	}
+	b.ariaHidden = false
+	math := &box{node: mathElement, tag: atom.Math, parent: b}
+	math.children = []*box{{node: textNode(source), parent: math}}
+	if b.children = []*box{math}; b.tag == atom.Math {
+		b.tag = atom.Span
+	}
+	return true
+}
+
+var mathElement = element(atom.Math)
+
 func (b *box) readAttributes() {
+	var style string
 	for _, a := range b.node.Attr {
 		switch a.Key {
 		case "class":
@@ -80,14 +103,22 @@ func (b *box) readAttributes() {
 			b.role = strings.ToLower(strings.TrimSpace(a.Val))
 		case "href":
 			b.link = b.tag == atom.A
-			b.inert = a.Val == "#" || strings.HasPrefix(a.Val, "javascript:")
+			b.deadLink = a.Val == "#" || strings.HasPrefix(a.Val, "javascript:")
 		case "hidden":
 			b.hidden = b.hidden || a.Val != "until-found"
-		case "style":
-			b.hidden = b.hidden || hidesElement(a.Val)
 		case "aria-hidden":
-			b.mute = a.Val == "true"
+			b.ariaHidden = strings.EqualFold(a.Val, "true")
+		case "style":
+			style = a.Val
+		case "id":
+			b.id = a.Val
+		case "itemprop":
+			b.itemprop = a.Val
 		}
+	}
+	b.readUtilityClasses()
+	if style != "" {
+		b.readStyle(parseStyle(style))
 	}
 }
 
@@ -120,7 +151,7 @@ func (r *reader) matters(node *html.Node) bool {
 	if node.Type == html.TextNode {
 		return r.inCode || !isIndentation(node)
 	}
-	return node.Type == html.ElementNode && (!isUnseen(node) || r.content[node]) && !r.streamed.moved[node]
+	return node.Type == html.ElementNode && (!isUnseen(node) || isFormulaScript(node) || r.content[node]) && !r.streamed.moved[node]
 }
 
 // isIndentation reports whether text is only the space beside a block.
@@ -131,7 +162,7 @@ func isIndentation(text *html.Node) bool {
 
 // readFallback fills a noscript element if it says more than the page shows, as in a forum that is a script.
 func (r *reader) readFallback(fallback *box, shown int) {
-	if fallback.chosen {
+	if fallback.selected {
 		shown = 0
 	}
 	source := fallback.node
@@ -150,6 +181,7 @@ func (r *reader) readFallback(fallback *box, shown int) {
 	fallback.changed()
 	fallback.measure()
 	if fallback.text <= shown {
-		fallback.empty()
+		fallback.children = nil
+		fallback.changed()
 	}
 }

@@ -2,30 +2,30 @@ package content
 
 import "golang.org/x/net/html/atom"
 
-// A rule knows one kind of furniture: the parts of a page that belong to the site and not to the author.
+// A rule knows one kind of boilerplate: the parts of a page that belong to the site and not to the author.
 type rule struct {
 	// words, if any, must name the element.
 	words vocabulary
 	// test, if any, must be true of it.
 	test func(*box) bool
-	// most is the greatest share of the content's weight that such furniture has. More than that is what the page is about.
-	most float64
+	// maxShare is the greatest share of the page's weight that such boilerplate has. More than that is what the page is about.
+	maxShare float64
 	// allOrNone spares every match once they are too heavy together, whatever their words.
 	allOrNone bool
 	// entersText lets the rule look into sentences, headings and tables. No rule looks into code.
 	entersText bool
 }
 
-// remove takes a rule's furniture out of the content.
+// remove takes a rule's boilerplate out of the content.
 // Elements that one word names are weighed together, so that the fifty "filters" of a shop that sells them stay.
 func (s *survey) remove(r rule) {
-	limit := r.most * s.content.weight()
+	limit := r.maxShare * s.page.weight()
 	var found []*box
 	totals := map[string]float64{}
 	// A match that lies in an earlier one has been weighed with it.
 	var weighedUntil int32
 	for _, b := range s.candidates(r) {
-		if b.gone || !r.matches(b) || b.weight() > limit && !r.allOrNone || s.isEssential(b) {
+		if b.removed || !r.matches(b) || b.weight() > limit && !r.allOrNone || s.isEssential(b) {
 			continue
 		}
 		found = append(found, b)
@@ -35,11 +35,16 @@ func (s *survey) remove(r rule) {
 		}
 	}
 	for _, b := range found {
-		if !b.gone && totals[r.group(b)] <= limit {
-			b.empty()
+		if b.removed || totals[r.group(b)] > limit {
+			continue
+		}
+		if authors := s.authorsIn(b); len(authors) == 1 && !r.allOrNone && b.prose < 2*sentence {
+			b.keepOnly(authors...)
+		} else {
+			b.remove()
 		}
 	}
-	s.content.measure()
+	s.page.measure()
 }
 
 func (s *survey) candidates(r rule) []*box {
@@ -60,19 +65,19 @@ func (r *rule) matches(b *box) bool {
 	if r.words != nil && r.words.find(b) == "" || b.place&inCode != 0 || b.place&inText != 0 && !r.entersText {
 		return false
 	}
-	if r.words != nil && !r.entersText && isAuthorsLine(b) {
+	if r.words != nil && !r.entersText && isBodyText(b) {
 		return false
 	}
 	return r.test == nil || r.test(b)
 }
 
-// isAuthorsLine reports whether a heading or a paragraph stands in the author's text, whatever its class says.
-func isAuthorsLine(b *box) bool {
+// isBodyText reports whether a heading or a paragraph stands in the author's text, whatever its class says.
+func isBodyText(b *box) bool {
 	return (isHeading(b) || b.tag == atom.P) && b.place&amongParagraphs != 0 && b.links == 0
 }
 
 // isEssential reports whether an element holds the main part or the title.
 // A title with nothing under it, on a page that has another, is a logo.
 func (s *survey) isEssential(b *box) bool {
-	return b.mains > 0 || b.titles > 0 && (b.titles == s.content.titles || b.prose > 0)
+	return b.mains > 0 || b.titles > 0 && (b.titles == s.page.titles || b.prose > 0)
 }

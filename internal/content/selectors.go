@@ -18,13 +18,13 @@ type selector struct {
 	matcher cascadia.Matcher
 }
 
-// NewSelectors compiles the CSS selectors of --content and --drop.
+// NewSelectors compiles the CSS selectors of what to keep, and of what to drop.
 func NewSelectors(content, drop []string) (*Selectors, error) {
-	kept, err := compile("--content", content)
+	kept, err := compile(content)
 	if err != nil {
 		return nil, err
 	}
-	dropped, err := compile("--drop", drop)
+	dropped, err := compile(drop)
 	if err != nil {
 		return nil, err
 	}
@@ -33,11 +33,11 @@ func NewSelectors(content, drop []string) (*Selectors, error) {
 
 func (s *Selectors) isEmpty() bool { return s == nil || len(s.content)+len(s.drop) == 0 }
 
-func compile(flag string, sources []string) (selectors []selector, err error) {
+func compile(sources []string) (selectors []selector, err error) {
 	for _, source := range sources {
 		matcher, err := cascadia.ParseGroup(source)
 		if err != nil {
-			return nil, fmt.Errorf("%s needs a CSS selector, such as main or div.post, and %q is none: %w", flag, source, err)
+			return nil, fmt.Errorf("%q is not a CSS selector, such as main or div.post: %w", source, err)
 		}
 		selectors = append(selectors, selector{source, matcher})
 	}

@@ -3,6 +3,7 @@ package content
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -78,10 +79,10 @@ func (t *builder) addTable(b *box) {
 			t.add(row)
 			continue
 		}
-		var displaced []*box
+		var deferred []*box
 		line := element(atom.Tr)
 		for _, cell := range layout.spread(row) {
-			line.AppendChild(t.cell(cell, &displaced))
+			line.AppendChild(t.cell(cell, &deferred))
 		}
 		if !isBlank(line) {
 			if table == nil {
@@ -93,7 +94,7 @@ func (t *builder) addTable(b *box) {
 			}
 			table.AppendChild(line)
 		}
-		for _, block := range displaced {
+		for _, block := range deferred {
 			t.add(block)
 			table = nil
 		}
@@ -107,12 +108,12 @@ func footerRank(row *box) int {
 	return 0
 }
 
-func (t *builder) cell(b *box, displaced *[]*box) *html.Node {
+func (t *builder) cell(b *box, deferred *[]*box) *html.Node {
 	if b == nil {
 		return element(atom.Td)
 	}
 	holder := element(atom.Tr)
-	inner := &builder{links: t.links, containers: []*html.Node{holder}, blockTag: atom.Td, flat: true, displaced: displaced}
+	inner := &builder{links: t.links, containers: []*html.Node{holder}, blockTag: atom.Td, flat: true, deferred: deferred}
 	inner.addChildren(b)
 	inner.endLine()
 	cell := holder.FirstChild
@@ -134,6 +135,15 @@ func isBlank(row *html.Node) bool {
 
 func isHeader(row *box) bool {
 	return row.parent.tag == atom.Thead || !slices.ContainsFunc(row.children, func(b *box) bool { return b.tag == atom.Td && b.text > 0 })
+}
+
+// span returns an attribute's value, or 1 if it is no number within the bounds.
+func span(cell *box, name string, least, most int) int {
+	n, err := strconv.Atoi(cell.attr(name))
+	if err != nil || n < least || n > most {
+		return 1
+	}
+	return n
 }
 
 // A grid puts each cell in its column, whatever the cells before it span.
@@ -160,10 +170,10 @@ func (g *grid) spread(row *box) (columns []*box) {
 			columns = append(columns, nil)
 			g.padding--
 		}
-		width := number(cell, "colspan", 1, g.padding+1)
+		width := span(cell, "colspan", 1, g.padding+1)
 		g.padding -= width - 1
 		// A span of zero reaches to the end.
-		until := g.row + cmp.Or(number(cell, "rowspan", 0, maxRowspan), maxRowspan)
+		until := g.row + cmp.Or(span(cell, "rowspan", 0, maxRowspan), maxRowspan)
 		for range width {
 			if len(columns) == len(g.takenUntil) {
 				g.takenUntil = append(g.takenUntil, 0)

@@ -2,7 +2,6 @@ package content
 
 import (
 	"slices"
-	"strconv"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -21,8 +20,10 @@ type builder struct {
 	flat bool
 	// blockTag is the tag of the next line's block.
 	blockTag atom.Atom
-	// displaced, in a cell, collects the code blocks and tables that must follow the row.
-	displaced *[]*box
+	// deferred, in a cell, collects the code blocks and tables that must follow the row.
+	deferred *[]*box
+	// counter numbers the items of the innermost list, if that is ordered.
+	counter *counter
 	line
 }
 
@@ -72,6 +73,11 @@ func (t *builder) add(b *box) {
 }
 
 func (t *builder) addChildren(b *box) {
+	styles, keepsLines := t.styles, t.keepsLines
+	if b.struck || isCell(b) && b.parent.struck {
+		t.addStyle(style{tag: atom.Del}, b)
+	}
+	t.keepsLines = (keepsLines || b.keepsLines) && !b.joinsLines
 	var previous *box
 	for _, child := range b.children {
 		if previous != nil && !previous.isText() && !child.isText() {
@@ -82,13 +88,14 @@ func (t *builder) addChildren(b *box) {
 			previous = child
 		}
 	}
+	t.styles, t.keepsLines = styles, keepsLines
 }
 
 func (t *builder) addFlat(b *box) {
 	t.space()
 	switch {
-	case t.displaced != nil && (isCodeBlock(b) || b.tag == atom.Table):
-		*t.displaced = append(*t.displaced, b)
+	case t.deferred != nil && (isCodeBlock(b) || b.tag == atom.Table):
+		*t.deferred = append(*t.deferred, b)
 	default:
 		t.addChildren(b)
 	}
@@ -108,12 +115,10 @@ func (t *builder) addBlock(b *box) {
 		t.addTable(b)
 	case b.tag == atom.Blockquote:
 		t.addContainer(b, element(atom.Blockquote))
-	case b.tag == atom.Ol:
-		t.addContainer(b, element(atom.Ol, html.Attribute{Key: "start", Val: strconv.Itoa(number(b, "start", 0, 1e8))}))
-	case b.tag == atom.Ul, b.tag == atom.Menu, b.tag == atom.Dir:
-		t.addContainer(b, element(atom.Ul))
-	case b.tag == atom.Li && isList(t.container()):
-		t.addContainer(b, element(atom.Li))
+	case isList(b.tag), b.tag == atom.Menu, b.tag == atom.Dir:
+		t.addList(b)
+	case b.tag == atom.Li && isList(t.container().DataAtom):
+		t.addItem(b)
 	case b.tag == atom.Dt, b.tag == atom.Summary:
 		t.addStyled(b, style{tag: atom.Strong})
 	case b.tag == atom.Hr:
@@ -124,17 +129,6 @@ func (t *builder) addBlock(b *box) {
 		t.addChildren(b)
 	}
 }
-
-// number returns an attribute's value, or 1 if it is no number within the bounds.
-func number(b *box, name string, least, most int) int {
-	n, err := strconv.Atoi(b.attr(name))
-	if err != nil || n < least || n > most {
-		return 1
-	}
-	return n
-}
-
-func isList(node *html.Node) bool { return node.DataAtom == atom.Ul || node.DataAtom == atom.Ol }
 
 func (t *builder) container() *html.Node { return t.containers[len(t.containers)-1] }
 
@@ -157,7 +151,7 @@ func (t *builder) place(block *html.Node) {
 		}
 		parent := container
 		// What stands in a list but in no item belongs to the item before it.
-		if isList(container) && block.DataAtom != atom.Li {
+		if isList(container.DataAtom) && block.DataAtom != atom.Li {
 			if container.LastChild == nil {
 				container.AppendChild(element(atom.Li))
 			}

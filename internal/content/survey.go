@@ -1,8 +1,6 @@
 package content
 
 import (
-	"slices"
-
 	"golang.org/x/net/html/atom"
 )
 
@@ -19,57 +17,69 @@ const (
 	inCode
 	// amongParagraphs is beside a paragraph of prose, where an author writes.
 	amongParagraphs
+	// betweenParagraphs is after one such paragraph and before another.
+	betweenParagraphs
+	// inFigure is within a figure or a quote, whose names and dates are not the page's.
+	inFigure
 )
 
 // A survey lists the elements that a rule may remove, in the page's order, and notes their places and names.
 type survey struct {
-	content  *box
+	page     *box
 	elements []*box
 	// named are the elements that have known words.
 	named []*box
 	names namer
-	// controlled has the ids of the elements that the headings so far show and hide.
+	// authors are the names of those who wrote the posts of a thread.
+	authors []*box
+	// controlled has the ids of the elements that a button or a tab shows and hides.
 	controlled map[string]bool
 }
 
-func newSurvey(content *box) *survey {
-	s := &survey{content: content, names: namer{}, controlled: map[string]bool{}}
-	s.add(content, 0)
+func newSurvey(page *box) *survey {
+	s := &survey{page: page, names: namer{}, controlled: map[string]bool{}}
+	s.add(page, 0)
 	return s
 }
 
 func (s *survey) add(b *box, at place) {
 	b.place, b.words = at, s.names.wordsOf(b)
-	if b != s.content {
-		b.index, s.elements = int32(len(s.elements)), append(s.elements, b)
-		if b.words != nil {
-			s.named = append(s.named, b)
-		}
+	b.index, s.elements = int32(len(s.elements)), append(s.elements, b)
+	if b.words != nil {
+		s.named = append(s.named, b)
 	}
-	if at&inText != 0 && b.has("aria-expanded") {
-		s.controlled[b.attr("aria-controls")] = true
+	if id := controlledID(b); id != "" {
+		s.controlled[id] = true
 	}
-	b.isControlled = len(s.controlled) > 0 && b.has("id") && s.controlled[b.attr("id")]
-	at &^= amongParagraphs
+	at &^= amongParagraphs | betweenParagraphs
 	switch {
 	case isMain(b):
 		at |= inMain
-	case isArticle(b), b.tag == atom.Blockquote, b.tag == atom.Figure:
+	case isArticle(b):
 		at |= inArticle
+	case b.tag == atom.Blockquote, b.tag == atom.Figure:
+		at |= inArticle | inFigure
 	case isCodeBlock(b), b.tag == atom.Code:
 		at |= inCode
 	case b.tag == atom.P, b.tag == atom.Dt, isHeading(b), b.tag == atom.Table && hasHeader(b) && holdsData(b):
 		at |= inText
 	}
-	if b.tag != atom.Body && slices.ContainsFunc(b.children, func(c *box) bool { return c.tag == atom.P && c.prose > 0 }) {
-		at |= amongParagraphs
+	first, last, hasSentence := -1, -1, false
+	for i, child := range b.children {
+		hasSentence = hasSentence || child.isText() && child.text >= sentence/3
+		if child.tag == atom.P && child.prose > 0 && b.tag != atom.Body {
+			if last = i; first < 0 {
+				first, at = i, at|amongParagraphs
+			}
+		}
 	}
-	hasSentence := slices.ContainsFunc(b.children, func(c *box) bool { return c.isText() && c.text >= sentence/3 })
-	for _, child := range b.children {
+	for i, child := range b.children {
 		switch {
-		case len(child.children) == 0 && child.tag != atom.Img:
+		case child.isText(), child.removed:
 		case hasSentence && !isBlock(child.tag):
 			s.add(child, at|inText)
+		case first < i && i < last:
+			s.add(child, at|betweenParagraphs)
 		default:
 			s.add(child, at)
 		}
@@ -80,5 +90,5 @@ func (s *survey) add(b *box, at place) {
 func isMain(b *box) bool { return b.tag == atom.Main || b.role == "main" }
 
 func isArticle(b *box) bool {
-	return b.tag == atom.Article || b.role == "article" || b.attr("itemprop") == "articleBody"
+	return b.tag == atom.Article || b.role == "article" || b.itemprop == "articleBody"
 }
