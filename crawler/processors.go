@@ -14,6 +14,7 @@ import (
 	"github.com/mannerbot/mannerbot/crawler/change"
 	"github.com/mannerbot/mannerbot/crawler/extract"
 	"github.com/mannerbot/mannerbot/internal/assets"
+	"github.com/mannerbot/mannerbot/internal/budget"
 	"github.com/mannerbot/mannerbot/internal/content"
 	"github.com/mannerbot/mannerbot/internal/stored"
 )
@@ -93,8 +94,11 @@ var bodyKeeper = &Processor{
 		if !pass.IsRead || !pass.Record.HasContent() {
 			return nil
 		}
-		// The reply's buffer is used again.
-		pass.Record.Header, pass.Record.Body = pass.Header, append([]byte{}, pass.Body...)
+		pass.Record.Header, pass.Record.Body = pass.Header, pass.Body
+		if len(pass.Body) <= budget.Medium {
+			// The buffer of a smaller reply may be used again.
+			pass.Record.Body = append([]byte{}, pass.Body...)
+		}
 		if pass.Record.Rendered {
 			pass.Record.DOM = pass.HTML.Text
 		}
