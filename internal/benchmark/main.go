@@ -35,23 +35,24 @@ type workload struct {
 
 var workloads = map[string]workload{
 	"speed":  {hosts: 20, pages: 1000, paragraphs: 2},
-	"pace":   {hosts: 500, pages: 20, delay: time.Second, latency: 50 * time.Millisecond},
+	"pace":   {hosts: 500, pages: 20, delay: time.Second, latency: 50 * time.Millisecond, crawlers: "mannerbot,default,colly,floor"},
 	"memory": {hosts: 50, pages: 2000},
 	"tls":    {hosts: 20, pages: 1000, paragraphs: 2, secure: true},
 	"render": {hosts: tabs / perHost, pages: 100, paragraphs: 2, scripted: true, crawlers: "always,chromedp"},
 	"auto":   {hosts: 20, pages: 1000, paragraphs: 2, crawlers: "mannerbot,auto"},
 }
 
-// modes are the ways to run mannerbot, each a command with its flags.
+// modes are the ways to run mannerbot, each a command with its flags. Only the default delay also paces IP addresses.
 var modes = map[string][]string{
 	"mannerbot": {"crawl"},
+	"default":   {"crawl", "--delay", "1s"},
 	"markdown":  {"crawl", "--text", "markdown"},
 	"always":    {"crawl", "--render", "always"},
 	"auto":      {"crawl", "--render", "auto"},
 	"audit":     {"audit", "--format", "html", "--fail-on", "never"},
 }
 
-const crawlerNames = "mannerbot, markdown, always, auto, audit, colly, floor or chromedp"
+const crawlerNames = "mannerbot, default, markdown, always, auto, audit, colly, floor or chromedp"
 
 type result struct {
 	name        string
@@ -117,7 +118,7 @@ func withProgram(work func(program, scratch string) error) (err error) {
 
 func commandFor(mode, program, files string) []string {
 	flags := []string{"-q", "--delay", "0s", "--per-host", fmt.Sprint(perHost), "--state", files + ".db", "--out", files + ".jsonl"}
-	return slices.Concat([]string{program}, modes[mode], flags)
+	return slices.Concat([]string{program}, modes[mode][:1], flags, modes[mode][1:])
 }
 
 func race(load workload, names []string, rounds int, program, scratch string) (results []result, err error) {
