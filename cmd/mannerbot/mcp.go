@@ -38,19 +38,20 @@ All calls share one pace and one copy of each robots.txt. Loopback, private and 
 	}
 	addReaderFlags(cmd, &f.reader)
 	gate := f.reader.Gate
+	gate.PublicOnly, gate.MaxWait = true, mcp.DefaultMaxWait
 	cmd.Flags().Var(prefixesFlag{&gate.AllowAddresses}, "allow-address", "let the assistant reach this private range, as `CIDR`; repeatable")
-	addDuration(cmd, &gate.MaxWait, "max-wait", "longest wait for a site; a call that needs more says how long (default 10s)")
+	addDuration(cmd, &gate.MaxWait, "max-wait", "longest wait for a site; a call that needs more says how long")
 	cmd.Flags().Var((*size)(&gate.MaxBytes), "max-bytes", "refuse a page or a file that is larger after decompression (default 10MiB)")
 	addChoice(cmd, (*string)(&f.reader.Render), "render", "run pages' scripts in a browser (default: read_page does where a page needs it)",
 		string(crawler.RenderNever), string(crawler.RenderAuto), string(crawler.RenderAlways))
-	cmd.Flags().StringVar(&f.browser.Path, "browser", "", "`path` of Chromium or Chrome")
+	addBrowserFlags(cmd, &f.browser)
 	return cmd
 }
 
 func (f *mcpFlags) run(cmd *cobra.Command, _ []string) error {
 	if f.reader.Render == crawler.RenderAuto || f.reader.Render == crawler.RenderAlways || f.browser.Path != "" {
 		if err := f.browser.Find(); err != nil {
-			return err
+			return explainBrowser(err)
 		}
 	}
 	f.reader.Browser = &f.browser

@@ -49,11 +49,14 @@ type server struct {
 	calls, audits chan struct{}
 }
 
-// Serve answers one client until its input ends or the context does. It sets the reader's purpose, and closes its Gate,
-// which must be unused, to private addresses but for AllowAddresses. The caller closes the reader's browser afterwards.
+// Serve answers one client until its input ends or the context does. It sets the reader's purpose.
+// The reader's Gate must be PublicOnly, and should have a short MaxWait. The caller closes the reader's browser afterwards.
 func Serve(ctx context.Context, reader read.Reader, in io.Reader, out io.Writer) error {
 	gate := reader.Gate
-	reader.Purpose, gate.PublicOnly, gate.MaxWait = robots.AIInput, true, cmp.Or(gate.MaxWait, DefaultMaxWait)
+	if !gate.PublicOnly {
+		return errors.New("a model chooses the URLs, so the Gate must be PublicOnly")
+	}
+	reader.Purpose = robots.AIInput
 	agent, _, err := gate.Identity()
 	if err != nil {
 		return err

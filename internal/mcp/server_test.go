@@ -88,7 +88,9 @@ func withClient(t *testing.T, pages map[string]http.HandlerFunc, test func(*clie
 		fromClient, toServer := io.Pipe()
 		fromServer, toClient := io.Pipe()
 		c := &client{T: t, web: &web{pages: pages}, input: toServer, served: make(chan error, 1), progress: make(chan float64, 100)}
-		gate := &fetch.Gate{Transport: c.web, AllowAddresses: []netip.Prefix{netip.MustParsePrefix("10.1.0.0/16")}}
+		gate := &fetch.Gate{
+			Transport: c.web, MaxWait: DefaultMaxWait, PublicOnly: true, AllowAddresses: []netip.Prefix{netip.MustParsePrefix("10.1.0.0/16")},
+		}
 		go func() {
 			c.served <- Serve(t.Context(), read.Reader{Gate: gate}, fromClient, toClient)
 			_ = toClient.Close()
@@ -306,8 +308,10 @@ func TestACallEndsWithItsClient(t *testing.T) {
 	})
 }
 
-func TestNoBorrowedName(t *testing.T) {
-	if Serve(t.Context(), read.Reader{Gate: &fetch.Gate{Agent: "Googlebot"}}, strings.NewReader(""), io.Discard) == nil {
-		t.Error("a model may pass as Googlebot")
+func TestNoBorrowedNameAndNoOpenGate(t *testing.T) {
+	for says, gate := range map[string]*fetch.Gate{"another operator's": {Agent: "Googlebot", PublicOnly: true}, "PublicOnly": {}} {
+		if err := Serve(t.Context(), read.Reader{Gate: gate}, strings.NewReader(""), io.Discard); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("got %v, want %q", err, says)
+		}
 	}
 }
