@@ -47,6 +47,19 @@ func TestAssets(t *testing.T) {
 		w.crawl(t, crawler.Crawler{Assets: true, Delay: time.Second})
 		w.saw(t, "/robots.txt / /a.png /hidden")
 	})
+	virtual(t, "a dead host costs a second", func(t *testing.T) {
+		w := newWeb(map[string]route{
+			"/":                          html(`<img src=http://cdn.test/a.png><img src=http://cdn.test/b.png>`),
+			"http://cdn.test/robots.txt": answer{status: http.StatusServiceUnavailable}.route(),
+		})
+		began := time.Now()
+		r := w.crawl(t, crawler.Crawler{Assets: true, Delay: -1})
+		w.saw(t, "/robots.txt / http://cdn.test/robots.txt http://cdn.test/robots.txt")
+		r.is(t, "http://cdn.test/b.png", crawler.Failed, "503")
+		if took := time.Since(began); took > 2*time.Second {
+			t.Errorf("it took %s", took)
+		}
+	})
 	virtual(t, "one that is a page counts as a page only in scope", func(t *testing.T) {
 		w := newWeb(map[string]route{
 			"/":                   html(`<embed src=/inner><embed src=http://b.test/outer><a href=/inner>`),

@@ -31,10 +31,19 @@ type requester struct {
 	keepsBodies bool
 }
 
+// mayWaitFor reports whether a visit is worth the wait for a robots.txt that fails.
+// Another site's asset gets the first, short one: a dead host must not hold the crawl up.
+func (r *requester) mayWaitFor(v *visit, noRules *downloader.NoRules) bool {
+	if wait, ok := errors.AsType[*schedule.Wait](noRules); ok && v.kind.isAsset && !r.reader.links.scope.has(v.url) {
+		return !wait.Parks && time.Until(wait.Until) <= time.Second
+	}
+	return !v.kind.triesOnce
+}
+
 // checkRules picks the agent, and ends the visit unless robots.txt lets that one fetch the URL.
 func (r *requester) checkRules(ctx context.Context, v *visit) error {
 	verdict, err := r.chooseAgent(ctx, v)
-	if noRules, ok := errors.AsType[*downloader.NoRules](err); ok && (noRules.Lasting || v.kind.triesOnce) {
+	if noRules, ok := errors.AsType[*downloader.NoRules](err); ok && (noRules.Lasting || !r.mayWaitFor(v, noRules)) {
 		v.failForNow(noRules.Fault)
 		v.pass.Err = noRules.Cause()
 		return nil
