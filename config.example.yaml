@@ -62,6 +62,7 @@ keep-bodies: false
 #out: pages.jsonl
 #format: jsonl              # "mannerbot COMMAND --help" lists each command's formats
 #extract: ['price=.price', 'image=meta[property="og:image"]@content']
+#rows: .card
 
 # What is shown.
 log-format: text            # or json

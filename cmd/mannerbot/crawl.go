@@ -5,19 +5,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/crawler/export"
-	"github.com/mannerbot/mannerbot/crawler/extract"
 	"github.com/mannerbot/mannerbot/frontier/states"
+	"github.com/mannerbot/mannerbot/internal/stored"
 )
 
 type crawlCommand struct {
 	flags   crawlFlags
 	output  outputFlags
-	extract []string
 	compare string
 }
 
@@ -41,9 +41,6 @@ With --state, the same command goes on where it stopped.`,
 	addChoice(cmd, &c.compare, "compare",
 		"what --refresh counts as a change: any byte, or the title, text and fields (default: content if there is text)",
 		string(crawler.CompareBody), string(crawler.CompareContent))
-	cmd.Flags().StringArrayVar(&c.extract, "extract", nil,
-		"add the field `NAME=SELECTOR` to each page's record: the first match's text, "+
-			"or with SELECTOR@attr its attribute; NAME[] lists all; repeatable")
 	allowUnset(cmd)
 	return cmd
 }
@@ -55,9 +52,6 @@ func (c *crawlCommand) run(cmd *cobra.Command, args []string) (err error) {
 	job, err := c.flags.prepare(cmd, args)
 	if err != nil {
 		return err
-	}
-	if _, err := extract.FieldNames(c.extract); err != nil {
-		return fmt.Errorf("--extract: %w", err)
 	}
 	output, err := c.output.prepare(cmd, job.screen.above(cmd.OutOrStdout()), job.screen.notice)
 	if err != nil {
@@ -75,12 +69,12 @@ func (c *crawlCommand) run(cmd *cobra.Command, args []string) (err error) {
 
 	bot := job.crawler
 	bot.Store, bot.Compare = state.Store, crawler.Comparison(c.compare)
-	if c.extract != nil {
-		bot.Processors = append(bot.Processors, extract.Fields(c.extract, bot.Logger))
-	}
-	output.Fields, err = extract.StoredFieldNames(cmd.Context(), state, c.extract)
-	if err != nil {
+	if output.Selection, err = c.output.selectionOver(cmd, state); err != nil {
 		return err
+	}
+	bot.Unset = slices.DeleteFunc(bot.Unset, func(name string) bool { return name == stored.FieldsName })
+	if output.Selection.IsZero() {
+		bot.Unset = append(bot.Unset, stored.FieldsName)
 	}
 	report, err := attachOutput(cmd.Context(), output, job, state)
 	if err != nil {

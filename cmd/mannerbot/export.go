@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mannerbot/mannerbot/crawler/export"
-	"github.com/mannerbot/mannerbot/crawler/extract"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
@@ -25,7 +24,7 @@ func newExportCommand() *cobra.Command {
 		Short: "Write a stored crawl as JSONL, CSV, Markdown, an archive or a mirror",
 		Long: `Write the records of a stored crawl. It uses no network, and the crawl may still be running.
 Markdown, WARC, WACZ and a mirror need a crawl that kept its pages, with --keep-bodies or an --out in one of those formats.
-So do --text, --content and --drop, unless they are the crawl's own.`,
+So do --text, --content, --drop, --extract and --rows, unless they are the crawl's own.`,
 		Example: `  mannerbot export --state crawl.db --out pages.csv
   mannerbot export --state crawl.db --out site.warc.gz
   mannerbot export --state crawl.db --format markdown --out docs/ --purpose ai-input`,
@@ -54,11 +53,10 @@ func (c *exportCommand) run(cmd *cobra.Command, _ []string) (err error) {
 	if err != nil {
 		return err
 	}
-	fields, err := extract.StoredFieldNames(ctx, state, nil)
-	if err != nil {
+	if output.Selection, err = c.output.selectionOver(cmd, state); err != nil {
 		return err
 	}
-	output.Purpose, output.Fields = robots.Purpose(c.purpose), fields
+	output.Purpose = robots.Purpose(c.purpose)
 	report, err := output.Export(ctx, state.Store)
 	if report == nil {
 		return explainExportRefusal(err)

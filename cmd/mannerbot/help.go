@@ -13,7 +13,7 @@ var flagGroups = []struct{ title, flags string }{
 	{"Common flags", "out format state agent contact delay depth max-pages sitemaps"},
 	{"Findings", "robots fail-on ignore external"},
 	{"Which URLs", "scope include exclude ignore-param forget max-time"},
-	{"What is read", "text content drop extract render click browser no-sandbox assets purpose max-bytes keep-bodies"},
+	{"What is read", "text content drop extract rows render click browser no-sandbox assets purpose max-bytes keep-bodies"},
 	{"Changes", "refresh revisit compare changes accept-losses"},
 	{"Pace", "address-delay rate per-host pace-by workers max-wait timeout"},
 	{"Identity and network", "user-agent header cookies follow-actions sign-key signature-agent signature-form proxy resolve"},

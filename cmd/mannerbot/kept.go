@@ -108,6 +108,10 @@ func (h replacementNotices) Handle(ctx context.Context, record slog.Record) erro
 	if r.Field == "" {
 		return h.Handler.Handle(ctx, record)
 	}
-	h.notice(fmt.Sprintf("This run's %s replaces the stored one, for later runs too.", flagFor(r.Field)))
+	flag := flagFor(r.Field)
+	if r.Field == stored.FieldsName {
+		flag = "choice of --extract and --rows"
+	}
+	h.notice(fmt.Sprintf("This run's %s replaces the stored one, for later runs too.", flag))
 	return nil
 }

@@ -11,12 +11,15 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/crawler/export"
+	"github.com/mannerbot/mannerbot/crawler/extract"
+	"github.com/mannerbot/mannerbot/frontier"
 )
 
 // outputFlags say which records go where, in what format and with what text.
 type outputFlags struct {
 	output            export.Output
 	out, format, text string
+	selection         extract.Selection
 }
 
 func (f *outputFlags) register(cmd *cobra.Command) {
@@ -29,10 +32,26 @@ func (f *outputFlags) register(cmd *cobra.Command) {
 	addChoice(cmd, &f.format, "format",
 		"how to write records (default: by the extension of --out; text on a terminal; else jsonl)", names...)
 	flags.BoolVar(&o.Changes, "changes", false, "write only what the refresh found new, changed or gone, with a diff of the text")
-	addChoice(cmd, &f.text, "text", "add each page's main content to its record, with its description, language and hash",
+	addChoice(cmd, &f.text, "text", "add the main content of each page, PDF or text file to its record, with its author, date and hash",
 		string(crawler.Markdown), string(crawler.PlainText))
 	flags.StringArrayVar(&o.Content, "content", nil, "take a page's text from what this CSS `selector` matches; repeatable")
 	flags.StringArrayVar(&o.Drop, "drop", nil, "leave what this CSS `selector` matches out of a page's text; repeatable")
+	flags.StringArrayVar(&f.selection.Fields, "extract", nil,
+		"add the field `NAME=SELECTOR` to each page's record: the first match's text, "+
+			"or with SELECTOR@attr its attribute; NAME[] lists all; repeatable")
+	flags.StringVar(&f.selection.Rows, "rows", "", "make each match of this CSS `selector` a row, within which --extract selects")
+}
+
+// selectionOver returns the fields and rows in force. Each flag that was typed takes the place of the crawl's own, even if it is empty.
+func (f *outputFlags) selectionOver(cmd *cobra.Command, store frontier.Store) (extract.Selection, error) {
+	selection, err := extract.Stored(cmd.Context(), store)
+	if cmd.Flags().Changed("extract") {
+		selection.Fields = f.selection.Fields
+	}
+	if cmd.Flags().Changed("rows") {
+		selection.Rows = f.selection.Rows
+	}
+	return selection, err
 }
 
 // prepare turns the flags into an output, and checks it. Nothing on the disk changes.
@@ -42,6 +61,8 @@ func (f *outputFlags) prepare(cmd *cobra.Command, stdout io.Writer, notice func(
 	if !isStdout(f.out) {
 		o.Path = f.out
 	}
+	// The state, which is not open yet, may have the rows.
+	o.Selection = extract.Selection{Fields: f.selection.Fields, Rows: cmp.Or(f.selection.Rows, "*")}
 	if err := cmp.Or(spareInputs(o.Path, inputFiles(cmd)), o.Check()); err != nil {
 		return o, explainRefusal(o, err)
 	}

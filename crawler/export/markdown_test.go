@@ -25,7 +25,7 @@ func withText(path, text string, edits ...func(*crawler.Record)) crawler.Record 
 }
 
 func withheld(r *crawler.Record)    { r.Withheld = true }
-func picture(r *crawler.Record)     { r.ContentType, r.Hash = "image/png", "" }
+func picture(r *crawler.Record)     { r.ContentType, r.Hash, r.Header = "image/png", "", nil }
 func unconverted(r *crawler.Record) { r.TextError = "too deep" }
 
 func keptThroughFault(r *crawler.Record) {

@@ -75,7 +75,7 @@ func (p *pipeline) selectFields(wanted, crawls extract.Selection) error {
 	}
 	own := slices.DeleteFunc(slices.Clone(p.layout.fields), func(name string) bool { return slices.Contains(selector.Names(), name) })
 	p.layout.fields, p.layout.features.Rows = append(selector.Names(), own...), wanted.Rows != ""
-	p.report.UnmatchedFields = slices.Clone(p.layout.fields)
+	p.report.UnmatchedFields, p.report.LacksRows = slices.Clone(p.layout.fields), wanted.Rows != ""
 	if wanted.Rows == crawls.Rows && slices.Equal(wanted.Fields, crawls.Fields) {
 		return nil
 	}

@@ -30,6 +30,8 @@ type Report struct {
 	PartlyDrawn int
 	// UnmatchedFields are those of [Output.Fields] that no record has.
 	UnmatchedFields []string
+	// LacksRows is set if rows were selected, and no record has any.
+	LacksRows bool
 
 	// HasText is set if the output holds the pages' text.
 	HasText bool
@@ -94,6 +96,7 @@ func (report *Report) count(r *crawler.Record) {
 }
 
 func (report *Report) countFields(r *crawler.Record) {
+	report.LacksRows = report.LacksRows && r.Rows == nil
 	report.UnmatchedFields = slices.DeleteFunc(report.UnmatchedFields, func(name string) bool {
 		return r.Fields[name] != nil || slices.ContainsFunc(r.Rows, func(row map[string]any) bool { return row[name] != nil })
 	})

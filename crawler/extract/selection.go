@@ -2,7 +2,6 @@ package extract
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -54,15 +53,6 @@ func (s *Selection) UnmarshalJSON(data []byte) error {
 // IsZero reports whether nothing is selected.
 func (s Selection) IsZero() bool { return len(s.Fields) == 0 && s.Rows == "" }
 
-// Over fills in the parts that were not given.
-func (s Selection) Over(kept Selection) Selection {
-	if len(s.Fields) == 0 {
-		s.Fields = kept.Fields
-	}
-	s.Rows = cmp.Or(s.Rows, kept.Rows)
-	return s
-}
-
 // Stored returns the selection of a stored crawl, which may be zero.
 func Stored(ctx context.Context, store frontier.Store) (s Selection, err error) {
 	job, err := stored.ReadJob(ctx, store, 0)
@@ -112,7 +102,9 @@ func (s Selection) Compile() (*Selector, error) {
 		if rows, err = cascadia.Compile(s.Rows); err != nil {
 			return nil, fmt.Errorf("rows need a CSS selector, such as .card or tbody tr, and %q is none: %w", s.Rows, err)
 		}
-		s = s.Over(Selection{Fields: []string{"text="}})
+		if len(s.Fields) == 0 {
+			s.Fields = []string{"text="}
+		}
 	}
 	fields, err := parseFields(s.Fields, rows != nil)
 	return &Selector{fields, rows}, err
