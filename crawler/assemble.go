@@ -139,7 +139,7 @@ func (c *Crawler) newDownloader(r *run) (*downloader.Downloader, error) {
 	return downloader.New(downloader.Settings{
 		Sender: sender, Scheduler: r.scheduler, Store: c.Store, Logger: c.Logger, Going: r.control.going,
 		Agents: agents, Outsider: outsider, Credentials: c.credentials(append(slices.Clip(agents), outsider), r.job.entry),
-		QueueOf: r.job.keys.queueOf, Refreshed: r.job.settings.Refreshed, ReadsTDMRep: c.Purpose != "",
+		QueueOf: r.job.keys.queueOf, Refreshed: r.job.settings.Refreshed, ReadsUsageFiles: c.Purpose != "",
 	}), nil
 }
 

@@ -39,8 +39,8 @@ func (l *linker) readLinks(ctx context.Context, v *visit) error {
 			links = append(links, scan.Link{Href: []byte(target)})
 		}
 	} else if v.Record.ContentType == "image/svg+xml" {
-		picture := scan.Document{XHTML: true}
-		picture.Read(v.reply.Body)
+		var picture scan.Document
+		picture.Read(scan.WithEndTags(v.reply.Body))
 		links = picture.Links
 	}
 	if target, ok := scan.RefreshTarget(v.reply.Header.Get("Refresh")); ok {

@@ -121,8 +121,7 @@ func (p *Page) resolve(ref string, charset encoding.Encoding) (weburl.URL, error
 		var document scan.Document
 		text, _ := p.text()
 		document.Read(text)
-		declared, _ := own.Resolve(document.Base, charset)
-		p.base = cmp.Or(declared, own)
+		p.base = document.BaseURL(own, charset)
 	}
 	return p.base.Resolve(ref, charset)
 }

@@ -114,19 +114,13 @@ func (r *reader) scanHTML(v *visit) {
 		v.Record.Title = strings.ToValidUTF8(document.Title[:maxTitle], "") + "…"
 	}
 	known := len(v.Facts.Tags)
-	for _, meta := range document.Metas {
-		tag := robots.Tag{Name: meta.Name, Content: meta.Content}
+	for _, tag := range document.Tags() {
 		isFromRawPage := v.Record.Rendered && slices.Contains(v.Facts.Tags[:known], tag)
-		if r.tagNames[meta.Name] && !isFromRawPage {
+		if r.tagNames[tag.Name] && !isFromRawPage {
 			v.Facts.Tags = append(v.Facts.Tags, tag)
 		}
 	}
-	v.base = v.url
-	if document.Base != "" {
-		if base, err := v.url.Resolve(document.Base, v.html.Charset); err == nil {
-			v.base = base
-		}
-	}
+	v.base = document.BaseURL(v.url, v.html.Charset)
 }
 
 // accept ends the visit of a reply whose tags have all been read. Every reader ends with it, so nothing can skip withholding.

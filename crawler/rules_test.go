@@ -140,6 +140,48 @@ func TestPagesSpeakForThemselves(t *testing.T) {
 	})
 }
 
+func TestAPurposeObeysTheLicence(t *testing.T) {
+	const closed = `<rsl><content url="/art"><license><prohibits type="usage">ai-train</prohibits></license></content></rsl>`
+	licensed := func(at string, license route) *web {
+		return newWeb(map[string]route{
+			site + "/robots.txt": text("License: " + at), "/": links("/art"),
+			"/terms.xml": license, "https://a.test/terms.xml": license, "http://b.test/terms.xml": license,
+		})
+	}
+	for _, at := range []string{"/terms.xml", "https://a.test/terms.xml", "http://b.test/terms.xml"} {
+		virtual(t, at, func(t *testing.T) {
+			r := licensed(at, text(closed)).crawl(t, crawler.Crawler{Purpose: robots.AITraining})
+			if r.records["/"].Withheld || !r.records["/art"].Withheld {
+				t.Errorf("the records are %+v", r.records)
+			}
+		})
+		virtual(t, at+" is down, and costs no page", func(t *testing.T) {
+			c := crawler.Crawler{Purpose: robots.AITraining, Store: &frontier.Memory{}}
+			if r := licensed(at, status(503)).crawl(t, c); len(r.records) > 0 || len(r.Parked) != 1 {
+				t.Errorf("the records are %+v, and parked are %+v", r.records, r.Parked)
+			}
+			time.Sleep(time.Second)
+			if r := licensed(at, text(closed)).crawl(t, c); r.Fetched != 2 || !r.records["/art"].Withheld {
+				t.Errorf("the next run has %+v", r.records)
+			}
+		})
+	}
+	virtual(t, "and without one it is not requested", func(t *testing.T) {
+		w := licensed("/terms.xml", text(closed))
+		w.crawl(t, crawler.Crawler{})
+		w.saw(t, "/robots.txt / /art")
+	})
+	virtual(t, "of two sites that name each other's", func(t *testing.T) {
+		w := newWeb(map[string]route{
+			site + "/robots.txt": text("License: http://b.test/terms.xml"), "http://b.test/robots.txt": text("License: " + site + "/terms.xml"),
+			"/terms.xml": text(closed), "http://b.test/terms.xml": text(closed),
+		})
+		if r := w.crawl(t, crawler.Crawler{Purpose: robots.AITraining}, site+"/art", "http://b.test/art"); r.Withheld != 2 {
+			t.Errorf("the records are %+v", r.records)
+		}
+	})
+}
+
 func TestScope(t *testing.T) {
 	elsewhere := links("http://www.a.test/", "http://sub.a.test/", "http://b.test/", "http://10.0.0.1/", "http://localhost/")
 	for scope, want := range map[crawler.Scope]int{crawler.ScopeHost: 2, crawler.ScopeDomain: 3, crawler.ScopeAny: 4} {

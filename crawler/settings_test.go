@@ -108,7 +108,7 @@ func TestAProcessor(t *testing.T) {
 	})
 	virtual(t, "for fields goes on in a run that does not name it", func(t *testing.T) {
 		w, store := newWeb(map[string]route{"/": unmodified}), &frontier.Memory{}
-		w.crawl(t, crawler.Crawler{Store: store, Processors: []*crawler.Processor{extract.Fields([]string{"h=h1"}, nil)}})
+		w.crawl(t, crawler.Crawler{Store: store, Processors: []*crawler.Processor{extract.Selection{Fields: []string{"h=h1"}}.Processor(nil)}})
 		if got := w.refresh(t, crawler.Crawler{Store: store, Inspect: true}); got.Fields["h"] != "leek leek bean" {
 			t.Errorf("the fields are %v", got.Fields)
 		}

@@ -14,6 +14,8 @@ var (
 	ErrBlocked = gate.ErrBlocked
 	// ErrNoRules means that robots.txt gave no usable answer, so nothing on its origin may be fetched for now.
 	ErrNoRules = errors.New("robots.txt could not be read")
+	// ErrNoLicense means that a licence which robots.txt names gave no usable answer, so the uses that it permits are unknown.
+	ErrNoLicense = errors.New("the site's licence could not be read")
 	// ErrWaitTooLong means that the host is not due within [Gate.MaxWait].
 	ErrWaitTooLong = pace.ErrWaitTooLong
 	// ErrTooLarge means that a body is beyond [Gate.MaxBytes].

@@ -181,11 +181,11 @@ func (g *Gate) exchange(request gate.Request, typed bool) (none gate.Exchange, e
 	if err != nil {
 		return none, err
 	}
-	reading, err := g.readRobots(request.Context(), target, typed)
+	_, rules, err := g.readRobots(request.Context(), target, typed)
 	if err != nil {
 		return none, err
 	}
-	return g.sendWhenDue(request, target, gate.Permit{Rules: reading.rules, Typed: typed})
+	return g.sendWhenDue(request, target, gate.Permit{Rules: rules, Typed: typed})
 }
 
 func closeBody(request *http.Request) {

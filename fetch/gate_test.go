@@ -261,3 +261,36 @@ func TestOnlyTheUserCanChooseAPrivateAddress(t *testing.T) {
 	mustGet(t, gate, "http://10.1.2.3/", "http://a.test/")
 	wantError(t, gate, "http://10.0.0.1/", ErrPrivateAddress)
 }
+
+func TestUsageReadsEachLicenceOnceUnderItsOwnRules(t *testing.T) {
+	const closed = `<rsl><content url="/"><license><prohibits type="usage">ai-train</prohibits></license></content></rsl>`
+	site := func(license http.HandlerFunc) *web {
+		return newWeb(pages{
+			"http://a.test/robots.txt": ok("License: http://b.test/terms.xml\nLicense: http://b.test/private.xml"),
+			"http://b.test/robots.txt": ok("License: http://a.test/terms.xml\nUser-agent: *\nDisallow: /private"),
+			"http://b.test/terms.xml":  license,
+		})
+	}
+	inBubble(t, "after a passing fault", func(t *testing.T) {
+		w := site(inTurn(reply(http.StatusServiceUnavailable, ""), ok(closed)))
+		gate := &Gate{Transport: w, Delay: -1}
+		for range 2 {
+			if usage, err := gate.Usage(t.Context(), "http://a.test/page", nil); err != nil || usage.String() != "ai-training=no" {
+				t.Errorf("%v, %v", usage, err)
+			}
+		}
+		w.want(t, "0s a.test/robots.txt", "0s a.test/.well-known/tdmrep.json", "0s b.test/robots.txt", "0s b.test/terms.xml",
+			"1s b.test/terms.xml")
+	})
+	for name, license := range map[string]http.HandlerFunc{
+		"that is down": reply(http.StatusServiceUnavailable, ""), "at a private address": redirect("http://10.0.0.1/"),
+	} {
+		inBubble(t, name, func(t *testing.T) {
+			gate := &Gate{Transport: site(license), Delay: -1}
+			if usage, err := gate.Usage(t.Context(), "http://a.test/page", nil); !errors.Is(err, ErrNoLicense) {
+				t.Errorf("%v, %v", usage, err)
+			}
+			mustGet(t, gate, "http://a.test/page")
+		})
+	}
+}

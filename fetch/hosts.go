@@ -2,12 +2,9 @@ package fetch
 
 import (
 	"cmp"
-	"errors"
 	"maps"
-	"net/netip"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/internal/pace"
@@ -24,9 +21,8 @@ const (
 
 // A host is what a Gate knows of one host name.
 type host struct {
-	pace *pace.Host
-	// line lets waiting requests up to the host one at a time, in their order of arrival.
-	line pace.Lock
+	pace  *pace.Host
+	place pace.Place
 
 	// The table's mutex guards these.
 	users   int
@@ -62,7 +58,7 @@ func (t *hostTable) use(name string, policy pace.Policy) (h *host, done func()) 
 			}
 			t.sweepAt = max(keptHosts, 2*len(t.hosts))
 		}
-		h = &host{pace: pace.NewHost(policy, stored.Pace{}), line: pace.NewLock(), origins: map[string]*origin{}}
+		h = &host{pace: pace.NewHost(policy, stored.Pace{}), origins: map[string]*origin{}}
 		t.hosts[name] = h
 	}
 	t.uses++
@@ -104,11 +100,12 @@ func (g *Gate) Pause(url string) error {
 }
 
 // sendWhenDue completes the permit, and sleeps until the sender takes the request.
-func (g *Gate) sendWhenDue(request gate.Request, target weburl.URL, permit gate.Permit) (gate.Exchange, error) {
+func (g *Gate) sendWhenDue(request gate.Request, target weburl.URL, permit gate.Permit) (exchange gate.Exchange, err error) {
 	ctx := request.Context()
 	h, done := g.hosts.use(target.Host(), g.policy)
 	defer done()
-	permit.Identity, permit.Host, permit.Waiting, permit.ClaimAddress = g.identity, h.pace, ctx, g.addressClaimer()
+	permit.Identity, permit.Host, permit.Waiting = g.identity, h.pace, ctx
+	permit.Address = gate.AddressLine{Gap: g.addresses.Gap, Borrow: g.addresses.Use, Place: &h.place}
 	// A refusal does not wait for its turn.
 	if err := g.sender.Judge(request.URL, permit); err != nil {
 		return gate.Exchange{}, err
@@ -116,41 +113,10 @@ func (g *Gate) sendWhenDue(request gate.Request, target weburl.URL, permit gate.
 	if permit.Rules != nil {
 		h.pace.Ask(target.Origin(), permit.Rules.Delay())
 	}
-
-	if err := h.line.Acquire(ctx); err != nil {
-		return gate.Exchange{}, err
-	}
-	leaveLine := sync.OnceFunc(h.line.Release)
-	defer leaveLine()
-	permit.Started = leaveLine
-	for {
-		if err := h.pace.Wait(ctx); err != nil {
-			return gate.Exchange{}, err
-		}
-		exchange, err := g.sender.Do(ctx, request, permit)
-		if !errors.Is(err, gate.ErrNotDue) {
-			return exchange, err
-		}
-		if crowded, ok := errors.AsType[*gate.Crowded](err); ok {
-			_ = pace.Sleep(ctx, time.Until(crowded.Retry)) // The next round notices a context that has ended.
-		}
-	}
-}
-
-// addressClaimer returns the function with which one request claims its address, and keeps its place in that line.
-func (g *Gate) addressClaimer() gate.ClaimFunc {
-	if g.addresses.Gap == 0 {
-		return nil
-	}
-	var slot stored.Slot
-	return func(ip netip.Addr, isUrgent bool) (func(bool), error) {
-		if isUrgent {
-			slot = pace.FrontSlot(g.addresses.Gap)
-		}
-		address, retry := g.addresses.Claim(ip, &slot)
-		if address == nil {
-			return nil, &gate.Crowded{IP: ip, Retry: retry}
-		}
-		return address.Release, nil
-	}
+	err = gate.InTurn(ctx, h.pace, func(started func()) (err error) {
+		permit.Started = started
+		exchange, err = g.sender.Do(ctx, request, permit)
+		return err
+	})
+	return exchange, err
 }

@@ -6,50 +6,56 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/mannerbot/mannerbot/internal/cookies"
 	"github.com/mannerbot/mannerbot/internal/fault"
 	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/internal/pace"
+	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
 // An origin is the robots.txt of one scheme, host and port.
 type origin struct {
-	// lock guards the rest, and is held during a download so that there is only one.
-	lock     pace.Lock
-	download robots.Download
-	reading  reading
-	bytes    int // what the host has been charged for it
-}
-
-func (o *origin) size() int {
-	if file := o.reading.file; file != nil {
-		return originBytes + len(file.Body) + len(file.TDMRep) + o.reading.rules.Size()
-	}
-	return originBytes
-}
-
-// A reading is a copy and the rules that it holds for the Gate's agent.
-type reading struct {
-	file  *robots.Copy
+	host *host
+	// usageLock is held while the usage files are downloaded, which may need the robots.txt of any origin.
+	usageLock pace.Lock
+	// lock guards the rest, and is held during a download of robots.txt so that there is only one.
+	lock  pace.Lock
+	note  stored.Robots
 	rules *robots.Rules
+	// parsed is the copy that the rules are from.
+	parsed *robots.Copy
+	bytes  int // what the host has been charged for it
+}
+
+// charge has the host table count what the origin takes by now.
+func (o *origin) charge(hosts *hostTable) {
+	bytes := originBytes
+	if file := o.parsed; file != nil {
+		bytes += len(file.Body) + len(file.TDMRep) + o.rules.Size()
+		for _, license := range file.Licenses {
+			bytes += len(license)
+		}
+	}
+	if bytes != o.bytes {
+		hosts.charge(o.host, bytes-o.bytes)
+		o.bytes = bytes
+	}
 }
 
 // Robots returns the robots.txt of a URL's origin, which it downloads unless it has a fresh copy.
 // The copy must not be changed. A file that stays out of reach is [ErrNoRules].
 func (g *Gate) Robots(ctx context.Context, url string) (*robots.Copy, error) {
-	if err := g.init(); err != nil {
-		return nil, err
-	}
 	target, err := weburl.Typed(url)
-	if err != nil {
+	if err := cmp.Or(g.init(), err); err != nil {
 		return nil, err
 	}
-	read, err := g.readRobots(ctx, target, true)
-	return read.file, err
+	note, _, err := g.readRobots(ctx, target, true)
+	return note.Copy, err
 }
 
 // Rules returns what the robots.txt of a URL's origin says to the Gate's agent. The URL counts as one that a site chose.
@@ -58,53 +64,94 @@ func (g *Gate) Rules(ctx context.Context, url string) (*robots.Rules, error) {
 	if err := cmp.Or(g.init(), err); err != nil {
 		return nil, err
 	}
-	read, err := g.readRobots(ctx, target, false)
-	return read.rules, err
+	_, rules, err := g.readRobots(ctx, target, false)
+	return rules, err
 }
 
-// Usage returns what a site says about the uses of a URL, whose page has these tags.
-func (g *Gate) Usage(ctx context.Context, url string, tags []robots.Tag) (robots.Usage, error) {
-	rules, err := g.Rules(ctx, url)
-	if err != nil {
+// Usage returns what a site says about the uses of a URL, whose page has these tags. The URL counts as one that a site chose.
+// It first downloads the origin's TDMRep file and its RSL licences. A licence that stays out of reach is [ErrNoLicense].
+func (g *Gate) Usage(ctx context.Context, url string, tags []robots.Tag) (usage robots.Usage, err error) {
+	target, err := weburl.Typed(url)
+	if err := cmp.Or(g.init(), err); err != nil {
 		return nil, err
 	}
-	return rules.Usage(url, tags), nil
+	o, done := g.originOf(target)
+	defer done()
+	if err := o.usageLock.Acquire(ctx); err != nil {
+		return nil, err
+	}
+	defer o.usageLock.Release()
+	for {
+		note, rules, err := g.readRobots(ctx, target, false)
+		if err != nil {
+			return nil, err
+		}
+		if rules.LackedUsageFile() == "" {
+			return rules.Usage(target.Path(), tags), nil
+		}
+		if err := g.advanceUsageFile(ctx, o, note, rules.LackedUsageFile()); err != nil {
+			return nil, err
+		}
+	}
 }
 
-func (g *Gate) readRobots(ctx context.Context, target weburl.URL, typed bool) (reading, error) {
-	h, done := g.hosts.use(target.Host(), g.policy)
-	defer done()
-	g.hosts.mu.Lock()
-	o := h.origins[target.Origin()]
-	if o == nil {
-		o = &origin{lock: pace.NewLock(), download: robots.Download{Origin: target.Origin()}}
-		h.origins[target.Origin()] = o
+func (g *Gate) advanceUsageFile(ctx context.Context, o *origin, note stored.Robots, name string) error {
+	err := gate.WhenDue(ctx, o.host.pace, func() error {
+		err := gate.AdvanceUsageFile(ctx, &note, name, func(hop weburl.URL) (gate.Exchange, error) {
+			request, err := rulesRequest(ctx, hop)
+			if err != nil {
+				return gate.Exchange{}, err
+			}
+			return g.exchange(request, false)
+		})
+		if unread, ok := errors.AsType[*gate.UsageFault](err); ok && (unread.Lasting || unread.GaveUp()) {
+			return fmt.Errorf("%w: %s: %s", ErrNoLicense, unread.File, unread.Fault)
+		}
+		return err
+	})
+	if err == nil {
+		err = o.lock.Acquire(ctx)
 	}
-	g.hosts.mu.Unlock()
+	if err == nil {
+		o.note.Copy, o.note.UsageFile = note.Copy, note.UsageFile
+		o.lock.Release()
+	}
+	return err
+}
 
+// originOf returns a URL's origin, and the function to call when that is no longer needed.
+func (g *Gate) originOf(target weburl.URL) (o *origin, done func()) {
+	h, done := g.hosts.use(target.Host(), g.policy)
+	g.hosts.mu.Lock()
+	defer g.hosts.mu.Unlock()
+	if o = h.origins[target.Origin()]; o == nil {
+		o = &origin{host: h, lock: pace.NewLock(), usageLock: pace.NewLock()}
+		o.note.Origin, h.origins[target.Origin()] = target.Origin(), o
+	}
+	return o, done
+}
+
+func (g *Gate) readRobots(ctx context.Context, target weburl.URL, typed bool) (stored.Robots, *robots.Rules, error) {
+	o, done := g.originOf(target)
+	defer done()
 	if err := o.lock.Acquire(ctx); err != nil {
-		return reading{}, err
+		return stored.Robots{}, nil, err
 	}
 	defer o.lock.Release()
-	defer func() {
-		if bytes := o.size(); bytes != o.bytes {
-			g.hosts.charge(h, bytes-o.bytes)
-			o.bytes = bytes
-		}
-	}()
-	if err := g.download(ctx, &o.download, typed); err != nil {
-		return reading{}, err
+	defer o.charge(&g.hosts)
+	if err := g.download(ctx, &o.note.Download, typed); err != nil {
+		return stored.Robots{}, nil, err
 	}
-	if file := o.download.Copy; file != o.reading.file {
-		o.reading = reading{file, file.For(g.identity.Agent)}
-		h.pace.Ask(target.Origin(), o.reading.rules.Delay())
+	if o.note.Copy != o.parsed {
+		o.parsed, o.rules = o.note.Copy, o.note.Copy.For(g.identity.Agent)
+		o.host.pace.Ask(target.Origin(), o.rules.Delay())
 	}
-	return o.reading, nil
+	return o.note, o.rules, nil
 }
 
 // download goes on until there is a copy in force, or no hope of one.
 func (g *Gate) download(ctx context.Context, d *robots.Download, typed bool) error {
-	var jar http.CookieJar
+	jar := sync.OnceValue(cookies.NewJar)
 	for began := time.Now(); d.Copy == nil || d.Due(time.Now()); {
 		if (d.GaveUp() || d.Retry.Sub(began) >= g.policy.MaxWait) && !d.Due(time.Now()) {
 			return fmt.Errorf("%w from %s: %s", ErrNoRules, d.Origin, d.Fault)
@@ -112,36 +159,26 @@ func (g *Gate) download(ctx context.Context, d *robots.Download, typed bool) err
 		if err := pace.Sleep(ctx, time.Until(d.Retry)); err != nil {
 			return err
 		}
-		if jar == nil {
-			jar = cookies.NewJar()
-		}
-		err := g.requestHop(ctx, d, typed, jar)
-		if err == nil {
-			continue
-		}
-		why, lasting := fault.Describe(err)
-		switch {
-		case ctx.Err() != nil:
+		failure, err := gate.Advance(ctx, d, func(hop weburl.URL) (gate.Exchange, error) {
+			request, err := rulesRequest(ctx, hop)
+			if err != nil {
+				return gate.Exchange{}, err
+			}
+			return g.sendWhenDue(request, hop, gate.Permit{Typed: typed && hop.Origin() == d.Origin, Cookies: jar()})
+		})
+		if ctx.Err() != nil {
 			return ctx.Err()
-		case d.Copy == nil && (lasting || errors.Is(err, ErrWaitTooLong) || errors.Is(err, gate.ErrMachine)):
-			d.Redirects = nil
-			return fmt.Errorf("%w from %s: %w", ErrNoRules, d.Origin, fault.Plain(err))
 		}
-		d.Fail(time.Now(), why)
+		if err != nil || d.Copy == nil && (fault.IsLasting(failure) || errors.Is(failure, ErrWaitTooLong)) {
+			// The next request may be the user's own, or come at a better time.
+			*d = robots.Download{Origin: d.Origin, Copy: d.Copy}
+			return fmt.Errorf("%w from %s: %w", ErrNoRules, d.Origin, cmp.Or(err, failure))
+		}
 	}
 	return nil
 }
 
-func (g *Gate) requestHop(ctx context.Context, d *robots.Download, typed bool, jar http.CookieJar) error {
-	hop := weburl.URL(d.URL())
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, string(hop), nil)
-	if err != nil {
-		return err
-	}
-	permit := gate.Permit{Typed: typed && hop.Origin() == d.Origin, Cookies: jar}
-	exchange, err := g.sendWhenDue(gate.Request{Request: request, Reading: gate.RulesReading}, hop, permit)
-	if err == nil {
-		exchange.Answer(d)
-	}
-	return err
+func rulesRequest(ctx context.Context, url weburl.URL) (gate.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, string(url), nil)
+	return gate.Request{Request: request, Reading: gate.RulesReading}, err
 }

@@ -48,11 +48,11 @@ func (s *shared) RoundTrip(request *http.Request) (*http.Response, error) {
 		if err := cmp.Or(s.gate.init(), err); err != nil {
 			return nil, err
 		}
-		read, err := s.gate.readRobots(request.Context(), target, false)
+		note, _, err := s.gate.readRobots(request.Context(), target, false)
 		if err != nil {
 			return nil, err
 		}
-		r.file = read.file
+		r.file = note.Copy
 	}
 	response := &http.Response{StatusCode: r.file.Status, Header: http.Header{}, Body: io.NopCloser(bytes.NewReader(r.file.Body)), Request: request}
 	if r.hop < len(r.file.Redirects) {

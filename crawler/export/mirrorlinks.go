@@ -42,7 +42,10 @@ func (m *mirror) relink(key string, file []byte) []byte {
 
 // baseOf returns the URL against which a page's references are read.
 func baseOf(url weburl.URL, page []byte, isXHTML bool, charset encoding.Encoding) weburl.URL {
-	scanned := scan.Document{XHTML: isXHTML}
+	if isXHTML {
+		page = scan.WithEndTags(page)
+	}
+	var scanned scan.Document
 	scanned.Read(page)
 	return scanned.BaseURL(url, charset)
 }

@@ -10,16 +10,23 @@ import (
 	"net/textproto"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/mannerbot/mannerbot/internal/guard"
 )
 
 // IsBeforeSending reports whether a request failed before any of it could reach the server.
 func IsBeforeSending(err error) bool {
-	_, lasting := Describe(err)
 	_, isLookup := errors.AsType[*net.DNSError](err)
-	return lasting || isLookup || IsDial(err)
+	return IsLasting(err) || isLookup || IsDial(err)
+}
+
+// IsLasting reports whether there is a failure, and trying again soon is pointless.
+func IsLasting(err error) bool {
+	if err == nil {
+		return false
+	}
+	_, lasting := Describe(err)
+	return lasting
 }
 
 // IsDial reports whether no connection could be made, to the server or to its proxy.
@@ -37,12 +44,12 @@ func IsNoSuchHost(err error) bool {
 	return ok && lookup.IsNotFound && !isProxyDown(err)
 }
 
-// IsUnknownHost reports whether words from Describe say that there is no such host name.
-func IsUnknownHost(why string) bool { return strings.HasSuffix(why, " does not resolve") }
-
 // Describe says in a clause why a request failed, and whether trying again soon is pointless.
 // A failure that has no type of its own keeps net/http's words.
 func Describe(err error) (why string, lasting bool) {
+	if plain, ok := errors.AsType[described](err); ok {
+		return err.Error(), IsLasting(plain.cause)
+	}
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapper.Err
 	}
@@ -81,9 +88,6 @@ func Describe(err error) (why string, lasting bool) {
 
 // Plain returns an error in the words of [Describe], which still unwraps to its cause.
 func Plain(err error) error {
-	if _, ok := errors.AsType[described](err); ok {
-		return err
-	}
 	why, _ := Describe(err)
 	return described{why, err}
 }

@@ -42,6 +42,9 @@ type Crowded struct {
 
 func (c *Crowded) Error() string { return "the address " + c.IP.String() + " is not due" }
 
+// RetryAt implements [Postponement].
+func (c *Crowded) RetryAt() time.Time { return c.Retry }
+
 // Unwrap returns [ErrNotDue].
 func (c *Crowded) Unwrap() error { return ErrNotDue }
 

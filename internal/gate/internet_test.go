@@ -145,19 +145,8 @@ func do(ctx context.Context, s *Sender, url string, p Permit) (Exchange, error) 
 
 // get tries until the URL is due, under the pace of its address if the internet has a gap for that.
 func (n *internet) get(t *testing.T, url string) error {
-	p, slot := permit(t, -1), stored.Slot{}
-	if n.addresses.Gap > 0 {
-		p.ClaimAddress = func(ip netip.Addr, isUrgent bool) (func(bool), error) {
-			if isUrgent {
-				slot = pace.FrontSlot(n.addresses.Gap)
-			}
-			address, retry := n.addresses.Claim(ip, &slot)
-			if address == nil {
-				return nil, &Crowded{IP: ip, Retry: retry}
-			}
-			return address.Release, nil
-		}
-	}
+	p := permit(t, -1)
+	p.Address = AddressLine{Gap: n.addresses.Gap, Borrow: n.addresses.Use, Place: new(pace.Place)}
 	for {
 		_, err := do(t.Context(), n.Sender, url, p)
 		if crowded, ok := errors.AsType[*Crowded](err); ok {

@@ -1,6 +1,6 @@
 // Package gate is the only way to the network. It judges each request, and sends it if its host and address are due.
 //
-// It has one mode, and never sleeps for a host. The rules and the pace come with each request, as a [Permit].
+// A [Sender] never sleeps for a host: a caller that wants to uses [WhenDue]. The rules and the pace come with each request, as a [Permit].
 // Only code in this module can make one, and none travels in a context.
 package gate
 
@@ -59,10 +59,9 @@ func NewSender(settings Settings) (*Sender, error) {
 type Permit struct {
 	Identity *Identity
 	// Rules judge the request. They are nil only for a hop of robots.txt itself.
-	Rules *robots.Rules
-	Host  *pace.Host
-	// ClaimAddress, if not nil, keeps the pace of the address that will be dialled.
-	ClaimAddress ClaimFunc
+	Rules   *robots.Rules
+	Host    *pace.Host
+	Address AddressLine
 	// Typed is set if the user named the address.
 	Typed bool
 	// Cookies may be nil.
@@ -108,7 +107,7 @@ func (s *Sender) Do(ctx context.Context, request Request, permit Permit) (Exchan
 	if err != nil {
 		return Exchange{Began: time.Now()}, err
 	}
-	address, err := holdAddress(route.ip, permit.ClaimAddress)
+	address, err := holdAddress(route.ip, permit.Address)
 	if err != nil {
 		return Exchange{}, err
 	}

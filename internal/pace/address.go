@@ -106,6 +106,31 @@ func later(a, b time.Time) time.Time {
 	return b
 }
 
+// A Place is where one host stands in the line for its address, however many of its requests overlap. It is safe for concurrent use.
+type Place struct {
+	mu   sync.Mutex
+	slot stored.Slot
+}
+
+// NewPlace takes up a place where it was left.
+func NewPlace(slot stored.Slot) *Place { return &Place{slot: slot} }
+
+// Slot returns the place as it stands.
+func (p *Place) Slot() stored.Slot {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.slot
+}
+
+// Claim is [Address.Claim] from the place. It also reports whether the host has only now joined the line.
+func (p *Place) Claim(address *Address) (retry time.Time, ok, hasJoined bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	wasInLine := p.slot.Gap != 0
+	retry, ok = address.Claim(&p.slot)
+	return retry, ok, !ok && !wasInLine
+}
+
 // Addresses keeps the pace of addresses in memory. It never forgets one that is in use or not yet due.
 type Addresses struct {
 	Gap time.Duration
@@ -132,15 +157,4 @@ func (t *Addresses) Use(ip netip.Addr) (address *Address, done func()) {
 	address = t.known[ip]
 	address.users.Add(1)
 	return address, func() { address.users.Add(-1) }
-}
-
-// Claim is [Address.Claim] for an address of the table. It returns the address only if it has claimed it.
-func (t *Addresses) Claim(ip netip.Addr, slot *stored.Slot) (claimed *Address, retry time.Time) {
-	address, done := t.Use(ip)
-	defer done()
-	retry, ok := address.Claim(slot)
-	if !ok {
-		return nil, retry
-	}
-	return address, retry
 }

@@ -95,14 +95,20 @@ func TestAddress(t *testing.T) {
 func TestATableForgetsOnlyIdleAddresses(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		table, first := Addresses{Gap: time.Second}, netip.MustParseAddr("2001:db8::1")
-		table.Claim(first, &stored.Slot{})
+		claim := func(ip netip.Addr) (*Address, bool) {
+			address, done := table.Use(ip)
+			defer done()
+			_, ok := address.Claim(&stored.Slot{})
+			return address, ok
+		}
+		claim(first)
 		for ip, i := first.Next(), 0; i < 3*keptAddresses; ip, i = ip.Next(), i+1 {
-			address, _ := table.Claim(ip, &stored.Slot{})
+			address, _ := claim(ip)
 			address.Release(true)
 			time.Sleep(time.Second)
 		}
-		if address, _ := table.Claim(first, &stored.Slot{}); address != nil || len(table.known) > keptAddresses {
-			t.Errorf("%d are kept, and the one in use was given out: %t", len(table.known), address != nil)
+		if _, ok := claim(first); ok || len(table.known) > keptAddresses {
+			t.Errorf("%d are kept, and the one in use was given out: %t", len(table.known), ok)
 		}
 	})
 }

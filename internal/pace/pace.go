@@ -54,6 +54,9 @@ func NewPolicy(delay time.Duration, perHost int, maxWait time.Duration) Policy {
 
 // A Host is the pace of one host. It is safe for concurrent use. NotBefore never moves back.
 type Host struct {
+	// Line lets the requests that wait for the host up to it one at a time, in their order of arrival.
+	Line Lock
+
 	policy Policy
 
 	mu       sync.Mutex
@@ -65,10 +68,13 @@ type Host struct {
 
 // NewHost takes up a pace where it was left.
 func NewHost(policy Policy, state stored.Pace) *Host {
-	h := &Host{policy: policy, state: state}
+	h := &Host{Line: NewLock(), policy: policy, state: state}
 	h.setGap()
 	return h
 }
+
+// MaxWait returns the longest wait that is sat out.
+func (h *Host) MaxWait() time.Duration { return h.policy.MaxWait }
 
 // State returns the pace as it stands.
 func (h *Host) State() stored.Pace {

@@ -23,8 +23,6 @@ const (
 type Document struct {
 	// WantResources asks Read to fill Resources and Canonical too.
 	WantResources bool
-	// XHTML tells Read that any element may close itself, as <script/> does.
-	XHTML bool
 
 	Title     string // the first title outside an svg, white space collapsed
 	Base      string // the first base href
@@ -69,7 +67,6 @@ func (d *Document) Read(page []byte) {
 	clear(d.Links) // a stale Href would keep an earlier page alive
 	*d = Document{
 		WantResources: d.WantResources,
-		XHTML:         d.XHTML,
 		Links:         d.Links[:0],
 		Metas:         d.Metas[:0],
 		Resources:     d.Resources[:0],
@@ -183,8 +180,8 @@ func (r *reader) skipTemplate() {
 	r.svgDepth = svgDepth
 }
 
-// closesItself reports whether the current tag has no content. Only in XHTML and in an svg does <style/> have none.
-func (r *reader) closesItself() bool { return r.tags.selfClosing && (r.XHTML || r.svgDepth > 0) }
+// closesItself reports whether the current tag has no content. Only in an svg does <style/> have none.
+func (r *reader) closesItself() bool { return r.tags.selfClosing && r.svgDepth > 0 }
 
 // hiddenText passes over the content of an element that holds no markup, and
 // returns it.

@@ -13,12 +13,13 @@ import (
 func Page(header http.Header, body []byte) (text []byte, enc encoding.Encoding) {
 	text, enc = Text(header, body)
 	if mediaType, _ := contentType(header["Content-Type"]); mediaType == XHTML {
-		text = withEndTags(text)
+		text = WithEndTags(text)
 	}
 	return text, enc
 }
 
-func withEndTags(page []byte) (whole []byte) {
+// WithEndTags makes XHTML or SVG fit for a reader of HTML.
+func WithEndTags(page []byte) (whole []byte) {
 	const closesItself = "/>"
 	copied := 0
 	for t := (tokenizer{page: page}); t.nextOfAnyName(); {

@@ -19,8 +19,15 @@ type Robots struct {
 	NoSuchHost bool `json:"no_such_host,omitempty"`
 	// Delegated is when the next hop was queued on another host. While it is set, only that host's holder writes the note.
 	Delegated time.Time `json:"delegated,omitzero"`
-	// TDMRep is the download of /.well-known/tdmrep.json while it is under way.
-	TDMRep *robots.Download `json:"tdmrep,omitempty"`
+	// UsageFile is the download of TDMRep's file or of a licence, while one is under way.
+	UsageFile UsageFile `json:"usage_file,omitzero"`
+}
+
+// A UsageFile is a download, the time of its last request, and whether that met a fault which waiting does not mend.
+type UsageFile struct {
+	robots.Download
+	Tried   time.Time `json:"tried,omitzero"`
+	Lasting bool      `json:"lasting,omitempty"`
 }
 
 // RobotsKey returns the key of a note.

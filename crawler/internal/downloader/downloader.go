@@ -40,8 +40,8 @@ type Settings struct {
 
 	// Refreshed is when the latest refresh began. A robots.txt from before then is read again.
 	Refreshed time.Time
-	// ReadsTDMRep adds an origin's /.well-known/tdmrep.json to its rules.
-	ReadsTDMRep bool
+	// ReadsUsageFiles adds an origin's TDMRep file and its licences to its rules.
+	ReadsUsageFiles bool
 	// Discover returns the entries that an origin's rules lead to, such as its sitemaps.
 	Discover func(origin string, rules *robots.Rules) []frontier.Entry
 }
@@ -96,7 +96,7 @@ func (d *Downloader) Send(ctx context.Context, host *schedule.Host, r *Request) 
 	}
 	permit := gate.Permit{
 		Identity: r.Agent, Rules: r.Rules, Typed: r.Typed, Host: host.Pace, Leased: host.IsValid,
-		ClaimAddress: host.AddressClaimer(r.started != nil), Waiting: d.Going, Started: r.started,
+		Address: host.AddressLine(r.started != nil), Waiting: d.Going, Started: r.started,
 	}
 	if r.started != nil {
 		// What has begun is finished, also when the crawl is stopping.
@@ -122,5 +122,5 @@ func (d *Downloader) Send(ctx context.Context, host *schedule.Host, r *Request) 
 
 // IsInterruption reports whether a request's error says nothing about the site.
 func IsInterruption(ctx context.Context, err error) bool {
-	return err != nil && (ctx.Err() != nil || schedule.IsWait(err))
+	return err != nil && (ctx.Err() != nil || gate.IsWait(err))
 }

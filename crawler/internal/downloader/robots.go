@@ -2,7 +2,6 @@ package downloader
 
 import (
 	"context"
-	"errors"
 	"net"
 	"net/http"
 	"time"
@@ -17,13 +16,10 @@ import (
 	"github.com/mannerbot/mannerbot/robots"
 )
 
-const (
-	// parseFactor is about how many times its size a robots.txt takes while it is read from the store and parsed.
-	parseFactor    = 16
-	maxTDMRepTries = 3
-)
+// parseFactor is about how many times its size a robots.txt takes while it is read from the store and parsed.
+const parseFactor = 16
 
-// NoRules is the error for an origin whose robots.txt cannot be read. It unwraps to the wait for the next try.
+// NoRules is the error for an origin whose robots.txt or licence cannot be read. It unwraps to the wait for the next try.
 type NoRules struct {
 	Fault string
 	// Lasting is set if waiting will not bring the origin back.
@@ -59,7 +55,11 @@ type rulesQuery struct {
 // Rules returns the rules for a request to the worker's own host. It may return a [*schedule.Wait] or a [*NoRules].
 func (d *Downloader) Rules(ctx context.Context, host *schedule.Host, r *Request) (*robots.Rules, error) {
 	q := &rulesQuery{host: host, agent: r.Agent, origin: r.URL.Origin(), typed: r.Typed, cause: r.Cause, hopAway: d.delegateHop}
-	return d.rulesFor(ctx, q)
+	rules, err := d.rulesFor(ctx, q)
+	if err != nil || !d.ReadsUsageFiles || rules.LackedUsageFile() == "" {
+		return rules, err
+	}
+	return d.withUsageFiles(ctx, q)
 }
 
 // rulesFor returns the rules from the cache, else from the store, else from the site as far as its pace allows.
@@ -93,18 +93,13 @@ func (d *Downloader) readRules(ctx context.Context, q *rulesQuery) (*robots.Rule
 		return nil, err
 	}
 	defer q.host.Robots.Lock.Release()
-	served, note, err := d.bindingNote(ctx, q)
+	_, note, err := d.bindingNote(ctx, q)
 	if err != nil {
 		return nil, err
 	}
 	if note.Copy == nil {
 		why := "nothing may be fetched while " + q.origin + "/robots.txt cannot be read: " + note.Fault
 		return nil, &NoRules{note.Fault, note.Lasting, note.NoSuchHost, &schedule.Wait{Until: note.Retry, Parks: note.GaveUp(), Why: why}}
-	}
-	if d.ReadsTDMRep && note.Copy.TDMRep == nil {
-		if err := d.downloadTDMRep(ctx, served, note); err != nil {
-			return nil, err
-		}
 	}
 	loan, err := d.parsing.Take(ctx, parseFactor*int64(len(note.Copy.Body)))
 	if err != nil {
@@ -168,6 +163,9 @@ func (d *Downloader) noteFor(ctx context.Context, host *schedule.Host, agent *ga
 	} else if note.Copy != nil && note.Answered.Before(d.Refreshed) {
 		note.Copy.Expires = time.Time{}
 	}
+	if note.UsageFile.Tried.Before(d.started) {
+		note.UsageFile = stored.UsageFile{}
+	}
 	if host.Robots.ByKey == nil {
 		host.Robots.ByKey = map[string]*stored.Robots{}
 	}
@@ -181,14 +179,13 @@ func savingNote(agent *gate.Identity, note *stored.Robots) *schedule.Result {
 
 // requestRobots makes the next request of a note's download, which must be for the query's host.
 func (d *Downloader) requestRobots(ctx context.Context, q *rulesQuery, note *stored.Robots) error {
-	failure, err := d.advance(ctx, q, &note.Download, nil)
+	failure, err := gate.Advance(ctx, &note.Download, func(hop weburl.URL) (gate.Exchange, error) {
+		return d.Send(ctx, q.host, d.hopRequest(q, note.Origin, hop))
+	})
 	if err != nil {
 		return err
 	}
-	note.Lasting, note.NoSuchHost = false, fault.IsNoSuchHost(failure)
-	if failure != nil {
-		_, note.Lasting = fault.Describe(failure)
-	}
+	note.Lasting, note.NoSuchHost = fault.IsLasting(failure), fault.IsNoSuchHost(failure)
 	if note.Lasting {
 		note.Retry = time.Now().Add(schedule.ParkedRetry)
 	}
@@ -204,56 +201,10 @@ func (d *Downloader) requestRobots(ctx context.Context, q *rulesQuery, note *sto
 	return nil
 }
 
-// advance makes one request of a download, under the rules if there are any, and passes it the outcome.
-// It returns the failure that it has passed on, or an error if nothing was learnt.
-func (d *Downloader) advance(ctx context.Context, q *rulesQuery, download *robots.Download, rules *robots.Rules) (failure, err error) {
-	hop := weburl.URL(download.URL())
-	exchange, err := d.Send(ctx, q.host, &Request{
-		Method: http.MethodGet, URL: hop, Reading: gate.RulesReading,
-		Agent: q.agent, Rules: rules, Typed: q.typed && hop.Origin() == download.Origin, started: q.started,
-		Cause: d.Credentials.CauseOfHop(download.Origin, hop, q.cause),
-	})
-	switch {
-	case IsInterruption(ctx, err):
-		return nil, err
-	case errors.Is(err, gate.ErrBlocked):
-		download.Answer(time.Now(), http.StatusForbidden, "", nil)
-	case err != nil:
-		why, _ := fault.Describe(err)
-		download.Fail(time.Now(), why)
-		return err, nil
-	default:
-		exchange.Answer(download)
+// hopRequest returns one request on the way to a file of an origin's rules.
+func (d *Downloader) hopRequest(q *rulesQuery, origin string, hop weburl.URL) *Request {
+	return &Request{
+		Method: http.MethodGet, URL: hop, Reading: gate.RulesReading, Agent: q.agent, Typed: q.typed && hop.Origin() == origin,
+		Cause: d.Credentials.CauseOfHop(origin, hop, q.cause), started: q.started,
 	}
-	return nil, nil
-}
-
-// downloadTDMRep adds the origin's /.well-known/tdmrep.json to a note's copy. Unlike robots.txt, that file is subject
-// to the rules. It counts as absent if they forbid it, if it moves to another origin, or after three faults.
-func (d *Downloader) downloadTDMRep(ctx context.Context, q *rulesQuery, note *stored.Robots) error {
-	rules := note.Copy.For(q.agent.Agent)
-	d.applyRules(q, rules)
-	if note.TDMRep == nil {
-		note.TDMRep = &robots.Download{Origin: note.Origin}
-	}
-	for note.TDMRep != nil {
-		download := note.TDMRep
-		if time.Now().Before(download.Retry) {
-			return &schedule.Wait{Until: download.Retry, Why: "TDMRep's file cannot be read: " + download.Fault}
-		}
-		if download.Redirects == nil {
-			download.Redirects = []string{note.Origin + "/.well-known/tdmrep.json"}
-		}
-		if _, err := d.advance(ctx, q, download, rules); err != nil {
-			return err
-		}
-		if download.Copy != nil || download.Failures >= maxTDMRepTries || weburl.URL(download.URL()).Origin() != note.Origin {
-			note.Copy.TDMRep, note.TDMRep = []byte{}, nil
-		}
-		if download.Copy != nil {
-			note.Copy.TDMRep = append(note.Copy.TDMRep, download.Copy.Body...)
-		}
-		q.host.Add(savingNote(q.agent, note))
-	}
-	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/mannerbot/mannerbot/crawler/internal/schedule"
@@ -40,7 +39,7 @@ func (d *Downloader) SendAside(ctx context.Context, o *Request) (exchange gate.E
 	q := &rulesQuery{
 		host: host, agent: o.Agent, origin: o.URL.Origin(), typed: o.Typed, cause: o.Cause, hopAway: d.hopAside, started: func() {},
 	}
-	err = d.whenDue(ctx, host, func() (err error) {
+	err = whenDue(ctx, host, func() (err error) {
 		o.Rules, err = d.rulesFor(ctx, q)
 		return err
 	})
@@ -52,14 +51,12 @@ func (d *Downloader) SendAside(ctx context.Context, o *Request) (exchange gate.E
 		return exchange, &gate.Refusal{URL: string(o.URL), Verdict: verdict}
 	}
 
-	if err := host.Line.Acquire(ctx); err != nil {
-		return exchange, err
-	}
-	o.started = sync.OnceFunc(host.Line.Release)
-	defer o.started()
-	err = d.whenDue(ctx, host, func() (err error) {
-		exchange, err = d.Send(ctx, host, o)
-		return err
+	err = gate.InTurn(ctx, host.Pace, func(started func()) error {
+		return underLease(host, func() (err error) {
+			o.started = started
+			exchange, err = d.Send(ctx, host, o)
+			return err
+		})
 	})
 	return exchange, err
 }
@@ -77,28 +74,24 @@ func (d *Downloader) borrowHost(ctx context.Context, u weburl.URL) (*schedule.Ho
 	return nil, fmt.Errorf("%w %s", schedule.ErrHostBusy, u.Host())
 }
 
-// whenDue calls try, and again after each wait that it meets.
-func (d *Downloader) whenDue(ctx context.Context, host *schedule.Host, try func() error) error {
-	for host.IsValid() {
-		err := try()
-		noRules, hasNoRules := errors.AsType[*NoRules](err)
-		switch wait := host.WaitFor(err); {
-		case hasNoRules && (noRules.Lasting || wait.Parks):
-			return fmt.Errorf("%w: %s", fetch.ErrNoRules, noRules.Fault)
-		case wait != nil && time.Until(wait.Until) > d.Scheduler.Policy.MaxWait:
-			return fmt.Errorf("%w: %s", pace.ErrWaitTooLong, wait.Why)
-		case wait != nil:
-			err = pace.Sleep(ctx, time.Until(wait.Until))
-		case errors.Is(err, gate.ErrNotDue):
-			err = host.Pace.Wait(ctx)
-		default:
-			return err
-		}
-		if err != nil {
-			return err
-		}
+func whenDue(ctx context.Context, host *schedule.Host, try func() error) error {
+	return gate.WhenDue(ctx, host.Pace, func() error { return underLease(host, try) })
+}
+
+// underLease makes one try while the lease lasts. What would park the host is no wait to sit out.
+func underLease(host *schedule.Host, try func() error) error {
+	if !host.IsValid() {
+		return fmt.Errorf("%w %s", schedule.ErrHostBusy, host.Name())
 	}
-	return fmt.Errorf("%w %s", schedule.ErrHostBusy, host.Name())
+	err := try()
+	wait := host.WaitFor(err)
+	if noRules, ok := errors.AsType[*NoRules](err); ok && (noRules.Lasting || wait.Parks) {
+		return fmt.Errorf("%w: %s", fetch.ErrNoRules, noRules.Fault)
+	}
+	if wait != nil {
+		return wait
+	}
+	return err
 }
 
 // hopAside makes a hop of robots.txt under its own host's lease, if that host is due.
@@ -110,7 +103,7 @@ func (d *Downloader) hopAside(ctx context.Context, q *rulesQuery, note *stored.R
 	defer host.Leave()
 	note.Delegated = time.Time{}
 	away := &rulesQuery{host: host, agent: q.agent, cause: q.cause, started: q.started}
-	return d.whenDue(ctx, host, func() error { return d.requestRobots(ctx, away, note) })
+	return whenDue(ctx, host, func() error { return d.requestRobots(ctx, away, note) })
 }
 
 // A Transport lets an http.Client make side requests as the first agent, for as long as its context lasts.

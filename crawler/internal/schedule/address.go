@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"math/rand/v2"
 	"net/netip"
 	"time"
 
@@ -40,53 +39,24 @@ func (a *addressLease) state(bool) frontier.Host {
 	return frontier.Host{Name: a.lent.Name, NotBefore: now.NotBefore, Delay: a.gap, State: stored.Encode(now)}
 }
 
-// AddressClaimer returns the function with which a request claims its address, or nil if addresses have no pace.
+// AddressLine returns a request's way to the host's address.
 // A borrower's request goes to the front of the line, because a page that has had its turn is waiting for it.
-func (h *Host) AddressClaimer(isBorrower bool) gate.ClaimFunc {
-	gap, leases := h.scheduler.AddressGap, h.scheduler.leases
-	if gap == 0 {
-		return nil
+func (h *Host) AddressLine(isBorrower bool) gate.AddressLine {
+	s := h.scheduler
+	if s.AddressGap == 0 {
+		return gate.AddressLine{}
 	}
-	return func(ip netip.Addr, isUrgent bool) (func(bool), error) {
-		isAtFront := isUrgent || isBorrower
-		if slot := h.slot(); !isAtFront && slot.Gap == gap && time.Now().Before(slot.At) {
-			return nil, &gate.Crowded{IP: ip, Retry: slot.At}
-		}
-		l := leases.borrow(stored.AddressPrefix + ip.String())
-		if l == nil {
-			// Another process has it.
-			return nil, &gate.Crowded{IP: ip, Retry: time.Now().Add(gap/2 + rand.N(gap))}
-		}
-		address := l.subject.(*addressLease).pace
-		retry, ok := h.claim(address, isAtFront)
-		if !ok {
-			leases.leave(l)
-			return nil, &gate.Crowded{IP: ip, Retry: retry}
-		}
-		return func(sent bool) {
-			address.Release(sent)
-			leases.leave(l)
-		}, nil
+	line := gate.AddressLine{Gap: s.AddressGap, Borrow: s.borrowAddress}
+	if !isBorrower {
+		line.Place, line.Joined = h.place, func() { s.note(func(a *Activity) { a.AddressWaits++ }) }
 	}
+	return line
 }
 
-// claim claims an address from the host's place in its line. A host has one place, however many of its requests overlap.
-func (h *Host) claim(address *pace.Address, isAtFront bool) (retry time.Time, ok bool) {
-	if isAtFront {
-		return address.Claim(new(pace.FrontSlot(h.scheduler.AddressGap)))
+func (s *Scheduler) borrowAddress(ip netip.Addr) (address *pace.Address, giveBack func()) {
+	l := s.leases.borrow(stored.AddressPrefix + ip.String())
+	if l == nil {
+		return nil, nil
 	}
-	h.stateMu.Lock()
-	defer h.stateMu.Unlock()
-	wasInLine := h.saved.Slot.Gap != 0
-	retry, ok = address.Claim(&h.saved.Slot)
-	if !ok && !wasInLine {
-		h.scheduler.note(func(a *Activity) { a.AddressWaits++ })
-	}
-	return retry, ok
-}
-
-func (h *Host) slot() stored.Slot {
-	h.stateMu.Lock()
-	defer h.stateMu.Unlock()
-	return h.saved.Slot
+	return l.subject.(*addressLease).pace, func() { s.leases.leave(l) }
 }

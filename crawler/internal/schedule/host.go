@@ -22,16 +22,15 @@ var ErrHostBusy = errors.New("another process has the host")
 type Host struct {
 	lease
 	Pace *pace.Host
-	// Line lets borrowers up to the host in their order of arrival.
-	Line pace.Lock
 	// Robots is for the downloader.
 	Robots RobotsNotes
 
 	scheduler *Scheduler
+	place     *pace.Place
 
 	// stateMu guards the rest.
 	stateMu sync.Mutex
-	// saved has the health and the slot as they are now, and the pace as the store knows it.
+	// saved has the health as it is now, and the pace and the slot as the store knows them.
 	saved  stored.Host
 	parked bool
 	// rest is the wait that becomes the host's own, if it is for the whole host or no entry has progressed.
@@ -45,17 +44,19 @@ type RobotsNotes struct {
 	// Lock guards ByKey, and is held during a request for robots.txt so that there is only one.
 	Lock  pace.Lock
 	ByKey map[string]*stored.Robots
+	// UsageLock is held during a request for a usage file. That may need the robots.txt of any host, so Lock must be free.
+	UsageLock pace.Lock
 	// Applied are the rules whose delay and sitemaps were last taken in.
 	Applied atomic.Pointer[robots.Rules]
 }
 
 func (s *Scheduler) newHost(granted frontier.Lease, deadline time.Time) (*Host, error) {
-	h := &Host{scheduler: s, parked: granted.Host.Parked, Line: pace.NewLock(), Robots: RobotsNotes{Lock: pace.NewLock()}}
+	h := &Host{scheduler: s, parked: granted.Host.Parked, Robots: RobotsNotes{Lock: pace.NewLock(), UsageLock: pace.NewLock()}}
 	if err := stored.Decode(granted.Host.State, &h.saved); err != nil {
 		return nil, err
 	}
 	h.saved.Pace.NotBefore = granted.Host.NotBefore
-	h.Pace = pace.NewHost(s.Policy, h.saved.Pace)
+	h.Pace, h.place = pace.NewHost(s.Policy, h.saved.Pace), pace.NewPlace(h.saved.Slot)
 	h.init(granted, h, deadline)
 	return h, nil
 }
@@ -144,7 +145,7 @@ func (h *Host) state(isFinal bool) frontier.Host {
 	h.stateMu.Lock()
 	defer h.stateMu.Unlock()
 	now, maxWait := h.Pace.State(), h.scheduler.Policy.MaxWait
-	h.saved.Pace = now
+	h.saved.Pace, h.saved.Slot = now, h.place.Slot()
 	host := frontier.Host{
 		Name: h.lent.Name, NotBefore: now.NotBefore, Delay: now.Gap, Why: pace.Why(now), Parked: h.parked, State: stored.Encode(&h.saved),
 	}

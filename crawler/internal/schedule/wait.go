@@ -44,6 +44,9 @@ type Wait struct {
 
 func (w *Wait) Error() string { return w.Why }
 
+// RetryAt implements [gate.Postponement].
+func (w *Wait) RetryAt() time.Time { return w.Until }
+
 // overrules reports whether w says better than old when the host is needed again.
 func (w *Wait) overrules(old *Wait) bool {
 	switch {
@@ -66,10 +69,4 @@ func (h *Host) WaitFor(err error) *Wait {
 	}
 	found, _ := errors.AsType[*Wait](err)
 	return found
-}
-
-// IsWait reports whether an error only means "not now", and so says nothing about the site.
-func IsWait(err error) bool {
-	_, isWait := errors.AsType[*Wait](err)
-	return isWait || errors.Is(err, gate.ErrNotDue) || errors.Is(err, gate.ErrMachine)
 }
