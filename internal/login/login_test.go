@@ -78,8 +78,9 @@ func TestWhichRepliesRefuse(t *testing.T) {
 		{status: 200, body: "<title>Login required - Garden</title><a href=/Special:UserLogin>log in</a>", want: "sure"},
 		{status: 200, body: hidden + `<a href="/?title=Spezial:Anmelden&returnto=Beet">anmelden</a>`, want: "maybe"},
 		{status: 200, body: "<title>Garden</title>" + form, want: "maybe"},
+		{status: 200, body: "<title>start [Garden]</title><h1 id=a>Permission Denied</h1>" + form, want: "sure"},
 		{status: 200, body: "<title>Log in</title>" + form, path: "/login"},
-		{status: 200, body: form + strings.Repeat("leek ", 200)},
+		{status: 200, body: form + strings.Repeat("leek ", 400)},
 		{status: 200, body: "<title>Login</title>How our login works."},
 	} {
 		header := http.Header{"Location": {c.location}, "Content-Type": {"text/html"}}

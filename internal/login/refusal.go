@@ -24,14 +24,16 @@ type Refusal struct {
 
 const (
 	// A page that only asks for a login has few words, even with the site's menus.
-	maxNoticeWords = 150
+	maxNoticeWords = 300
 	maxNoticeBytes = 256 << 10
 )
 
 var (
 	passwordField = regexp.MustCompile(`(?i)<input\s[^>]*\btype\s*=\s*["']?password`)
-	loginTitle    = regexp.MustCompile(`(?i)^(please )?((log|sign)[ -]?in|authentication)( required)?\s*($|[-–—|:·‹])`)
-	returnName    = regexp.MustCompile(`return|redirect|^(next|continue|dest|destination|back|backurl|goto|service|camefrom)$`)
+	// loginHeading finds a title or a main heading that says no more than that, but for the site's name.
+	loginHeading = regexp.MustCompile(`(?i)<(title|h1)\b[^>]*>\s*(please )?` +
+		`((log|sign)[ -]?in|authentication|(permission|access) denied)( required)?\s*[-–—|:·‹<&]`)
+	returnName = regexp.MustCompile(`return|redirect|^(next|continue|dest|destination|back|backurl|goto|service|camefrom)$`)
 )
 
 // RefusalIn judges the reply to a GET.
@@ -77,7 +79,8 @@ func refusalInPage(u weburl.URL, reply scan.Reply) Refusal {
 		return err == nil && (outage.IsLoginURL(target.Path()) || strings.Contains(target.Path(), "returnto="))
 	})
 	hasForm := passwordField.Match(reply.Text)
-	if isSure := loginTitle.MatchString(page.Title) && (hasForm || linksToLogin); isSure || hasForm || isHidden && linksToLogin {
+	isSure := (hasForm || linksToLogin) && loginHeading.Match(reply.Text)
+	if isSure || hasForm || isHidden && linksToLogin {
 		return Refusal{Why: "asks for a login", IsSure: isSure}
 	}
 	return Refusal{}
