@@ -251,6 +251,14 @@ type Link struct {
 func (c *Crawler) Run(ctx context.Context, seeds ...string) (*Summary, error) {
 	ctx, release := collybot.WithContexts(ctx, append([]*colly.Collector{c.Collector}, c.Clones...))
 	defer release()
+	summary, err := c.run(ctx, seeds)
+	if errors.Is(err, errJoinRefresh) {
+		return c.run(ctx, seeds)
+	}
+	return summary, err
+}
+
+func (c *Crawler) run(ctx context.Context, seeds []string) (*Summary, error) {
 	r, err := newRun(ctx, *c, seeds)
 	if err != nil {
 		return nil, err

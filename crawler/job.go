@@ -2,14 +2,12 @@ package crawler
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
 	"time"
 
-	"github.com/mannerbot/mannerbot/crawler/change"
 	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/guard"
 	"github.com/mannerbot/mannerbot/internal/rendering"
@@ -96,25 +94,6 @@ func (e *jobEntry) typedURLs() (urls []weburl.URL) {
 	return urls
 }
 
-// planRefresh lets the run go on with a refresh that was cut short or not written. Otherwise it begins one, if that is wanted.
-func (j *job) planRefresh(ctx context.Context, isWanted bool) error {
-	offer, err := j.store.Lease(ctx, frontier.Ask{})
-	if err != nil {
-		return err
-	}
-	isUnfinished := !j.settings.Refreshed.IsZero() && (offer.Next != nil || len(j.entry.before.Undelivered) > 0)
-	if isWanted && !isUnfinished {
-		j.entry.beginsRefresh, j.settings.Refreshed, j.settings.IsPartial = true, time.Now().UTC(), j.entry.revisit != 0
-		// Records have their times in whole milliseconds.
-		j.settings.Refreshed = j.settings.Refreshed.Truncate(time.Millisecond).Add(time.Millisecond)
-		time.Sleep(time.Until(j.settings.Refreshed))
-	}
-	if isWanted || isUnfinished {
-		j.id = rand.Text()
-	}
-	return nil
-}
-
 // enter brings this run's seeds and settings into the store. A crash at any point leaves it to the next run to do again.
 func (j *job) enter(ctx context.Context) error {
 	e, work := j.entry, &result{}
@@ -129,6 +108,9 @@ func (j *job) enter(ctx context.Context) error {
 	}
 	if j.id != "" {
 		amendment.Undelivered, j.covers = map[string]bool{j.id: true}, slices.Collect(maps.Keys(e.before.Undelivered))
+	}
+	if e.beginsRefresh {
+		amendment.IsUnqueued = new(true)
 	}
 	if err := j.reopen(ctx, e); err != nil {
 		return err
@@ -151,6 +133,12 @@ func (j *job) enter(ctx context.Context) error {
 	}
 	for _, replacement := range e.replaced {
 		j.logger.WarnContext(ctx, "a setting replaces the stored one", "setting", replacement)
+	}
+	switch {
+	case !now.Settings.Refreshed.Equal(j.settings.Refreshed):
+		return errJoinRefresh
+	case now.IsUnqueued != nil && *now.IsUnqueued:
+		return j.queueRefresh(ctx, e)
 	}
 	return nil
 }
@@ -204,56 +192,13 @@ func listSeeds(seeds []string) string {
 	return fmt.Sprintf("its seeds are %q", seeds)
 }
 
-// reopen queues what this run must do again: passing failures, what a refresh visits, and old links for a greater depth.
+// reopen queues what this run must do again: passing failures, and old links for a greater depth.
 func (j *job) reopen(ctx context.Context, e *jobEntry) error {
 	if e.before.Settings == nil {
 		return nil
 	}
-	isWhole := e.beginsRefresh && !j.settings.IsPartial
 	isDeeper := depthLimit(j.settings.MaxDepth) > depthLimit(e.before.Settings.MaxDepth)
-	if err := j.store.Reopen(ctx, frontier.Reopening{Near: e.maxWait, All: isWhole || isDeeper, Open: isWhole}); err != nil {
-		return err
-	}
-	if !e.beginsRefresh || isWhole {
-		return nil
-	}
-	return j.queueStalest(ctx, max(e.revisit, 0))
-}
-
-// queueStalest queues what a partial refresh begins with.
-func (j *job) queueStalest(ctx context.Context, count int) error {
-	const batchSize = 1000
-	var update frontier.Update
-	commit := func() error {
-		_, err := j.store.Commit(ctx, []frontier.Update{update})
-		update.Again = nil
-		return err
-	}
-	for candidate, err := range change.Choose(storedVisits(ctx, j.store, frontier.Filter{Facts: true}), count) {
-		if err != nil {
-			return err
-		}
-		entry, err := j.store.Entry(ctx, candidate.Queue, candidate.Key)
-		if err == nil && entry != nil {
-			update.Again, err = appendRevisit(update.Again, *entry)
-		}
-		if err == nil && len(update.Again) == batchSize {
-			err = commit()
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return commit()
-}
-
-// appendRevisit adds an entry with a task that is requested although it has a final record.
-func appendRevisit(entries []frontier.Entry, entry frontier.Entry) ([]frontier.Entry, error) {
-	var task stored.Task
-	err := task.Decode(entry.Data)
-	task.Attempt.Revisit = true
-	entry.Data, entry.Previous = stored.Encode(task), nil
-	return append(entries, entry), err
+	return j.store.Reopen(ctx, frontier.Reopening{Near: e.maxWait, All: isDeeper})
 }
 
 // read takes in the amendments that are new to this run. It is the only way in which the scope widens.
@@ -285,18 +230,7 @@ func (j *job) Amendments() [][]byte {
 	return [][]byte{stored.Encode(stored.Job{Ranges: j.ranges})}
 }
 
-// noteDelivery says whether this run's changes are written, and with them those of the runs before it.
-func (j *job) noteDelivery(ctx context.Context, isWritten bool) error {
-	if j.id == "" {
-		return nil
-	}
-	// Another process of a fleet may have taken this run for one that it covers.
-	undelivered := map[string]bool{j.id: !isWritten}
-	for _, id := range j.covers {
-		if isWritten {
-			undelivered[id] = false
-		}
-	}
-	_, err := j.store.Commit(ctx, []frontier.Update{{Job: [][]byte{stored.Encode(stored.Job{Undelivered: undelivered})}}})
+func (j *job) amend(ctx context.Context, amendment stored.Job) error {
+	_, err := j.store.Commit(ctx, []frontier.Update{{Job: [][]byte{stored.Encode(amendment)}}})
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -340,4 +341,41 @@ func TestAPartialRefresh(t *testing.T) {
 		g.night()
 		g.saw(t, "/robots.txt / /sitemap.xml")
 	})
+}
+
+// A laggingStore takes its time to show the job, so that what it shows may be out of date.
+type laggingStore struct {
+	frontier.Store
+	takes time.Duration
+}
+
+func (s laggingStore) Job(ctx context.Context, from int) ([][]byte, error) {
+	defer time.Sleep(s.takes)
+	return s.Store.Job(ctx, from)
+}
+
+func TestAFleetJudgesAnOutageTogether(t *testing.T) {
+	for _, lag := range []time.Duration{0, 5 * time.Millisecond, 1500 * time.Millisecond} {
+		virtual(t, fmt.Sprint("if a second process is behind by ", lag), func(t *testing.T) {
+			g := newGarden(t)
+			g.Delay, g.fleet = time.Second, true
+			g.night()
+			g.set(status(404), append(beds, "/")...)
+			time.Sleep(time.Hour)
+			var processes sync.WaitGroup
+			for i := range 2 {
+				c := g.Crawler
+				c.Store, c.MaxTime = laggingStore{g.Store, time.Duration(i) * lag}, time.Duration(3+30*i)*time.Second
+				processes.Go(func() {
+					c.Transport = g.web
+					if summary, err := c.Run(t.Context()); summary == nil || i == 1 && (len(summary.Outages) != 1 || summary.Outages[0].Harmed != 10) {
+						t.Errorf("%+v, %v", summary, err)
+					}
+				})
+			}
+			processes.Wait()
+			g.Refresh = false
+			g.keeps(g.night(), 10, 0)
+		})
+	}
 }

@@ -143,8 +143,12 @@ func (d *Detector) complete(pass *process.Pass, earlier *process.Visit) {
 		}
 		now.LastChange, now.ChangedAt = last.LatestChange()
 	}
-	if now.Change == process.New || now.Change == process.Changed || now.Change == process.Gone {
+	switch {
+	case now.Change == process.New || now.Change == process.Changed || now.Change == process.Gone:
 		now.LastChange, now.ChangedAt = now.Change, timeNow()
+	case now.Change == process.Unchanged && !now.ChangedAt.Before(d.Refreshed):
+		// A second visit in one refresh must not hide what the first has found.
+		now.Change, now.Diff = now.LastChange, earlier.Record.Diff
 	}
 }
 

@@ -4,6 +4,7 @@
 package stored
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -31,6 +32,8 @@ type Job struct {
 	// Undelivered has the runs that have taken part in a refresh, and whose changes are not known to be written.
 	// In an amendment, false takes one out.
 	Undelivered map[string]bool `json:"undelivered,omitempty"`
+	// IsUnqueued is true from when a refresh is begun until its URLs are queued. In an amendment, nil leaves it as it is.
+	IsUnqueued *bool `json:"unqueued,omitempty"`
 	// Extraction is how format 2 held the settings of the processor FieldsName.
 	Extraction *struct {
 		Fields json.RawMessage `json:"fields"`
@@ -120,8 +123,13 @@ func (j *Job) amend(next Job) {
 		if j.Settings != nil {
 			next.Settings.Agents, next.Settings.PaceByDomain = j.Settings.Agents, j.Settings.PaceByDomain
 		}
+		if j.Settings != nil && len(j.Undelivered) > 0 {
+			// A process that begins a refresh at the same time as another joins that one.
+			next.Settings.Refreshed, next.Settings.IsPartial, next.IsUnqueued = j.Settings.Refreshed, j.Settings.IsPartial, nil
+		}
 		j.Settings = next.Settings
 	}
+	j.IsUnqueued = cmp.Or(next.IsUnqueued, j.IsUnqueued)
 	if old := next.Extraction; old != nil {
 		j.Processors[FieldsName] = &Processor{Settings: old.Fields, Since: old.Since}
 	}
