@@ -3,6 +3,8 @@
 
 const INDEXABLE = { yes: "Yes.", no: "No.", unknown: "Cannot tell." };
 
+const CANONICAL_MEANING = "A page's canonical URL is the address under which it asks to be listed.";
+
 /** @type {Record<string, string>} */
 const STATE_MEANINGS = {
   open: "robots.txt allows it.",
@@ -11,7 +13,7 @@ const STATE_MEANINGS = {
   closed: "robots.txt forbids it.",
   refused: "robots.txt allows it, but the server refused this bot.",
   failed: "robots.txt allows it, but the request ended in an error.",
-  unknown: "robots.txt was not read, or the server refused every try.",
+  unknown: "The audit did not ask for it, could not read robots.txt, or was refused every time.",
 };
 
 /**
@@ -47,7 +49,7 @@ function drawFacts(i) {
     ["Ads", facts.ads && "It carries AdSense code."],
   ];
   const list = rows.flatMap(([name, value]) => (value === false ? [] : [element("dt", {}, name), element("dd", {}, value)]));
-  return card("facts", "What did the audit find there?", element("dl", {}, ...list));
+  return card("facts", "What did the audit find there?", element("dl", {}, ...list), canonical !== undefined && aside(CANONICAL_MEANING));
 }
 
 /**
