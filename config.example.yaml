@@ -84,6 +84,10 @@ fix: false                  # lint: print the mended file
 verify: false               # logs: tell real bots from impostors by DNS
 #ranges: [GPTBot=gptbot.json]    # logs: the same by a bot's published addresses
 
+# For serve.
+#port: 9309
+no-open: false              # only print the address
+
 # For mcp.
 #allow-address: [127.0.0.0/8]    # private ranges that the assistant may reach
 

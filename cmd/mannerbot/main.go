@@ -99,6 +99,7 @@ Exit status: 0 done, allowed or clean; 1 blocked, findings or differences; 2 bad
 		withOut(newAgentsCommand()),
 		newMCPCommand(),
 		newKeyCommand(),
+		newServeCommand(),
 		newDemoCommand(),
 	)
 	return root
