@@ -155,6 +155,8 @@ func (f *readFlags) wayOut(err error) string {
 	switch {
 	case errors.Is(err, fetch.ErrTooLarge):
 		return " (raise --max-bytes)"
+	case errors.Is(err, read.ErrNeedsLogin):
+		return ` ("mannerbot crawl URL --depth 0 --format markdown" takes --cookies)`
 	case errors.Is(err, read.ErrNeedsScripts) && f.Render == crawler.RenderNever:
 		return " (leave out --render never)"
 	}

@@ -27,6 +27,8 @@ var (
 	ErrWithheld = errors.New("its content is withheld")
 	// ErrNeedsScripts is for a page that is nearly empty, and whose scripts did not run or did not fill it.
 	ErrNeedsScripts = errors.New("it is empty without its scripts")
+	// ErrNeedsLogin is for a URL that gives a login in its place.
+	ErrNeedsLogin = errors.New("it asks for a login")
 	// ErrNoText is for a page or a file that has none.
 	ErrNoText = errors.New("it has no text")
 )

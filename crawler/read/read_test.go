@@ -97,6 +97,8 @@ func TestReadSaysWhyNot(t *testing.T) {
 		"/way-in":     redirect("/private"),
 		"/inward":     redirect("http://10.0.0.1/"),
 		"/refresh":    html(`<meta http-equiv=refresh content="0; url=http://10.0.0.1/">`),
+		"/members":    redirect("/login?next=/members"),
+		"/login":      html(prose),
 		"/loop":       redirect("/loop"),
 		"/ping":       html(`<meta http-equiv=refresh content="0; url=/pong">`),
 		"/pong":       html(`<meta http-equiv=refresh content="0; url=/ping">`),
@@ -109,7 +111,7 @@ func TestReadSaysWhyNot(t *testing.T) {
 	for path, want := range map[string]error{
 		"/hidden": ErrWithheld, "/hidden.txt": ErrWithheld, "/paid": ErrWithheld, "/private": fetch.ErrBlocked, "/way-in": fetch.ErrBlocked,
 		"/inward": fetch.ErrPrivateAddress, "/refresh": fetch.ErrPrivateAddress, "/loop": errRedirects, "/ping": errRedirects,
-		"/app": ErrNeedsScripts, "/blank": ErrNoText, "/photo": document.ErrNoReader,
+		"/members": ErrNeedsLogin, "/app": ErrNeedsScripts, "/blank": ErrNoText, "/photo": document.ErrNoReader,
 	} {
 		if record, err := reader.Read(t.Context(), "a.test"+path); !errors.Is(err, want) || record.Text != "" {
 			t.Errorf("%s: %q, %v", path, record.Text, err)

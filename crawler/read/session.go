@@ -2,6 +2,7 @@ package read
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/mannerbot/mannerbot/fetch"
 	"github.com/mannerbot/mannerbot/internal/cookies"
 	"github.com/mannerbot/mannerbot/internal/fault"
+	"github.com/mannerbot/mannerbot/internal/login"
 	"github.com/mannerbot/mannerbot/internal/rendering"
 	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/weburl"
@@ -66,11 +68,22 @@ type reply struct {
 
 // get follows redirects. From is the page that named the URL, or empty for the user's own. A limit of zero is the Gate's.
 func (s *session) get(ctx context.Context, url, from weburl.URL, limit int64) (*reply, error) {
+	// A redirect that looks like one to a login may only fetch a cookie, and come back.
+	var turnedAway weburl.URL
 	for range maxRedirects + 1 {
 		answer, err := s.send(ctx, request{method: http.MethodGet, url: url, from: from, limit: limit})
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, err
+		}
+		if url == turnedAway {
+			turnedAway = ""
+		}
+		if login.RefusalIn(url, answer.status, answer.header, answer.body).IsSure {
+			turnedAway = cmp.Or(turnedAway, url)
+		}
+		switch {
+		case answer.status/100 == 2 && turnedAway != "":
+			return nil, fmt.Errorf("%w at %s", ErrNeedsLogin, url)
 		case answer.status/100 == 2:
 			now := time.Now().UTC().Truncate(time.Millisecond)
 			return &reply{url, now, answer, scan.ReadReply(answer.header, answer.body)}, nil
