@@ -113,17 +113,18 @@ func newCSV(w io.Writer, l layout) (writer, error) {
 	}
 	groups := columnGroups(l.features, l.fields)
 	return writerFunc(func(r crawler.Record) error {
-		var shared []string
-		for _, group := range groups {
-			shared = append(shared, group.cells(&r)...)
-		}
 		lines := r.Rows
 		// Among rows, a URL without any has a line only if that is its change.
 		if lines == nil && (!l.features.Rows || l.features.Changes) {
 			lines = []map[string]any{nil}
 		}
 		for _, line := range lines {
-			row := slices.Clone(shared)
+			var row []string
+			for _, group := range groups {
+				row = append(row, group.cells(&r)...)
+			}
+			// A long page would otherwise take its size times its rows.
+			r.Text, r.Diff = "", ""
 			for _, name := range l.fields {
 				value, isInRow := line[name]
 				if !isInRow {
