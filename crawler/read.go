@@ -1,6 +1,7 @@
 package crawler
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler/process"
 	"github.com/mannerbot/mannerbot/internal/budget"
+	"github.com/mannerbot/mannerbot/internal/inspect"
 	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/robots"
@@ -72,8 +74,21 @@ func (r *reader) parse(ctx context.Context, v *visit) error {
 	if v.Record.Rendered {
 		r.scanHTML(v)
 	}
+	noteCanonical(v)
 	r.accept(v)
 	return r.links.readLinks(ctx, v)
+}
+
+// noteCanonical lets a sitemap be made from any crawl.
+func noteCanonical(v *visit) {
+	if v.html == nil {
+		return
+	}
+	if href := cmp.Or(v.html.document.Canonical, inspect.HeaderCanonical(v.url, v.reply.Header)); href != "" {
+		if url, err := v.base.Resolve(href, v.html.Charset); err == nil && url.Key() != v.url.Key() {
+			v.Facts.OtherCanonical = string(url)
+		}
+	}
 }
 
 // readPage reads whatever a link or a seed has led to. The content decides what that is.

@@ -84,18 +84,7 @@ func (c *crawlCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if summary == nil {
 		return err
 	}
-	var runErr error
-	if errors.Is(err, exitInterrupted) || state.Keep {
-		runErr = err
-	}
-	outputErr := outputStatus(report.Finish(cmd.Context(), summary, runErr))
-	for _, sentence := range outputWarnings(report) {
-		job.screen.notice(sentence)
-	}
-	if errors.Is(err, exitInterrupted) {
-		return errors.Join(err, outputErr)
-	}
-	return cmp.Or(outputErr, err)
+	return concludeOutput(report, job.screen.notice, err)
 }
 
 func attachOutput(ctx context.Context, output export.Output, job *crawlJob, state *states.State) (*export.Report, error) {

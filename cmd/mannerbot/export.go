@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -21,18 +23,22 @@ func newExportCommand() *cobra.Command {
 	var c exportCommand
 	cmd := &cobra.Command{
 		Use:   "export --state STATE",
-		Short: "Write a stored crawl as JSONL, CSV, Markdown, an archive or a mirror",
+		Short: "Write a stored crawl as JSONL, CSV, Markdown, an archive, a mirror, a sitemap or llms.txt",
 		Long: `Write the records of a stored crawl. It uses no network, and the crawl may still be running.
 Markdown, WARC, WACZ and a mirror need a crawl that kept its pages, with --keep-bodies or an --out in one of those formats.
 So do --text, --content, --drop, --extract and --rows, unless they are the crawl's own.`,
 		Example: `  mannerbot export --state crawl.db --out pages.csv
   mannerbot export --state crawl.db --out site.warc.gz
+  mannerbot export --state crawl.db --out sitemap.xml
+  mannerbot export --state crawl.db --since 2026-05-03
   mannerbot export --state crawl.db --format markdown --out docs/ --purpose ai-input`,
 		Args: takes(cobra.NoArgs, "the crawl with --state and the file to write with --out"),
 		RunE: c.run,
 	}
 	c.state.register(cmd, "`file` or postgres:// URL that holds the crawl")
 	c.output.register(cmd)
+	cmd.Flags().Var((*moment)(&c.output.output.Since), "since",
+		"write only what became new, changed or gone since a time such as 2026-05-03T02:00:00Z, a date, or an age such as 36h")
 	cmd.Flags().BoolVar(&c.output.output.AcceptLosses, "accept-losses", false,
 		"replace an older copy in --out even if most of a host's pages are lost by that")
 	addChoice(cmd, &c.purpose, "purpose", "also withhold the content of pages that refuse this use",
@@ -62,10 +68,13 @@ func (c *exportCommand) run(cmd *cobra.Command, _ []string) (err error) {
 		return explainExportRefusal(err)
 	}
 	warnOfIdleSelectors(output, report, notice)
-	for _, sentence := range append(outputRemarks(report), outputWarnings(report)...) {
+	for _, sentence := range outputRemarks(report) {
 		notice(sentence)
 	}
-	return outputStatus(err)
+	if _, ok := errors.AsType[*export.WriteError](err); ok {
+		err = incomplete(err)
+	}
+	return concludeOutput(report, notice, err)
 }
 
 func explainExportRefusal(err error) error {
@@ -79,4 +88,25 @@ func explainExportRefusal(err error) error {
 		return fmt.Errorf("%w: run \"mannerbot crawl --refresh\" on this --state first", err)
 	}
 	return err
+}
+
+// A moment is a flag for a time in the past. One without a zone is in UTC, as the times of records are.
+type moment time.Time
+
+func (m *moment) Type() string   { return "time" }
+func (m *moment) String() string { return "" }
+
+func (m *moment) Set(text string) error {
+	text = strings.TrimSpace(text)
+	if age, err := time.ParseDuration(strings.ToLower(text)); err == nil && age > 0 {
+		*m = moment(time.Now().Add(-age))
+		return nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
+		if t, err := time.Parse(layout, strings.ToUpper(strings.Replace(text, " ", "T", 1))); err == nil {
+			*m = moment(t)
+			return nil
+		}
+	}
+	return errors.New("give a time such as 2026-05-03T02:00:00Z, a date such as 2026-05-03, or an age such as 36h")
 }

@@ -98,15 +98,20 @@ func explainRefusal(o export.Output, err error) error {
 	return err
 }
 
-// outputStatus gives its exit status to what ended an output.
-func outputStatus(err error) error {
-	if fault, ok := errors.AsType[*export.WriteError](err); ok {
-		return writeFault(fault.Err)
+// concludeOutput says what the output lacks, and returns the command's error: the given one, unless an older copy has had to stay.
+func concludeOutput(report *export.Report, notice func(string), err error) error {
+	for _, sentence := range outputWarnings(report) {
+		notice(sentence)
 	}
-	if _, ok := errors.AsType[*export.LossError](err); ok {
-		return incomplete(fmt.Errorf("%w. If the site is as it should be, run again with --accept-losses", err))
+	if report.Loss == nil {
+		return err
 	}
-	return err
+	notice(report.Loss.String() + ".")
+	if report.Loss.IsCutShort {
+		return cmp.Or(err, error(exitIncomplete))
+	}
+	notice("To take this crawl in its place, run again with --accept-losses.")
+	return exitIncomplete
 }
 
 // warnOfIdleSelectors is for selectors that were typed, where there is no text to choose.

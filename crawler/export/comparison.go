@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
@@ -58,17 +57,15 @@ const (
 
 type purposes []robots.Purpose
 
-var loginURL = regexp.MustCompile(`(?i)(\b|_|user)(log|sign)[-_]?(in|on)(\b|_)|\b(sso|oauth2?|authorize)\b`)
-
 func (p purposes) fateOf(r *crawler.Record, d digest) fate {
 	switch {
 	case d != noPage:
 		return present
 	case r.Withheld && slices.ContainsFunc(p, r.Usage.Refuses):
 		return reserved
-	case r.Outcome == crawler.Redirect && loginURL.MatchString(r.Location) && !loginURL.MatchString(r.URL):
+	case r.Outcome == crawler.Redirect && outage.IsLoginURL(r.Location) && !outage.IsLoginURL(r.URL):
 		return refused
-	case hasContent(r), r.Withheld, r.Outcome == crawler.Blocked, r.Outcome == crawler.Redirect, httpstatus.IsGone(r.Status):
+	case r.HasContent(), r.Withheld, r.Outcome == crawler.Blocked, r.Outcome == crawler.Redirect, httpstatus.IsGone(r.Status):
 		return lost
 	case r.Outcome == crawler.Skipped, httpstatus.IsRefusal(r.Status), r.Status == http.StatusUnavailableForLegalReasons:
 		return refused
@@ -78,7 +75,8 @@ func (p purposes) fateOf(r *crawler.Record, d digest) fate {
 
 // isSettled reports whether a refresh has compared the record with the state's own copy, and so has ruled out an outage.
 func isSettled(r *crawler.Record) bool {
-	return r.Change == crawler.Changed || r.Change == crawler.Unchanged || r.Change == crawler.Gone || isKept(r)
+	latest, _ := r.LatestChange()
+	return latest != crawler.New || r.Change == crawler.Unchanged || isKept(r)
 }
 
 // A comparison tells whether a crawl is an outage beside an older copy that the crawl's state knows nothing of.
@@ -146,7 +144,7 @@ func (c *comparison) note(r *crawler.Record, d digest) {
 	}
 	switch {
 	case !v.seed:
-	case v.excused || hasContent(r):
+	case v.excused || r.HasContent():
 		h.goodSeeds++
 	case r.Outcome == crawler.Redirect && r.Reason == "":
 		h.seedMoved = true

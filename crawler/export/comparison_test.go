@@ -2,7 +2,6 @@ package export
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -93,8 +92,8 @@ func TestABadNightDestroysNothing(t *testing.T) {
 			everyOutput(t, func(t *testing.T, o Output, _ string) {
 				before := copyIn(t, o)
 				for range 2 {
-					loss, ok := errors.AsType[*LossError](begin(t, o, night.records...).finish(t.Context(), night.end))
-					if !ok || len(loss.Outages) != 1 || loss.Outages[0].Pages != 10 || !maps.Equal(before, copyIn(t, o)) {
+					loss := finish(t, begin(t, o, night.records...), night.end)
+					if loss == nil || len(loss.Outages) != 1 || loss.Outages[0].Pages != 10 || !maps.Equal(before, copyIn(t, o)) {
 						t.Fatalf("the loss is %+v, and the copy is %q", loss, copyIn(t, o))
 					}
 					if _, err := os.Stat(loss.Partial); o.isFolder() != (err != nil) {
@@ -129,7 +128,9 @@ func TestAnOrdinaryNightReplacesTheCopy(t *testing.T) {
 			everyOutput(t, func(t *testing.T, o Output, dir string) {
 				before := copyIn(t, o)
 				o.AcceptLosses = night.accept
-				check(t, begin(t, o, night.records...).finish(t.Context(), night.end))
+				if loss := finish(t, begin(t, o, night.records...), night.end); loss != nil {
+					t.Fatal(loss)
+				}
 				after := copyIn(t, o)
 				if kept := strings.Count(fmt.Sprint(after), "\nKEPT") + strings.Count(fmt.Sprint(after), ":KEPT"); o.isFolder() && kept != night.kept {
 					t.Errorf("%d old files are left: %q", kept, after)
@@ -158,12 +159,11 @@ func TestARunThatIsCutShortOrKilledKeepsTheCopy(t *testing.T) {
 		if !maps.Equal(before, copyIn(t, o)) {
 			t.Errorf("a kill would leave %q", copyIn(t, o))
 		}
-		_, isLoss := errors.AsType[*LossError](p.finish(t.Context(), ending{cutShort: true}))
-		if !isLoss && !o.isFolder() || !maps.Equal(before, copyIn(t, o)) {
+		if finish(t, p, ending{cutShort: true}) == nil && !o.isFolder() || !maps.Equal(before, copyIn(t, o)) {
 			t.Errorf("it left %q", copyIn(t, o))
 		}
 		// A crawl that goes on from its state only adds.
-		check(t, begin(t, o, append(garden(10, nil), bed(10, "More"))...).finish(t.Context(), ending{cutShort: true}))
+		finish(t, begin(t, o, append(garden(10, nil), bed(10, "More"))...), ending{cutShort: true})
 		if maps.Equal(before, copyIn(t, o)) || len(must(filepath.Glob(dir+"/*.part"))) > 0 {
 			t.Errorf("it left %v", must(os.ReadDir(dir)))
 		}
@@ -172,9 +172,9 @@ func TestARunThatIsCutShortOrKilledKeepsTheCopy(t *testing.T) {
 
 func TestALimitKeepsOnlyAnArchiveThatHasMore(t *testing.T) {
 	everyOutput(t, func(t *testing.T, o Output, _ string) {
-		err := begin(t, o, garden(3, nil)...).finish(t.Context(), ending{limit: crawler.StoppedByMaxPages})
-		if _, isLoss := errors.AsType[*LossError](err); isLoss != o.format().whole {
-			t.Errorf("got %v", err)
+		loss := finish(t, begin(t, o, garden(3, nil)...), ending{limit: crawler.StoppedByMaxPages})
+		if (loss != nil) != o.format().whole {
+			t.Errorf("got %v", loss)
 		}
 	})
 }
@@ -185,9 +185,10 @@ func TestAMirrorKeepsItsAssetsThroughAnOutage(t *testing.T) {
 	run(t, o, append(garden(10, nil), asset(reply("/a.png", "image/png", "\x89PNG")), asset(reply("/b.css", "text/css", "p{}")))...)
 	before, gone := filesIn(t, o.Path), reply("/b.css", "", "")
 	answers(404)(&gone)
-	err := begin(t, o, append(garden(0, says("Back soon")), asset(page("/a.png", "<p>Back soon")), asset(gone))...).finish(t.Context(), ending{})
-	if after := filesIn(t, o.Path); err == nil || !maps.Equal(before, after) {
-		t.Errorf("got %v, and the files %q", err, after)
+	night := append(garden(0, says("Back soon")), asset(page("/a.png", "<p>Back soon")), asset(gone))
+	loss := finish(t, begin(t, o, night...), ending{})
+	if after := filesIn(t, o.Path); loss == nil || !maps.Equal(before, after) {
+		t.Errorf("got %v, and the files %q", loss, after)
 	}
 }
 

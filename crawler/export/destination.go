@@ -16,7 +16,7 @@ type destination interface {
 	write(crawler.Record) error
 	flush() error
 	// finish returns a loss if an older copy stays.
-	finish(ending) (*LossError, error)
+	finish(ending) (*Loss, error)
 	// abandon follows a fault, and leaves an older copy as far as it can.
 	abandon()
 }

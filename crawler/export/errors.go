@@ -2,8 +2,6 @@ package export
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 )
 
 // The errors for which an output is refused.
@@ -44,35 +42,4 @@ func writeError(err error) error {
 		return err
 	}
 	return &WriteError{err}
-}
-
-// A LossError says that an older copy stays, because this crawl would have replaced it with less.
-type LossError struct {
-	// Path is the output. If that is a file, this run's own has been written to Partial.
-	Path, Partial string
-	// Outages are the hosts that lost most of the copy's pages. Without any, the crawl failed or was cut short.
-	Outages []Outage
-	// Before and Now count the pages of the older file, and of this run's own.
-	Before, Now int
-}
-
-// An Outage is a host on which more than half of the pages of an older copy are lost, refused, emptied or now alike.
-type Outage struct {
-	Host          string
-	Harmed, Pages int
-}
-
-func (e *LossError) Error() string {
-	why := fmt.Sprintf("it has %d pages, and this crawl ended early with %d", e.Before, e.Now)
-	if len(e.Outages) > 0 {
-		var hosts []string
-		for _, o := range e.Outages[:min(len(e.Outages), maxListed)] {
-			hosts = append(hosts, fmt.Sprintf("%d of its %d pages from %s", o.Harmed, o.Pages, o.Host))
-		}
-		why = strings.Join(hosts, ", ") + " are now lost, refused, empty or alike, as in an outage"
-	}
-	if e.Partial == "" {
-		return fmt.Sprintf("%s keeps its old files: %s", e.Path, why)
-	}
-	return fmt.Sprintf("%s stays as it was, and this run's own is %s: %s", e.Path, e.Partial, why)
 }

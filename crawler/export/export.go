@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"reflect"
 	"slices"
 	"time"
 
@@ -27,6 +28,8 @@ type Output struct {
 	Format *Format
 	// Changes selects the records that the latest refresh found new, changed or gone.
 	Changes bool
+	// Since selects those that became new, changed or gone at that time or later. Their Change then says which.
+	Since time.Time
 	// Selection adds fields or rows to the records. Zero means the crawl's own.
 	// A crawl makes it and keeps it for later runs. Export makes another one from the bodies that the crawl kept.
 	Selection extract.Selection
@@ -43,6 +46,8 @@ type Output struct {
 	// AcceptLosses replaces an older copy even if most of a host's pages are lost by that.
 	AcceptLosses bool
 }
+
+func (o *Output) isSelection() bool { return o.Changes || !o.Since.IsZero() }
 
 func (o *Output) format() *Format { return cmp.Or(o.Format, FormatOf(o.Path), JSONL) }
 
@@ -61,9 +66,9 @@ func (o Output) Check() error {
 // It has the crawler keep the bodies or make the text that the format needs, and adds to the callbacks that it has.
 // So call it last, when the crawler's other fields are set.
 //
-// The report is filled in by the time that Run returns. Run's error may then be a [*WriteError] or a [*LossError].
+// The report is filled in by the time that Run returns. A fault in writing ends the run with a [*WriteError].
 func (o Output) Attach(ctx context.Context, c *crawler.Crawler) (*Report, error) {
-	o.Purpose, o.Text, o.Content, o.Drop = c.Purpose, c.Text, c.Content, c.Drop
+	o.Purpose, o.Text, o.Content, o.Drop, o.AcceptLosses = c.Purpose, c.Text, c.Content, c.Drop, c.AcceptLosses
 	if err := o.Check(); err != nil {
 		return nil, err
 	}
@@ -72,18 +77,18 @@ func (o Output) Attach(ctx context.Context, c *crawler.Crawler) (*Report, error)
 	if err != nil {
 		return nil, err
 	}
-	before := cmp.Or(job.Settings, &stored.Settings{KeepBodies: true})
+	before := inherited(job.Settings, c.Unset)
 	fetchesAll := job.Settings == nil || c.Refresh
 
 	text, since := textSettings{c.Text, c.Content, c.Drop}.over(keptText(before)), before.ReadingSince
 	if c.Compare == crawler.CompareContent {
 		text.format = cmp.Or(text.format, crawler.Markdown)
 	}
-	if o.format().needs.markdown && text.format == "" && fetchesAll {
-		// With the bodies, a store can be exported under other selectors.
-		text.format, c.Text, c.KeepBodies = crawler.Markdown, crawler.Markdown, c.KeepBodies || c.Store != nil
+	if needs := o.format().needs; (needs.markdown || needs.descriptions) && text.format == "" && fetchesAll {
+		// With the bodies, the user's store can be exported under other selectors.
+		text.format, c.Text, c.KeepBodies = crawler.Markdown, crawler.Markdown, c.KeepBodies || needs.markdown && c.Store != nil
 	}
-	if !text.equal(keptText(before)) {
+	if job.Settings != nil && !text.equal(keptText(job.Settings)) {
 		since = time.Now().Truncate(time.Millisecond)
 	}
 	selection, err := o.attachSelection(ctx, c, store)
@@ -103,11 +108,40 @@ func (o Output) Attach(ctx context.Context, c *crawler.Crawler) (*Report, error)
 		return nil, ErrNoRefresh
 	}
 	c.Store, c.KeepBodies = store, c.KeepBodies || p.needsBodies()
-	c.OnRecord, c.OnRecap = both(p.write, c.OnRecord), both(p.write, c.OnRecap)
+	p.hook(c)
+	return p.report, p.findColumns(ctx)
+}
+
+// inherited returns the stored settings that an output goes by, less those that the run drops.
+func inherited(kept *stored.Settings, unset []string) *stored.Settings {
+	if kept == nil {
+		return &stored.Settings{}
+	}
+	s := *kept
+	for _, name := range unset {
+		if field := reflect.ValueOf(&s).Elem().FieldByName(name); field.IsValid() {
+			field.SetZero()
+		}
+	}
+	return &s
+}
+
+// hook adds the pipeline to the crawler's callbacks.
+func (p *pipeline) hook(c *crawler.Crawler) {
+	// A list needs the facts, which only the store has. It is written from there at the end.
+	if !p.format.needs.facts {
+		c.OnRecord, c.OnRecap = both(p.write, c.OnRecord), both(p.write, c.OnRecap)
+	}
 	// The first call comes when the crawl has been accepted, and before any request.
 	c.OnProgress = both(func(ctx context.Context, _ crawler.Progress) error { return p.flush(ctx) }, c.OnProgress)
-	p.report.Finish = p.finishCrawl
-	return p.report, p.findColumns(ctx)
+	own := c.OnFinish
+	c.OnFinish = func(ctx context.Context, summary *crawler.Summary, runErr error) error {
+		err := p.finishCrawl(ctx, summary, runErr)
+		if own == nil {
+			return err
+		}
+		return cmp.Or(err, own(ctx, summary, runErr))
+	}
 }
 
 // attachSelection returns the selection that the crawl will make.
@@ -140,7 +174,7 @@ func both[T any](ours, own func(context.Context, T) error) func(context.Context,
 }
 
 // Export writes a stored crawl, which may still be running. It uses no network.
-// The report is nil if the output was not begun. With one, the error may be a [*WriteError] or a [*LossError].
+// The report is nil if the output was not begun. A fault in writing is a [*WriteError].
 func (o Output) Export(ctx context.Context, store frontier.Store) (*Report, error) {
 	if err := o.Check(); err != nil {
 		return nil, err
@@ -176,7 +210,5 @@ func (o Output) Export(ctx context.Context, store frontier.Store) (*Report, erro
 	if err = cmp.Or(err, p.findColumns(ctx)); err != nil {
 		return nil, err
 	}
-	err = p.writeStored(ctx)
-	end.cutShort = err != nil
-	return p.report, cmp.Or(err, p.finish(ctx, end))
+	return p.report, p.writeStored(ctx, end)
 }

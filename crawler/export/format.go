@@ -34,12 +34,14 @@ type needs struct {
 	bodies, markdown bool
 	// columns are the names of all the records' fields, known before the first record.
 	columns bool
-	// metadata are each page's description, canonical URL and date.
-	metadata bool
+	// facts are those that a state holds beside each record. descriptions are among them, if the crawl has read those.
+	facts, descriptions bool
 }
 
-// Formats returns every format.
-func Formats() []*Format { return []*Format{Text, JSONL, CSV, WARC, WACZ, Markdown, Mirror} }
+// Formats returns every format. Where two have an ending of a name, the first is meant.
+func Formats() []*Format {
+	return []*Format{JSONL, CSV, WARC, WACZ, Markdown, Mirror, Sitemap, LLMs, Text}
+}
 
 // FormatOf returns the format that a file's name implies, in any letter case, or nil.
 func FormatOf(path string) *Format {
@@ -78,8 +80,8 @@ type layout struct {
 	// crawl has the settings that are in force.
 	crawl    stored.Settings
 	features features
-	// private is set if the crawl has credentials.
-	private bool
+	// createBeside begins a further file, which gets its name if the output does.
+	createBeside func(path string) (io.Writer, error)
 }
 
 // features are the parts of a crawl that add fields to its records.
@@ -92,17 +94,14 @@ func (e *pageError) Unwrap() error { return e.error }
 
 func leaveOut(why error) error { return &pageError{why} }
 
-// hasContent reports whether a record stands for content that may be used: fetched now, or kept from an earlier visit.
-func hasContent(r *crawler.Record) bool {
-	return !r.Withheld && (r.Outcome == crawler.Fetched || isKept(r))
-}
-
 // isKept reports whether a record holds the last good content, in place of what the site now says.
-func isKept(r *crawler.Record) bool { return r.Change == crawler.Unknown && !r.Captured.IsZero() }
+func isKept(r *crawler.Record) bool {
+	return !r.Captured.IsZero() && (r.Change == crawler.Unknown || r.Outcome != crawler.Fetched)
+}
 
 // isPage reports whether a record stands for an HTML page whose content may be used.
 func isPage(r *crawler.Record) bool {
-	return hasContent(r) && !r.Sitemap && isHTML(r.ContentType)
+	return r.HasContent() && !r.Sitemap && isHTML(r.ContentType)
 }
 
 func isHTML(mediaType string) bool {
@@ -111,7 +110,7 @@ func isHTML(mediaType string) bool {
 
 // missingBody returns the error for a record that should have a body and has none, and otherwise nil.
 func missingBody(r *crawler.Record) error {
-	if hasContent(r) && r.Header == nil {
+	if r.HasContent() && r.Header == nil {
 		return leaveOut(ErrNotKept)
 	}
 	return nil

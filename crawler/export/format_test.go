@@ -75,6 +75,14 @@ func begin(t *testing.T, o Output, records ...crawler.Record) *pipeline {
 func run(t *testing.T, o Output, records ...crawler.Record) *Report {
 	t.Helper()
 	p := begin(t, o, records...)
-	check(t, p.finish(t.Context(), ending{}))
+	if loss := finish(t, p, ending{}); loss != nil {
+		t.Fatal(loss)
+	}
 	return p.report
+}
+
+func finish(t *testing.T, p *pipeline, end ending) *Loss {
+	t.Helper()
+	check(t, p.finish(t.Context(), end))
+	return p.report.Loss
 }

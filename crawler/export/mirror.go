@@ -51,13 +51,13 @@ func newMirror(files *pageFiles, l layout) writer {
 func (m *mirror) Write(r crawler.Record) error {
 	key := weburl.URL(r.URL).Key()
 	switch {
-	case r.Method != "" && hasContent(&r):
+	case r.Method != "" && r.HasContent():
 		return leaveOut(fmt.Errorf("it answers a %s request, and no link can lead to that", r.Method))
 	case r.Method != "":
 		return nil
-	case hasContent(&r) && r.Header == nil:
+	case r.HasContent() && r.Header == nil:
 		return m.files.leaveOut(key, &r, ErrNotKept)
-	case hasContent(&r):
+	case r.HasContent():
 		return m.copy(key, &r)
 	case r.Outcome == crawler.Redirect && r.Location != "":
 		m.redirects[key] = m.clean(weburl.URL(r.Location)).Key()

@@ -49,7 +49,7 @@ func lines(r io.Reader) iter.Seq[string] {
 // recordDigest goes by the text, or else by what little a record says of a body.
 func recordDigest(r *crawler.Record) digest {
 	switch {
-	case !hasContent(r) || r.Asset || r.Sitemap || r.Method != "":
+	case !r.HasContent() || r.Asset || r.Sitemap || r.Method != "":
 		return noPage
 	case r.Bytes == 0:
 		return emptyPage

@@ -43,7 +43,7 @@ type pendingFile struct {
 }
 
 func openFolder(format *Format, l layout, purposes purposes, report *Report) (destination, error) {
-	opened, err := folder.Open(l.path, format.Name, l.private)
+	opened, err := folder.Open(l.path, format.Name, l.crawl.Private)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +100,7 @@ func (f *pageFiles) drop(key string, r *crawler.Record) error {
 	f.comparison.note(r, noPage)
 	switch fate := f.comparison.purposes.fateOf(r, noPage); {
 	case f.folder.Name(key) == "":
-	case fate == reserved, r.Change == crawler.Changed, fate == lost && isSettled(r):
+	case fate == reserved, r.Change == crawler.Changed, r.Change == crawler.Gone, fate == lost && isSettled(r):
 		return f.remove(key)
 	default:
 		f.pending = append(f.pending, pendingFile{key: key, fate: fate, asset: r.Asset})
@@ -135,14 +135,14 @@ func (f *pageFiles) unlessEdited(key string, err error) error {
 	return err
 }
 
-func (f *pageFiles) finish(end ending) (loss *LossError, err error) {
+func (f *pageFiles) finish(end ending) (loss *Loss, err error) {
 	v := f.comparison.judge(end, func(yield func(oldPage)) {
 		for _, page := range f.old {
 			yield(page)
 		}
 	})
 	if v.outages != nil && !end.acceptLosses {
-		loss = &LossError{Path: f.folder.Path(), Outages: v.outages}
+		loss = &Loss{Path: f.folder.Path(), Outages: v.outages, IsCutShort: end.cutShort}
 	}
 	writes, err := f.settle(end, loss != nil)
 	for _, change := range writes {

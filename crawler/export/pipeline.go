@@ -19,10 +19,11 @@ import (
 // A pipeline takes each record through these steps: withhold, count, select, make its text, write.
 // Nothing on the disk changes until the first record or flush, so a crawl that is refused has nothing to undo.
 type pipeline struct {
-	output Output
-	format *Format
-	store  frontier.Store
-	layout layout
+	output   Output
+	format   *Format
+	store    frontier.Store
+	layout   layout
+	isFolder bool
 	// purposes also hold for the records that were stored before they were named.
 	purposes purposes
 	// reuseText is set if the crawl makes text as this output wants it, as it has for the pages that it fetched from textSince on.
@@ -47,14 +48,15 @@ type pipeline struct {
 // newPipeline prepares an output with the wanted text, from a crawl that has made its own as given since that time.
 func newPipeline(o Output, store frontier.Store, crawl *stored.Settings, wanted, given textSettings, since time.Time) (*pipeline, error) {
 	p := &pipeline{
-		output: o, format: o.format(), store: store, purposes: purposes{o.Purpose, robots.Purpose(crawl.Purpose)},
+		output: o, format: o.format(), isFolder: o.isFolder(), store: store,
+		purposes:  purposes{o.Purpose, robots.Purpose(crawl.Purpose)},
 		textSince: since, opened: time.Now().Truncate(time.Millisecond),
 	}
 	switch needs := p.format.needs; {
 	case needs.markdown:
 		wanted.format = crawler.Markdown
-	case needs.bodies:
-		wanted.format = "" // A copy of the replies has no place for it.
+	case needs.bodies, needs.facts:
+		wanted.format = "" // A copy of the replies, or a list, has no place for it.
 	}
 	selectors, err := wanted.selectors()
 	if err != nil {
@@ -62,7 +64,7 @@ func newPipeline(o Output, store frontier.Store, crawl *stored.Settings, wanted,
 	}
 	p.reuseText = wanted.equal(given)
 	p.text, p.queue = &extract.Text{Format: content.Format(wanted.format), Selectors: selectors}, newTextQueue(p.emit)
-	p.layout = layout{path: o.Path, fields: o.Fields, features: features{Text: wanted.format != "", Changes: o.Changes}}
+	p.layout = layout{path: o.Path, fields: o.Fields, features: features{Text: wanted.format != "", Changes: o.isSelection()}}
 	p.report = &Report{HasText: p.layout.features.Text, UnmatchedFields: slices.Clone(o.Fields)}
 	return p, nil
 }
@@ -130,7 +132,7 @@ func (p *pipeline) begin(ctx context.Context) error {
 	p.layout.crawl = *crawl
 	on.Assets = on.Assets || crawl.Assets
 	on.Rendering = on.Rendering || crawl.Render != "" && crawl.Render != string(crawler.RenderNever)
-	if p.output.isFolder() {
+	if p.isFolder {
 		p.out, err = openFolder(p.format, p.layout, p.purposes, p.report)
 	} else {
 		p.out, err = openStream(p.format, p.layout, p.purposes, p.output.Writer)
@@ -148,25 +150,33 @@ func (p *pipeline) whenBegun(ctx context.Context, step func() error) error {
 	return writeError(p.fault)
 }
 
-func (p *pipeline) writeStored(ctx context.Context) error {
+// writeStored writes the store's records, and finishes the output.
+func (p *pipeline) writeStored(ctx context.Context, end ending) (err error) {
 	// Where the crawl's text is out of date, the bodies give a better one.
-	bodies := p.needsBodies() || p.layout.features.Text && !p.textSince.IsZero()
-	for record, err := range crawler.Records(ctx, p.store, bodies) {
-		if err != nil {
-			return err
+	records := crawler.Records(ctx, p.store, p.needsBodies() || p.layout.features.Text && !p.textSince.IsZero())
+	if p.format.needs.facts {
+		records = listingRecords(ctx, p.store, p.format.needs.descriptions)
+	}
+	for record, readErr := range records {
+		if err = readErr; err == nil {
+			err = p.write(ctx, record)
 		}
-		if err := p.write(ctx, record); err != nil {
-			return err
+		if err != nil {
+			break
 		}
 	}
-	return p.flush(ctx)
+	if err == nil {
+		err = p.flush(ctx)
+	}
+	end.cutShort = end.cutShort || err != nil
+	return cmp.Or(err, p.finish(ctx, end))
 }
 
 func (p *pipeline) write(ctx context.Context, r crawler.Record) error {
 	for _, purpose := range p.purposes {
 		r.Withhold(purpose)
 	}
-	p.sawNewText = p.sawNewText || r.Hash != "" && !captured(&r).Before(p.opened)
+	p.sawNewText = p.sawNewText || r.Hash != "" && !r.ContentTime().Before(p.opened)
 	if p.selector != nil {
 		r.Rows = nil
 		maps.DeleteFunc(r.Fields, func(name string, _ any) bool { return slices.Contains(p.stale, name) })
@@ -178,20 +188,21 @@ func (p *pipeline) write(ctx context.Context, r crawler.Record) error {
 	return p.whenBegun(ctx, func() error { return p.enqueue(ctx, r) })
 }
 
-// captured returns when a record's content was fetched.
-func captured(r *crawler.Record) time.Time { return cmp.Or(r.Captured, r.Time) }
-
 func (p *pipeline) selects(r *crawler.Record) bool {
-	if !p.output.Changes || r.Change == crawler.New || r.Change == crawler.Changed || r.Change == crawler.Gone {
-		return true
+	isSelected := !p.output.Changes || r.Change == crawler.New || r.Change == crawler.Changed || r.Change == crawler.Gone
+	if since := p.output.Since; isSelected && !since.IsZero() {
+		change, when := r.LatestChange()
+		if isSelected = !when.Before(since); isSelected {
+			r.Change, r.LastChange, r.ChangedAt = change, change, when
+		}
 	}
 	// A folder must still hear of the files that have to go.
-	return !hasContent(r) && p.output.isFolder()
+	return isSelected || !r.HasContent() && p.isFolder
 }
 
 func (p *pipeline) enqueue(ctx context.Context, r crawler.Record) error {
 	hasText := p.reuseText && (r.Hash != "" || r.TextError != "")
-	needsText := p.layout.features.Text && extract.CanHaveText(&r) && (!hasText || captured(&r).Before(p.textSince))
+	needsText := p.layout.features.Text && extract.CanHaveText(&r) && (!hasText || r.ContentTime().Before(p.textSince))
 	needsFields := p.selector != nil && isPage(&r)
 	switch {
 	case r.Header != nil && (needsText || needsFields):
@@ -243,6 +254,9 @@ func (p *pipeline) finishCrawl(ctx context.Context, summary *crawler.Summary, er
 	if p.sawNewText {
 		p.text.NoteUnmatched(summary.UnmatchedSelectors)
 	}
+	if p.format.needs.facts && p.out != nil {
+		return p.writeStored(ctx, crawlEnding(summary, err))
+	}
 	return p.finish(ctx, crawlEnding(summary, err))
 }
 
@@ -256,10 +270,8 @@ func (p *pipeline) finish(ctx context.Context, end ending) error {
 		return err
 	}
 	p.report.UnmatchedSelectors = p.text.Unmatched()
-	end.acceptLosses, end.isSelection = p.output.AcceptLosses, p.output.Changes
+	end.acceptLosses, end.isSelection = p.output.AcceptLosses, p.output.isSelection()
 	loss, err := p.out.finish(end)
-	if err == nil && loss != nil {
-		return loss
-	}
+	p.report.Loss = loss
 	return writeError(err)
 }

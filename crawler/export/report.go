@@ -2,7 +2,6 @@ package export
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"slices"
 
@@ -15,8 +14,8 @@ const maxListed = 5
 
 // A Report says what a crawl's records hold beyond their outcomes, and what the output lacks.
 type Report struct {
-	// Finish ends the output of a crawl. Call it with what Run has returned.
-	Finish func(ctx context.Context, summary *crawler.Summary, err error) error
+	// Loss is set if an older copy has stayed in place of this output.
+	Loss *Loss
 
 	// These count every record, whether it is selected or not.
 	Changes  map[crawler.Change]int

@@ -46,7 +46,7 @@ func (s *spellings) read(r *crawler.Record) {
 		return reference
 	}
 	switch {
-	case r.Outcome == crawler.Redirect && !hasContent(r):
+	case r.Outcome == crawler.Redirect && !r.HasContent():
 		note(r.Header.Get("Location"))
 	case r.ContentType == "text/css":
 		assets.RewriteCSS(assets.Decode(r.Body, r.Header.Get("Content-Type"), nil), note)

@@ -18,6 +18,8 @@ type stream struct {
 	// file is nil for the caller's writer, and comparison unless there is an older file.
 	file       *outfile.File
 	comparison *comparison
+	// others are the further files that the format has made.
+	others []*outfile.File
 }
 
 func openStream(format *Format, l layout, purposes purposes, w io.Writer) (_ destination, err error) {
@@ -25,11 +27,18 @@ func openStream(format *Format, l layout, purposes purposes, w io.Writer) (_ des
 	if l.path == "" {
 		s.buffer = bufio.NewWriterSize(w, outfile.BufferSize)
 	} else {
-		s.file, err = outfile.Create(l.path, outfile.Options{Whole: format.whole, Private: l.private})
+		s.file, err = outfile.Create(l.path, outfile.Options{Whole: format.whole, Private: l.crawl.Private})
 		if err != nil {
 			return nil, err
 		}
 		s.buffer = s.file.Writer
+		l.createBeside = func(path string) (io.Writer, error) {
+			other, err := outfile.Create(path, outfile.Options{Whole: true, Private: l.crawl.Private})
+			if err == nil {
+				s.others = append(s.others, other)
+			}
+			return other, err
+		}
 		if s.file.Replaces {
 			s.comparison = newComparison(purposes)
 		}
@@ -54,20 +63,27 @@ func (s *stream) compare(r crawler.Record) { s.comparison.note(&r, s.format.dige
 
 func (s *stream) flush() error { return s.buffer.Flush() }
 
-func (s *stream) finish(end ending) (loss *LossError, err error) {
+func (s *stream) finish(end ending) (loss *Loss, err error) {
 	if err := cmp.Or(s.writer.Close(), s.flush()); err != nil || s.file == nil {
 		s.abandon()
 		return nil, err
 	}
-	if loss = s.loss(end); loss == nil {
-		return nil, s.file.Commit()
+	loss = s.loss(end)
+	for _, file := range append(s.others, s.file) {
+		switch {
+		case err != nil:
+			file.Discard()
+		case loss == nil:
+			err = file.Commit()
+		default:
+			loss.Partial, err = file.SetAside()
+		}
 	}
-	loss.Partial, err = s.file.SetAside()
 	return loss, err
 }
 
 // loss says why the older file must stay, or returns nil if this one may take its place.
-func (s *stream) loss(end ending) *LossError {
+func (s *stream) loss(end ending) *Loss {
 	if s.comparison == nil || end.isSelection {
 		return nil
 	}
@@ -90,11 +106,14 @@ func (s *stream) loss(end ending) *LossError {
 	if !stays {
 		return nil
 	}
-	return &LossError{Path: s.path, Outages: v.outages, Before: v.before, Now: v.now}
+	return &Loss{Path: s.path, Outages: v.outages, IsCutShort: end.cutShort, Before: v.before, Now: v.now}
 }
 
 func (s *stream) abandon() {
 	if s.file != nil {
 		s.file.Discard()
+	}
+	for _, file := range s.others {
+		file.Discard()
 	}
 }

@@ -97,7 +97,7 @@ func (f *warcWriter) addSpellings(added func(*capture)) error {
 // add writes a record's response and its request. The capture is nil if there is no reply that may be kept.
 func (f *warcWriter) add(r *crawler.Record) (*capture, error) {
 	c := &capture{
-		url: string(requested(r)), mediaType: r.ContentType, method: r.Method, time: captured(r).UTC(), status: r.Status, offset: f.out.written,
+		url: string(requested(r)), mediaType: r.ContentType, method: r.Method, time: r.ContentTime().UTC(), status: r.Status, offset: f.out.written,
 	}
 	if isKept(r) {
 		// The status is that of the latest visit, and the reply is the last good one.
@@ -154,7 +154,7 @@ func newRecord(kind gowarc.RecordType, contentType string, date time.Time) gowar
 func newResponse(r *crawler.Record, c *capture) (gowarc.WarcRecord, error) {
 	builder := newRecord(gowarc.Response, "application/http;msgtype=response", c.time)
 	builder.AddWarcHeader(gowarc.WarcTargetURI, string(requested(r)))
-	if !hasContent(r) && len(r.Body) == 0 && r.Header.Get("Content-Length") != "0" {
+	if !r.HasContent() && len(r.Body) == 0 && r.Header.Get("Content-Length") != "0" {
 		// The body of a redirect or an error is not kept.
 		builder.AddWarcHeader(gowarc.WarcTruncated, "unspecified")
 	}

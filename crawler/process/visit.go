@@ -39,6 +39,8 @@ type Facts struct {
 	// Links are the distinct URLs in scope that a page links to without rel=nofollow, or that a sitemap lists.
 	// One on the same origin is only its path, and one may end in a route. They are kept for an audit and under a depth limit.
 	Links []string `json:"links,omitempty"`
+	// OtherCanonical is the URL that the page names as its canonical one, if that is not its own.
+	OtherCanonical string `json:"other_canonical,omitempty"`
 	// Misnamed is set if the URL was named as a sitemap, but was read as the web page that it is.
 	Misnamed bool `json:"misnamed,omitempty"`
 

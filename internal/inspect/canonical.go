@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"cmp"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,6 +38,14 @@ func (p *Page) readHeader() (h head) {
 		h.refresh = absolute(target)
 	}
 	return h
+}
+
+// HeaderCanonical returns the canonical URL that the Link header of a URL's reply gives, or "".
+func HeaderCanonical(url weburl.URL, header http.Header) string {
+	if header["Link"] == nil {
+		return ""
+	}
+	return cmp.Or((&Page{URL: url, Header: header}).readHeader().canonicals...)
 }
 
 func parameter(parameters, name string) string {

@@ -21,7 +21,7 @@ const (
 // Document is what a page holds for a crawler. The zero value is ready to use.
 // Its slices and each Link.Href are valid until the next Read.
 type Document struct {
-	// WantResources asks Read to fill Resources and Canonical too.
+	// WantResources asks Read to fill Resources too.
 	WantResources bool
 
 	Title     string // the first title outside an svg, white space collapsed
@@ -226,7 +226,7 @@ func (r *reader) addMeta() {
 
 func (r *reader) addLinkElement() {
 	href := r.tags.href
-	if !r.WantResources || href == nil {
+	if href == nil {
 		return
 	}
 	rel := r.decode(r.tags.rel)

@@ -76,7 +76,7 @@ func referenceRead(page []byte, wantResources bool) Document {
 			resource(Script, src, hasSrc)
 		case "link":
 			resource(Stylesheet, href, hasHref && rel("stylesheet"))
-			if wantResources && hasHref && rel("canonical") {
+			if hasHref && rel("canonical") {
 				canonicals = append(canonicals, href)
 			}
 		case "base":
