@@ -51,7 +51,7 @@ func writeAudit(out *outFile, format report.Format, result *audit.Result) error 
 func (c *auditCommand) tell(cmd *cobra.Command, screen *screen, format report.Format, result *audit.Result, start time.Time) {
 	stderr := cmd.ErrOrStderr()
 	if !result.Began.IsZero() && result.Began.Before(start.Truncate(time.Millisecond)) {
-		screen.notice("These findings rest on pages that were stored from " + report.Age(result) + ". --refresh reads the site again.")
+		screen.notice("These findings rest on pages that were stored on " + report.Age(result) + ". --refresh reads the site again.")
 	}
 	switch {
 	case isStdout(c.out) && format.Name == "text":

@@ -28,7 +28,7 @@ func (a *auditor) sortAdPages(who *botSet) (p adPages) {
 	for _, n := range a.active {
 		access := who.access[n.id]
 		switch {
-		case n.mayHideAds():
+		case n.mayHideAds() && (!n.isAdmin() || n.seed):
 			p.unread++
 		case n.fetched() && n.kind() == Page:
 			p.read++

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/mannerbot/mannerbot/crawler"
 )
@@ -17,7 +18,10 @@ func (s *site) markFiles(seeds []string) {
 		}
 	}
 	for _, n := range s.nodes {
-		isNamed[n.id] = isNamed[n.id] || n.seed || n.linked
+		isNamed[n.id] = isNamed[n.id] || n.seed
+		for _, i := range slices.Concat(n.links, n.nofollow) {
+			isNamed[i] = isNamed[i] || i != n.id
+		}
 		for _, other := range []*node{n.location, n.canonical} {
 			if other != nil {
 				isNamed[other.id] = true
@@ -48,6 +52,18 @@ func (s *site) pageOf(n *node) string {
 	return name
 }
 
+// onePerFile keeps the first URL of each file, since a file is no copy of itself.
+func (s *site) onePerFile(pages []*node) []*node {
+	if s.folder == nil {
+		return pages
+	}
+	var firsts []*node
+	for _, urls := range partition(pages, s.pageOf) {
+		firsts = append(firsts, urls[0])
+	}
+	return firsts
+}
+
 // isAssumedRedirect reports whether a redirect only adds a slash to a folder's name, which the real server may not do.
 func (s *site) isAssumedRedirect(n *node) bool {
 	return s.folder != nil && n.status == http.StatusMovedPermanently
@@ -65,7 +81,7 @@ func (a *auditor) sayWhatAFolderLacks() {
 	if a.isBelowRoot() {
 		a.leaveOut("Crawlers read robots.txt only at %s/robots.txt, which is outside the folder, so it was not checked.", a.home.name)
 	}
-	if a.folder.unread > 0 {
-		a.leaveOut("The audit did not follow %s that lead out of the folder, or nowhere.", counted(a.folder.unread, "symbolic link"))
+	if exits := len(a.folder.exits); exits > 0 {
+		a.leaveOut("The audit did not read what lies outside the folder, behind %s.", counted(exits, "symbolic link"))
 	}
 }

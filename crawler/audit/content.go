@@ -126,7 +126,7 @@ func groupOf(pages []*node) *group {
 }
 
 func (a *auditor) checkDuplicates() {
-	pages := slices.DeleteFunc(a.indexable(), func(n *node) bool { return n.details.Words < fewestWords })
+	pages := a.onePerFile(slices.DeleteFunc(a.indexable(), func(n *node) bool { return n.details.Words < fewestWords }))
 	for _, alike := range partition(pages, func(n *node) uint64 { return n.details.Content }) {
 		if slices.ContainsFunc(alike[1:], func(n *node) bool { return n.identity() != alike[0].identity() }) {
 			g := groupOf(alike)
@@ -138,7 +138,7 @@ func (a *auditor) checkDuplicates() {
 }
 
 func (a *auditor) checkTitles() {
-	pages := slices.DeleteFunc(a.indexable(), func(n *node) bool { return n.withheld || n.identity() != n.url })
+	pages := a.onePerFile(slices.DeleteFunc(a.indexable(), func(n *node) bool { return n.withheld || n.identity() != n.url }))
 	for _, alike := range partition(pages, func(n *node) string { return n.title }) {
 		switch g := groupOf(alike); {
 		case alike[0].title == "":

@@ -31,10 +31,11 @@ type Folder struct {
 	root *os.Root
 	// base ends in a slash.
 	base weburl.URL
-	// files holds the name of each file, and pages those of the HTML ones. Unread counts the symbolic links that lead nowhere inside.
-	files  map[string]bool
-	pages  []string
-	unread int
+	// files holds the name of each file, and pages those of the HTML ones.
+	files map[string]bool
+	pages []string
+	// exits are the symbolic links that lead out of the folder. What lies there is taken to exist, and is not read.
+	exits map[string]bool
 	// rules is the folder's robots.txt, or nil.
 	rules []byte
 }
@@ -48,13 +49,16 @@ func OpenFolder(dir, baseURL string) (*Folder, error) {
 	if strings.Contains(string(base), "?") {
 		return nil, fmt.Errorf("the base URL %s has a query: give the address of the folder itself", base)
 	}
-	f := &Folder{dir: dir, base: weburl.URL(strings.TrimSuffix(string(base), "/") + "/"), files: map[string]bool{}}
+	f := &Folder{dir: dir, base: weburl.URL(strings.TrimSuffix(string(base), "/") + "/"), files: map[string]bool{}, exits: map[string]bool{}}
 	if f.root, err = os.OpenRoot(dir); err != nil {
 		return nil, err
 	}
 	err = f.list(".", nil)
 	if err == nil && f.pages == nil {
 		err = fmt.Errorf("%s holds no HTML file: name the folder that the site was built into", dir)
+	}
+	if err == nil && f.exits[robotsName] {
+		err = fmt.Errorf("%s is a symbolic link out of the folder: put a copy in its place", f.pathOf(robotsName))
 	}
 	if err == nil && f.files[robotsName] && f.base.Path() == "/" {
 		f.rules, err = f.root.ReadFile(robotsName)
@@ -80,7 +84,9 @@ func (f *Folder) list(dir string, above []fs.FileInfo) error {
 		if mode == fs.ModeSymlink {
 			target, err := f.root.Stat(name)
 			if err != nil {
-				f.unread++
+				if _, err := os.Stat(f.pathOf(name)); err == nil {
+					f.exits[name] = true
+				}
 				continue
 			}
 			mode = target.Mode()
@@ -127,10 +133,18 @@ func (f *Folder) fileOf(address string) (name string, lacksSlash bool) {
 		candidates = []string{name + indexName}
 	}
 	i := slices.IndexFunc(candidates, func(name string) bool { return f.files[name] })
-	if !isInside || err != nil || i < 0 {
+	switch {
+	case !isInside || err != nil:
 		return "", false
+	case i >= 0:
+		return candidates[i], i == 2
 	}
-	return candidates[i], i == 2
+	for name = path.Clean(name); name != path.Dir(name); name = path.Dir(name) {
+		if f.exits[name] {
+			return name, false
+		}
+	}
+	return "", false
 }
 
 func (f *Folder) pathOf(name string) string { return filepath.Join(f.dir, filepath.FromSlash(name)) }
@@ -195,6 +209,8 @@ func (f folderTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 		reply.Body = io.NopCloser(bytes.NewBufferString(f.rulesForCrawl(address.Origin())))
 	case name == "":
 		reply.StatusCode = http.StatusNotFound
+	case f.exits[name]:
+		reply.Header.Set("Content-Type", "application/octet-stream")
 	case lacksSlash:
 		// The page's relative links need the slash.
 		folder, _, _ := strings.Cut(string(address), "?")

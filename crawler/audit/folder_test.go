@@ -1,6 +1,7 @@
 package audit_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,7 +13,7 @@ import (
 	"github.com/mannerbot/mannerbot/crawler/audit"
 )
 
-func build(t *testing.T, files map[string]string) string {
+func build(t testing.TB, files map[string]string) string {
 	t.Helper()
 	dir, tree := t.TempDir(), fstest.MapFS{}
 	for name, text := range files {
@@ -51,7 +52,7 @@ func TestFolder(t *testing.T) {
 	t.Parallel()
 	dir := build(t, map[string]string{
 		"robots.txt": private + "Crawl-delay: 3600\nDisallow: x\nSitemap: https://cdn.example/map.xml\n",
-		"index.html": file("home", origin+"/leeks", "/kale", "/Kale", "/bare", "/café 1%25.html", "/private/a", "http://site.example/x", other) +
+		"index.html": file("home", origin+"/leeks", "/kale", "/index.html", "/Kale", "/bare", "/café 1%25.html", "/private/a", "http://site.example/x", other) +
 			`<a rel="nofollow" href="/unasked">link</a><img src="/a.png"><img src="/gone.png"><script src="` + other + `/a.js"></script>`,
 		"leeks/index.html": file("leeks", "sowing.html"), "leeks/sowing.html": file("sowing"),
 		"kale.html": file("kale"), "bare": "<!doctype html>" + file("bare"), "café 1%.html": file("café"), "a.png": "",
@@ -59,8 +60,8 @@ func TestFolder(t *testing.T) {
 	})
 	result := auditFolder(t, dir, origin)
 	want := map[string]string{
-		"broken-link":     "error /Kale /; error /unasked /; error /lost /forgotten",
-		"broken-resource": "error /gone.png /", "orphan-page": "note /forgotten", "no-leading-slash": "error:4 ", "bad-crawl-delay": "note:3 ",
+		"broken-link":     "error /Kale / /index.html; error /unasked / /index.html; error /lost /forgotten",
+		"broken-resource": "error /gone.png / /index.html", "orphan-page": "note /forgotten", "no-leading-slash": "error:4 ", "bad-crawl-delay": "note:3 ",
 		"noindex-behind-disallow": "warning:2 /private/a",
 	}
 	for _, f := range result.Findings {
@@ -105,10 +106,33 @@ func TestFolderKeepsToItself(t *testing.T) {
 	}
 	result := auditFolder(t, filepath.Join(top, "site"), origin)
 	if slices.ContainsFunc(result.URLs, func(u audit.URL) bool { return u.Title == "secret" }) || urlOf(t, result, "/latest/").Title != "v1" ||
-		len(result.LeftOut) != 1 {
+		len(result.LeftOut) != 1 || outline(result, "broken-link") != "error /%2e%2e%2fsecret.html /" {
 		t.Errorf("got %+v and %q", result.URLs, result.LeftOut)
 	}
 	if _, err := audit.OpenFolder(t.TempDir(), origin); err == nil {
 		t.Error("an empty folder is a site")
+	}
+}
+
+// BenchmarkFolder reads and judges 2,000 pages of 100 links each.
+func BenchmarkFolder(b *testing.B) {
+	const pages, links = 2000, 100
+	files := map[string]string{"index.html": file("home", "/p/0/")}
+	for i := range pages {
+		var paths []string
+		for j := range links {
+			paths = append(paths, fmt.Sprint(origin[:j%2*len(origin)], "/p/", (i*links+j+1)%pages, "/", "#top"[:j%2*len("#top")]))
+		}
+		files[fmt.Sprint("p/", i, "/index.html")] = file(fmt.Sprint("thing ", i), paths...)
+	}
+	folder, err := audit.OpenFolder(build(b, files), origin)
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer folder.Close()
+	for b.Loop() {
+		if _, err := audit.Crawl(b.Context(), crawler.Crawler{}, audit.Options{Folder: folder}); err != nil {
+			b.Fatal(err)
+		}
 	}
 }

@@ -122,19 +122,18 @@ func isLocal(host string) bool {
 	return !strings.Contains(host, ".") || localSuffix.MatchString(host) && !strings.HasSuffix(host, ".test")
 }
 
-// subdomain returns what a host's owner has chosen of its name, and whether a hosting service hands such names out.
+// subdomain returns what a host's owner has chosen of its name.
 // A registered name such as dev.to says nothing, but shop-staging.herokuapp.com does.
-func subdomain(host string) (labels string, isHosted bool) {
+func subdomain(host string) string {
 	suffix, isRegistry := publicsuffix.PublicSuffix(host)
 	if isRegistry {
 		suffix = weburl.Domain(host)
 	}
-	return strings.TrimSuffix(host, suffix), !isRegistry && strings.Contains(suffix, ".")
+	return strings.TrimSuffix(host, suffix)
 }
 
 func isPublic(url weburl.URL) bool {
-	labels, _ := subdomain(url.Host())
-	return !isLocal(url.Host()) && !stagingLabel.MatchString(labels)
+	return !isLocal(url.Host()) && !stagingLabel.MatchString(subdomain(url.Host()))
 }
 
 // isUnpublished reports whether a page's canonical URL is on a local or staging host other than the page's own.
@@ -150,8 +149,7 @@ func isUnpublished(canonical, page weburl.URL) bool {
 // isStagingOf is [isUnpublished] for a link, which may well lead to somebody else's site.
 func isStagingOf(link, page weburl.URL) bool {
 	host := link.Host()
-	labels, isHosted := subdomain(host)
-	isOwn := isHosted || weburl.Domain(host) == weburl.Domain(page.Host())
+	isOwn := weburl.Domain(host) == weburl.Domain(page.Host())
 	isTest := strings.HasSuffix(host, ".test") && !strings.HasSuffix(page.Host(), ".test")
-	return isUnpublished(link, page) && (isLocal(host) || isTest || isOwn || plainStagingLabel.MatchString(labels))
+	return isUnpublished(link, page) && (isLocal(host) || isTest || isOwn || plainStagingLabel.MatchString(subdomain(host)))
 }

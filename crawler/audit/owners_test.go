@@ -104,7 +104,7 @@ var ownerCases = []testCase{
 
 	{"link-to-staging", "local and staging", "warning https://staging.site.example/a.png /; warning http://localhost:1313/a /",
 		site{"/": page("http://localhost:1313/a", `<img src="https://staging.site.example/a.png">`)}, nil},
-	{"link-to-staging", "others' public hosts", "", site{"/": page("https://dev.mysql.com/", "https://dev.to/", "https://test.pypi.org/")}, nil},
+	{"link-to-staging", "others' public hosts", "", site{"/": page("https://dev.mysql.com/", "https://a-dev.github.io/", "https://test.pypi.org/")}, nil},
 	{"ads-txt-missing", "with ads", "note /ads.txt", site{"/": page(adCode)}, nil},
 	{"ads-txt-missing", "without", "", site{"/": page()}, nil},
 

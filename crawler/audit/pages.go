@@ -17,12 +17,9 @@ import (
 
 // This file says of each URL what a spreadsheet has a column for.
 
-// listURLs leaves out the second spellings under which a folder's files were read, so ids are no indexes in the result.
+// listURLs leaves out the second spellings of a folder's files, and what only stale pages link to. So ids are no indexes in the result.
 func (a *auditor) listURLs() {
-	listed := a.nodes
-	if a.folder != nil {
-		listed = a.active
-	}
+	listed := slices.DeleteFunc(slices.Clone(a.nodes), func(n *node) bool { return n.stale && (a.folder != nil || n.outcome == "") })
 	index, depths := make([]int32, len(a.nodes)), a.depths()
 	for i, n := range listed {
 		index[n.id] = int32(i)

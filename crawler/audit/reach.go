@@ -51,7 +51,7 @@ func (a *auditor) findUnreachable(c *class) {
 	for next := 0; next < len(order); next++ {
 		// A bot may be handed a sitemap in other ways than by robots.txt.
 		if n := a.nodes[order[next]]; !c.access[n.id].Blocked && !c.directives(n).NoFollow || n.inSitemapTree() {
-			blind = blind || n.mayHideLinks()
+			blind = blind || n.mayHideLinks() && !n.isAdmin()
 			n.eachNext(stopsAtFetchLimit(c.agents[0]), visit)
 		}
 	}
@@ -99,6 +99,9 @@ const (
 )
 
 func (a *auditor) checkReach() {
+	if a.allHidden {
+		return
+	}
 	forAds := func(bot robots.Agent) bool { return bot.Purpose == "ads" }
 	others := a.unreachable(func(bot robots.Agent) bool { return followsLinks(bot) && !forAds(bot) })
 	for _, g := range others.all() {

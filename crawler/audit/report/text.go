@@ -65,7 +65,7 @@ func writeHeading(w io.Writer, result *audit.Result, s summary) {
 	if result.Folder != "" {
 		how = "read from " + result.Folder
 	} else if !result.Began.IsZero() {
-		how += " from " + Age(result)
+		how += " on " + Age(result)
 	}
 	say(w, "%s: %s, %s not inspected, %s.", siteName(result), counted(s.Pages, "page"), comma(s.Uninspected), how)
 	if s.Draft {
