@@ -16,7 +16,7 @@ const (
 	// keptHosts is how many hosts a Gate remembers before it forgets the idle ones.
 	keptHosts = 4096
 	// keptBytes is about how much memory their robots.txt files may take, and originBytes what an origin takes without one.
-	keptBytes, originBytes = 32 << 20, 1 << 10
+	keptBytes, originBytes = 16 << 20, 1 << 10
 )
 
 // A host is what a Gate knows of one host name.

@@ -18,7 +18,8 @@ import (
 
 const (
 	// mergedLists is how many lists are read before the first URL is yielded, so that each can add to what the others say.
-	mergedLists = 12
+	// Fewer are, once they have named mergedLinks.
+	mergedLists, mergedLinks = 12, 20_000
 	// maxTitle is the length in bytes at which a title is cut, and maxYear the last that JSON can hold.
 	maxTitle = 1 << 10
 	maxYear  = 9999
@@ -95,7 +96,7 @@ func (m *mapper) run(ctx context.Context) {
 		if err := m.readList(ctx, next); err != nil {
 			m.fail(next.url, err)
 		}
-		if read >= mergedLists {
+		if read >= mergedLists || len(m.pending) >= mergedLinks {
 			m.flush(ctx)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/mannerbot/mannerbot/crawler/audit"
 	"github.com/mannerbot/mannerbot/crawler/audit/report"
 	"github.com/mannerbot/mannerbot/fetch"
+	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
@@ -21,7 +22,7 @@ const (
 	// An audit has timePerPage for each page that it may read, and at least as long as any call.
 	timePerPage = 1500 * time.Millisecond
 	// mostQueued is how many URLs an audit may know of before it stops, since it keeps them all in memory.
-	mostQueued = 100_000
+	mostQueued = 20_000
 )
 
 var auditSiteTool = sdk.Tool{
@@ -55,18 +56,39 @@ func (s *server) auditSite(ctx context.Context, c call, in auditArguments) (audi
 	if err := s.reader.Gate.Pause(in.URL); errors.Is(err, fetch.ErrWaitTooLong) {
 		return auditResult{}, err
 	}
-	var summary crawler.Summary
-	bot := s.crawler(pages)
+	bot, began := s.crawler(pages), time.Now()
 	bot.OnProgress = c.progress(pages)
-	bot.OnFinish = func(_ context.Context, final *crawler.Summary, _ error) error {
-		summary = *final
-		return nil
+	result, summary, err := crawl(ctx, bot, in.URL, true)
+	if errors.Is(err, errTooManyURLs) {
+		// Sitemaps are read first, and those of a large site would leave no room for a page.
+		bot.Transport, bot.MaxTime = s.reader.Gate.Shared(), max(bot.MaxTime-time.Since(began), bot.MaxTime/3)
+		result, summary, err = crawl(ctx, bot, in.URL, false)
 	}
-	result, err := audit.Crawl(ctx, bot, audit.Options{}, in.URL)
 	if err != nil {
 		return auditResult{}, err
 	}
 	return abridge(result, summary), nil
+}
+
+var errTooManyURLs = errors.New("the site has too many URLs to keep in memory")
+
+// crawl is like [audit.Crawl], but need not read sitemaps. If it does and they fill the queue, it gives no result.
+func crawl(ctx context.Context, bot crawler.Crawler, url string, sitemaps bool) (*audit.Result, *crawler.Summary, error) {
+	bot.Store = &frontier.Memory{}
+	seeds, err := audit.Prepare(ctx, &bot, audit.Options{}, []string{url})
+	if err != nil {
+		return nil, nil, err
+	}
+	bot.Sitemaps = sitemaps
+	summary, err := bot.Run(ctx, seeds...)
+	switch {
+	case err != nil && !errors.Is(err, crawler.ErrNothingFetched):
+		return nil, nil, err
+	case sitemaps && summary.Queued > mostQueued:
+		return nil, nil, errTooManyURLs
+	}
+	result, err := audit.Run(ctx, bot.Store, audit.Options{})
+	return result, summary, err
 }
 
 // crawler returns one that sends all through the shared Gate, which has the identity, the pace and the guard.
@@ -101,7 +123,7 @@ func (c call) progress(pages int) func(context.Context, crawler.Progress) error 
 	}
 }
 
-func abridge(result *audit.Result, summary crawler.Summary) auditResult {
+func abridge(result *audit.Result, summary *crawler.Summary) auditResult {
 	const perID, mostNotChecked = 3, 8
 	var all []lint.Finding
 	for _, f := range result.Findings {
@@ -120,7 +142,7 @@ func abridge(result *audit.Result, summary crawler.Summary) auditResult {
 	return short
 }
 
-func whyShort(summary crawler.Summary) string {
+func whyShort(summary *crawler.Summary) string {
 	const whole = `The user can audit all of it with the command "mannerbot audit".`
 	switch {
 	case summary.Queued == 0:

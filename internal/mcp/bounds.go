@@ -18,7 +18,7 @@ const (
 	// longestResult is about how many bytes a list or a file in a result may take.
 	longestResult = 40_000
 
-	cacheBytes = 16 << 20
+	cacheBytes = 8 << 20
 	cacheLife  = 15 * time.Minute
 )
 

@@ -277,6 +277,17 @@ func TestLongResultsAreBounded(t *testing.T) {
 	})
 }
 
+func TestLargeSitemapsLeaveAnAuditItsPages(t *testing.T) {
+	var urls strings.Builder
+	for i := range mostQueued + 100 {
+		fmt.Fprintf(&urls, "http://a.test/p%d\n", i)
+	}
+	pages := map[string]http.HandlerFunc{"a.test/": html(`<a href="/gone">Gone</a>`), "a.test/sitemap.xml": reply(200, urls.String())}
+	withClient(t, pages, func(c *client) {
+		c.expect(false, "audit_site", arguments{"url": "http://a.test/"}, "broken-link", "read no sitemaps")
+	})
+}
+
 func TestASlowSiteStillGivesTheURLsThatWereFound(t *testing.T) {
 	pages := map[string]http.HandlerFunc{"a.test/": html(`<a href="/1">One</a>`), "a.test/llms.txt": hang, "a.test/sitemap.xml": hang}
 	withClient(t, pages, func(c *client) {

@@ -52,6 +52,7 @@ func TestWritePolicy(t *testing.T) {
 		{"what is private stays so", wordPress + gpt + "Disallow: /\n", "+GPTBot",
 			wordPress + gpt + "Disallow: /wp-admin/\nAllow: /wp-admin/admin-ajax.php\n"},
 		{"unless the path says otherwise", wordPress + gpt + "Disallow: /\n", "+GPTBot:/", wordPress + gpt + "Allow: /\n"},
+		{"to delete may be enough", gpt + "Disallow: /a\nDisallow: /b\n", "+GPTBot:/a", gpt + "Disallow: /b\n"},
 		{"a bot wins over *", all + "Disallow: /a\n", "-* +GPTBot", all + "Disallow: /a\nDisallow: /\n\n" + gpt + "Disallow: /a\n"},
 		{"the longer path wins", "", "+GPTBot:/blog/ -GPTBot", gpt + "Disallow: /\nAllow: /blog/\n"},
 		{"a longer wildcard is met", all + "Allow: /*.jpeg$\n", "-*:/a/", all + "Allow: /*.jpeg$\nDisallow: /a/\nDisallow: /a/*.jpeg$\n"},

@@ -108,10 +108,7 @@ func (r *revision) impose() {
 		return (r.copied || rule.Key != wanted.Key) && r.within(rule, r.goal) && !r.within(rule, r.except...)
 	})
 	r.rules = kept
-	// An Allow shows that a bot's own group was meant to differ from that for "*".
-	showsIntent := r.goal.allow && !r.goal.publicOnly && r.goal.rank != everyGroup &&
-		!slices.ContainsFunc(kept, func(rule robotstxt.Line) bool { return sameRule(rule, wanted) })
-	if r.met() && !showsIntent {
+	if r.met() && !r.needsSaying() {
 		return
 	}
 	r.rules = slices.Concat(kept, ruleList{wanted})
@@ -129,6 +126,13 @@ func (r *revision) impose() {
 	if !r.met() {
 		r.rules = append(kept, lengthened(wanted, longer))
 	}
+}
+
+// needsSaying reports whether a goal opens to one name what the rules for "*" close. Without an Allow, that looks like an oversight.
+func (r *revision) needsSaying() bool {
+	return r.goal.allow && !r.goal.publicOnly && r.goal.rank != everyGroup &&
+		!slices.ContainsFunc(r.rules, func(rule robotstxt.Line) bool { return sameRule(rule, r.goal.rule()) }) &&
+		r.search.obstacles(r.compileList(r.wildcard, robotstxt.RFC), r.goal, r.except) != nil
 }
 
 // lengthened pads a rule with wildcards, which match nothing more but count in its length, until it beats some patterns.
