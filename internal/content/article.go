@@ -70,6 +70,14 @@ func (a *article) dominates(page *box, least share) bool {
 	return float64(all.prose) >= max(3*sentence, least.ofProse*float64(page.prose), least.ofText*float64(page.text))
 }
 
+// isSeries reports whether the parts are the posts of a thread or of a blog's index, whatever the page calls itself.
+func (a *article) isSeries(s *survey) bool {
+	posts := a.body.outermost(func(b *box) bool {
+		return b.tag == atom.Article && slices.ContainsFunc(a.parts[:min(len(a.parts), 8)], b.contains)
+	})
+	return len(s.authorsIn(a.body)) > 1 || len(posts) > 2 && posts[1].firstHeading != nil && posts[1].firstHeading.linked > 0
+}
+
 // textBefore returns how much of the page's text precedes a box.
 func textBefore(b *box) (text int) {
 	for ; b.parent != nil; b = b.parent {
@@ -95,10 +103,10 @@ func longestText(s *survey) *box {
 			marked = b
 		}
 	}
-	if longest != nil && marked != nil && 3*marked.prose >= most && !longest.contains(marked) {
-		return marked
+	if marked == nil || 3*marked.prose < most || longest != nil && longest.contains(marked) && 2*marked.prose <= most {
+		return longest
 	}
-	return longest
+	return marked
 }
 
 // isArticleBody knows the marks of schema.org and of microformats.

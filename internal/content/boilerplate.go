@@ -37,7 +37,7 @@ var (
 
 var (
 	navigationWords = words(`nav navbar navigation navheader navfooter menu megamenu breadcrumb breadcrumbs pagination pager
-		skip jump toolbar dropdown tags mobile`)
+		skip jump toolbar dropdown tags mobile noprint printfooter catlinks`)
 	overlayWords = words(`cookie cookies consent gdpr modal popup popover drawer newsletter subscribe signup login minicart
 		ad ads advert advertisement`)
 	relatedWords  = words("related recommended recommendations recommendation recs upsell upsells similar recently popular trending")
@@ -184,7 +184,7 @@ func isControl(b *box) bool {
 
 // isTaskLabel reports whether a label names an item of a checklist. One that a form sends has a name.
 func isTaskLabel(label *box) bool {
-	if label.parent.text > label.text {
+	if label.text == 0 || label.parent.text > label.text {
 		return false
 	}
 	task := label.parent.find(isTaskBox)

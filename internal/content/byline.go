@@ -2,6 +2,7 @@ package content
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -19,7 +20,7 @@ type byline struct {
 	lines []*box
 }
 
-// findByline reads the elements between the article's start and its first long paragraph.
+// findByline reads the elements between the article's start and its first long paragraph, and the few just after its text.
 func findByline(s *survey, a *article, meta *metadata) (found byline) {
 	text := a.parts[0]
 	start, end := text.index, text.end
@@ -33,7 +34,18 @@ func findByline(s *survey, a *article, meta *metadata) (found byline) {
 		start = min(start, own.index)
 	}
 	hasDate := meta.published() != ""
-	for _, b := range s.elements[start:end] {
+	candidates := s.elements[start:end]
+	if a.declared {
+		const reach = 40
+		after := s.elements[a.parts[len(a.parts)-1].end:a.scope.end]
+		after = after[:min(len(after), reach)]
+		// A heading or another article starts the teasers.
+		if i := slices.IndexFunc(after, func(b *box) bool { return isHeading(b) || isArticle(b) || b.tag == atom.Li }); i >= 0 {
+			after = after[:i]
+		}
+		candidates = slices.Concat(candidates, after)
+	}
+	for _, b := range candidates {
 		if b.removed || b.text >= 2*sentence || b.boxes > 64 || b.place&(inFigure|inCode) != 0 {
 			continue
 		}

@@ -35,8 +35,7 @@ func chooseMain(page *box, meta *metadata, links *linker) (shown byline) {
 	}
 	if a := findArticle(s, meta); a != nil {
 		shown = findByline(s, a, meta)
-		isThread := len(s.authorsIn(a.body)) > 1
-		a.declared = (a.declared || shown.published != "") && !isThread
+		a.declared = (a.declared || shown.published != "") && !a.isSeries(s)
 		if a.declared {
 			shown.remove()
 			page.measure()

@@ -164,7 +164,12 @@ func isLanguageLabel(b *box) bool {
 	return block != wrapper && strings.EqualFold(b.shortText(), languageOf(block))
 }
 
-// isGutter reports whether an element holds the line numbers of a code block.
+// isGutter reports whether an element holds the line numbers of a code block. A highlighter may give it a style and no class.
 func isGutter(b *box) bool {
-	return b.text > 0 && b.digits == b.text && b.tag != atom.Code && gutterClass.MatchString(b.class)
+	if b.text == 0 || b.digits != b.text || b.tag == atom.Code {
+		return false
+	}
+	isColumn := isCell(b) && b.code == 1 && b.parent.code == 2 && b.parent.text > b.parent.digits && b.parent.parent.code == 2 &&
+		b.parent.children[0] == b && strings.HasPrefix(strings.TrimSpace(b.join("")), "1\n")
+	return isColumn || gutterClass.MatchString(b.class) || b.place&inCode != 0 && parseStyle(b.attr("style")).get("user-select") == "none"
 }

@@ -139,6 +139,19 @@ func TestVisibleText(t *testing.T) {
 	}
 }
 
+func TestVisibleTextOfAnyElement(t *testing.T) {
+	root := parse(t, `<table><tr><td><input type=checkbox checked>a</table><picture><img></picture><noscript><img src=a></noscript><li>b`)
+	var texts []string
+	for node := range root.Descendants() {
+		if slices.Contains([]string{"td", "input", "img", "li"}, node.Data) {
+			texts = append(texts, VisibleText(node))
+		}
+	}
+	if want := []string{"☑ a", "", "", "b"}; !slices.Equal(texts, want) {
+		t.Errorf("got %q, want %q", texts, want)
+	}
+}
+
 func TestHeading(t *testing.T) {
 	for title, want := range map[string]string{
 		"<b>*One*</b>\n\x1b[two]": `# &lt;b>\*One\*&lt;/b> \[two\]`, "C #": `# C \#`, " ": "# Untitled",

@@ -9,12 +9,13 @@ import (
 func isUnseen(node *html.Node) bool {
 	switch node.DataAtom {
 	case atom.Head, atom.Title, atom.Script, atom.Style, atom.Iframe, atom.Noembed, atom.Noframes, atom.Datalist, atom.Desc,
-		atom.Video, atom.Audio, atom.Canvas, atom.Rp:
+		atom.Video, atom.Audio, atom.Canvas, atom.Rp, atom.Link:
 		return true
 	case atom.Template:
 		return attr(node, "shadowrootmode") == ""
 	}
-	return false
+	// The shapes of a drawing.
+	return node.Namespace == "svg" && node.FirstChild == nil && node.DataAtom != atom.Svg
 }
 
 // isBlock reports whether an element stands apart from the text around it.

@@ -48,31 +48,47 @@ func isTextNode(node *html.Node) bool { return node != nil && node.Type == html.
 // fitEmphasis prefers a"**b**"c to a**"b"**c, and [**a**](b) to **[a](b)**.
 func fitEmphasis(parent *html.Node) {
 	for node := range parent.ChildNodes() {
-		if inner := node.FirstChild; delimiterOf(node) != "" && inner == node.LastChild && inner.DataAtom == atom.A {
-			node.DataAtom, inner.DataAtom = inner.DataAtom, node.DataAtom
-			node.Attr, inner.Attr = inner.Attr, nil
-		}
 		// A strike keeps its punctuation, which may be the sign of a price.
 		if node.DataAtom == atom.Strong || node.DataAtom == atom.Em {
 			moveOutPunctuation(node)
+		}
+		if inner := node.FirstChild; delimiterOf(node) != "" && inner == node.LastChild && inner.DataAtom == atom.A {
+			node.DataAtom, inner.DataAtom = inner.DataAtom, node.DataAtom
+			node.Attr, inner.Attr = inner.Attr, nil
 		}
 		fitEmphasis(node)
 	}
 }
 
-// moveOutPunctuation leaves a text of nothing but punctuation as it is.
 func moveOutPunctuation(emphasis *html.Node) {
 	isMovable := func(r rune) bool { return r == ' ' || isPunctuation(r) }
-	if outer, inner := emphasis.PrevSibling, emphasis.FirstChild; isTextNode(outer) && isTextNode(inner) && !endsWord(lastRune(outer.Data)) {
-		if rest := strings.TrimLeftFunc(inner.Data, isMovable); rest != "" {
-			outer.Data, inner.Data = outer.Data+strings.TrimSuffix(inner.Data, rest), rest
+	outer, inner := emphasis.PrevSibling, emphasis.FirstChild
+	if isTextNode(outer) && isTextNode(inner) && !endsWord(lastRune(outer.Data)) {
+		text, rest := inner.Data, strings.TrimLeftFunc(inner.Data, isMovable)
+		if shorten(inner, rest) {
+			outer.Data += strings.TrimSuffix(text, rest)
 		}
 	}
-	if outer, inner := emphasis.NextSibling, emphasis.LastChild; isTextNode(outer) && isTextNode(inner) && !endsWord(firstRune(outer.Data)) {
-		if rest := strings.TrimRightFunc(inner.Data, isMovable); rest != "" {
-			outer.Data, inner.Data = inner.Data[len(rest):]+outer.Data, rest
+	outer, inner = emphasis.NextSibling, emphasis.LastChild
+	if isTextNode(outer) && isTextNode(inner) && !endsWord(firstRune(outer.Data)) {
+		text, rest := inner.Data, strings.TrimRightFunc(inner.Data, isMovable)
+		if shorten(inner, rest) {
+			outer.Data = strings.TrimPrefix(text, rest) + outer.Data
 		}
 	}
+}
+
+// shorten cuts a text down to rest, unless that would leave its parent empty.
+func shorten(text *html.Node, rest string) bool {
+	switch {
+	case rest != "":
+		text.Data = rest
+	case text.PrevSibling == nil && text.NextSibling == nil:
+		return false
+	default:
+		text.Parent.RemoveChild(text)
+	}
+	return true
 }
 
 // freeDelimiters spells the letter beside spans[i] as a character reference, where that letter would disable a delimiter.

@@ -9,22 +9,25 @@ import (
 )
 
 var (
-	collapsibleWords  = words("accordion tab tabs tabpanel tabbed panel collapse collapsible faq answer toggle spoiler description more details carousel slide")
+	collapsibleWords = words(`accordion tab tabs tabpanel tabbed panel collapse collapsible faq answer toggle spoiler
+		description more details carousel slide`)
 	accordionWords    = words("accordion faq")
 	screenReaderWords = words("sr visually visuallyhidden screenreader offscreen")
 )
 
 // removeHidden removes the text that a page hides from its readers. What a click shows stays.
 func (s *survey) removeHidden() {
-	whole := s.page.measures
-	opened := map[*box]bool{}
+	page := s.page.measures
+	spared := map[*box]bool{}
 	for _, b := range s.elements {
 		switch {
 		case b.removed:
-		case isInvisible(b) && b.mains == 0, isHidden(b) && !opened[b] && !s.canBeOpened(b) && !isWholePage(&b.measures, &whole):
+		case b.text > 0 && isInvisible(b) && b.mains == 0:
+			b.remove()
+		case isHidden(b) && !spared[b] && !s.canBeOpened(b) && !isWholePage(&b.measures, &page):
 			b.remove()
 		case b.hasChild(isHidden):
-			markOpened(b.children, &whole, opened)
+			spareBySiblings(b.children, &page, spared)
 		}
 	}
 	s.page.measure()
@@ -42,33 +45,42 @@ func isInvisible(b *box) bool {
 	return b.disguised || isForScreenReaders(b) && (!isShort(b) || !isAloneInCell(b))
 }
 
-// markOpened marks the siblings that a reader can open, known by their neighbors: a panel after its button, and the slides of a series.
-func markOpened(siblings []*box, page *measures, opened map[*box]bool) {
-	var fragments measures
-	hasTwin := slices.ContainsFunc(siblings, isForScreenReaders)
+// spareBySiblings marks the hidden elements that a reader can see after all, as their siblings show.
+func spareBySiblings(siblings []*box, page *measures, spared map[*box]bool) {
 	shown, hidden := map[string]int{}, map[string]int{}
+	var fragments measures
 	for _, b := range siblings {
-		if isHidden(b) {
+		switch {
+		case isHidden(b):
 			hidden[b.firstClass()]++
 			if b.links > 0 {
 				fragments.add(&b.measures)
 			}
-		} else if b.text > 0 {
+		case b.text > 0:
 			shown[b.firstClass()]++
 		}
 	}
+	// A server may stream its page as hidden fragments, which a script puts in place.
+	isStreamed := fragments.links >= manyLinks && isWholePage(&fragments, page)
+	hasSpokenCopy := slices.ContainsFunc(siblings, isForScreenReaders)
 	afterButton := false
 	for _, b := range siblings {
 		class := b.firstClass()
 		isSlide := class != "" && shown[class] > 0 && hidden[class] > 1 && b.tag != atom.P
-		opened[b] = isBlock(b.tag) && (isSlide || afterButton && b.prose > 0 || b.links > 0 && fragments.links >= 20 && isWholePage(&fragments, page)) || hasTwin && !b.hidden && b.ariaHidden && isShort(b)
+		isPanel := afterButton && b.prose > 0
+		isCopyForEyes := hasSpokenCopy && b.ariaHidden && !b.hidden && isShort(b)
+		if isCopyForEyes || isBlock(b.tag) && (isSlide || isPanel || isStreamed && b.links > 0) {
+			spared[b] = true
+		}
 		if b.text > 0 {
-			afterButton = b.text < 3*sentence && b.find(isExpander) != nil
+			afterButton = isShort(b) && b.find(isExpander) != nil
 		}
 	}
 }
 
-func isForScreenReaders(b *box) bool { return screenReaderWords.find(b) != "" && b.place&inCode == 0 }
+func isForScreenReaders(b *box) bool {
+	return (screenReaderWords.find(b) != "" || strings.Contains(b.class, "screen-reader")) && b.place&inCode == 0
+}
 
 func isExpander(b *box) bool { return b.has("aria-expanded") }
 
@@ -89,11 +101,18 @@ func hasHidingClass(b *box) (hides bool) {
 	return hides
 }
 
-// isWholePage reports whether a hidden element is the page itself, which a script shows once it has loaded or a dialog has closed.
-func isWholePage(b, page *measures) bool {
-	restIsEmpty := page.text-b.text < sentence && page.headings == b.headings && b.headings > 0
-	hasMostLinks := b.links >= 20 && 2*b.links > page.links
-	return b.mains > 0 || 2*b.weight() > page.weight() && (b.titles > 0 && b.titles == page.titles || restIsEmpty || hasMostLinks) || b.text == page.text
+// manyLinks is more than a hidden note has, and fewer than a page.
+const manyLinks = 20
+
+// isWholePage reports whether what is hidden is the page itself, which a script shows once it has loaded or a dialog has closed.
+func isWholePage(hidden, page *measures) bool {
+	if hidden.mains > 0 || hidden.text == page.text {
+		return true
+	}
+	hasAllTitles := hidden.titles > 0 && hidden.titles == page.titles
+	hasMostLinks := hidden.links >= manyLinks && 2*hidden.links > page.links
+	restIsEmpty := page.text-hidden.text < sentence && hidden.headings > 0 && hidden.headings == page.headings
+	return 2*hidden.weight() > page.weight() && (hasAllTitles || hasMostLinks || restIsEmpty)
 }
 
 // canBeOpened reports whether a click shows a hidden element.
@@ -108,7 +127,7 @@ func isCollapsible(b *box) bool {
 		return true
 	}
 	// What is hidden within a panel's own text is no panel.
-	isText := b.place&inText != 0 || b.class == "" && (b.place&amongParagraphs != 0 || b.tag == atom.P) || hasHidingClass(b) && b.tag == atom.P
+	isText := b.place&inText != 0 || b.tag == atom.P || b.class == "" && b.place&amongParagraphs != 0
 	return collapsibleWords.find(b.parent) != "" && (!isText || isInAccordion(b))
 }
 

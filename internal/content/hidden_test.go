@@ -6,7 +6,8 @@ import (
 )
 
 func TestHiddenTextIsLeftOut(t *testing.T) {
-	attributes := []string{`hidden`, `aria-hidden="true"`, `class="sr-only"`, `class="visually-hidden"`, `class="d-none"`}
+	attributes := []string{`hidden`, `aria-hidden="true"`, `class="sr-only"`, `class="visually-hidden"`, `class="d-none"`,
+		`class="screen-reader-text"`}
 	for _, style := range []string{
 		"DISPLAY : none !important", "display:block;\ndisplay:none", "visibility:hidden", "opacity:0", "opacity:0.0", "font-size:0",
 		"font-size:1px", "position:absolute;left:-9999px", "position:fixed;top:-100em", "text-indent:-9999px", "height:0;overflow:hidden",
@@ -53,5 +54,6 @@ func TestWhatAReaderCanSeeOrOpenStays(t *testing.T) {
 	} {
 		checkKept(t, name, `<main><h1>KEEP</h1>`+prose+part+`</main>`)
 	}
+	checkMarkdown(t, map[string]string{`Bed <img src="/a.png" style="color:transparent" aria-hidden="true">`: "Bed ![](/a.png)"})
 	checkKept(t, "behind a dialog", `<div aria-hidden="true"><main><h1>KEEP</h1>`+prose+`</main></div><div role="dialog">DROP</div>`)
 }

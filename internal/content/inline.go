@@ -18,6 +18,8 @@ var (
 // standsApart has the roles that make a cell or an item of any element.
 var standsApart = map[string]bool{"cell": true, "gridcell": true, "columnheader": true, "rowheader": true, "listitem": true, "tab": true}
 
+var ordinalEndings = []string{"st", "nd", "rd", "th"}
+
 const scriptDigits = "0123456789+-−"
 
 func digitsAs(forms string) *strings.Replacer {
@@ -141,7 +143,7 @@ func (t *builder) addScript(b *box, sign string, digits *strings.Replacer) {
 	switch text := b.shortText(); {
 	case b.text > maxScript, b.text > 0 && text == "":
 		t.addBetween(" ", b, " ")
-	case !strings.ContainsFunc(text, isAlphanumeric), text[0] == '[', slices.Contains([]string{"st", "nd", "rd", "th"}, strings.ToLower(text)):
+	case !strings.ContainsFunc(text, isAlphanumeric), text[0] == '[', slices.Contains(ordinalEndings, strings.ToLower(text)):
 		t.addChildren(b)
 	case b.links > 0:
 		t.addBetween("[", b, "]")

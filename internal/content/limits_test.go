@@ -20,7 +20,12 @@ func awkwardPages(n int) map[string]string {
 		"deep names":    deep(`<div class="sidebar linenos"><div class="comment">`) + many("<p>Leek", n),
 		"long list":     "<ol>" + many("<li><a href=a>Leek</a>", n),
 		"signs":         "Leek" + many("[*_&`!", n),
-		"comments":      many("Leek<!---->", n),
+		"empty labels":  "Leek<div>" + many("<label><input type=checkbox></label>", n),
+		"pictures":      "Leek<picture>" + many("<img><noscript><img src=a></noscript>", n),
+		"emphasis":      many("Leek<b>!<a href=a>a</a>!</b>", n),
+		"posts": declaration + many(
+			`<article><aside><a class=author href=a>a</a></aside><p>`+many("Leek ", 16)+"</article>", n/4),
+		"comments": many("Leek<!---->", n),
 	}
 }
 

@@ -56,7 +56,7 @@ func newLinker(pageURL string, meta *metadata) (*linker, error) {
 // isOtherPageOfSite reports whether a link leads away from the page, and not away from its host.
 func (l *linker) isOtherPageOfSite(reference string) bool {
 	target := l.resolve(reference)
-	if !isWeb(target) {
+	if !isWeb(target) || isDownload(reference) {
 		return false
 	}
 	isSameHost := func(own *url.URL) bool {
@@ -65,6 +65,10 @@ func (l *linker) isOtherPageOfSite(reference string) bool {
 	isSamePage := func(own *url.URL) bool { return own.Path == target.Path && own.RawQuery == target.RawQuery }
 	return slices.ContainsFunc(l.own, isSameHost) && !slices.ContainsFunc(l.own, isSamePage)
 }
+
+var downloadName = regexp.MustCompile(`(?i)\.(?:pdf|zip|gz|csv|json|txt|epub|mp[34]|docx?|xlsx?|pptx?|od[tsp])(?:$|[?#])`)
+
+func isDownload(reference string) bool { return downloadName.MatchString(reference) }
 
 // resolve returns nil for what is no address.
 func (l *linker) resolve(reference string) *url.URL {
@@ -111,12 +115,12 @@ func stableAddress(target *url.URL) string {
 	}
 	address := target.String()
 	// Every session id is a parameter, but for ASP.NET's, which stands in brackets.
-	if target.Host == "" || !strings.ContainsAny(address, "=(") {
+	if target.Host == "" || target.Path == "" || !strings.ContainsAny(address, "=(") {
 		return address
 	}
 	page, _, _ := strings.Cut(address, "#")
-	if u, err := weburl.Parse(page); err == nil && u.HasSessionID(u.Key()) {
-		return u.Key() + address[len(page):]
+	if key := weburl.URL(page).Key(); weburl.URL(page).HasSessionID(key) {
+		return key + address[len(page):]
 	}
 	return address
 }

@@ -25,7 +25,8 @@ func TestAFormulaIsWrittenOnce(t *testing.T) {
 	for _, formula := range []string{
 		`<span class="katex"><span class="katex-mathml">` + withTeX + `</span><span class="katex-html" aria-hidden="true">q2</span></span>`,
 		`<script type="math/tex; mode=display">q^2</script>`,
-		`<span class="MathJax_Preview">q2</span><span class="MathJax"><nobr>q2</nobr>` + mathML + `</span><script type="math/tex">q^2</script>`,
+		`<span class="MathJax_Preview">q2</span><span class="MathJax"><nobr>q2</nobr>` + mathML +
+			`</span><script type="math/tex">q^2</script>`,
 		`<mjx-container><svg aria-hidden="true"></svg><mjx-assistive-mml style="clip:rect(1px,1px,1px,1px)">` + mathML + `</mjx-container>`,
 		`<mjx-container><mjx-math data-latex="q^2" aria-hidden="true"></mjx-math></mjx-container>`,
 		`<mjx-container><mjx-c class="mjx-c1D45E TEX-I"></mjx-c><svg><use data-c="5E"/><use data-c="32"/></svg></mjx-container>`,
@@ -40,6 +41,7 @@ func TestEmphasisBesidePunctuation(t *testing.T) {
 	checkMarkdown(t, map[string]string{
 		`まず<b>「元肥」</b>を。<b>注意：</b>水`:          `まず「**元肥**」を。**注意**：水`,
 		`<b>Note:</b> water <i>(little)</i>.`: `**Note:** water *(little)*.`,
+		`は<b>「<a href=/a>葱</a>」</b>だ`:         `は「[**葱**](/a)」だ`,
 		`x<b><a href=/a>y</a></b>z`:           `x[**y**](/a)z`,
 		`was<del>$9</del>, <b>!</b>x`:         `wa&#115;~~$9~~, **!**&#120;`,
 	})
@@ -86,6 +88,8 @@ func TestHighlightedCode(t *testing.T) {
 			`<span class="line diff remove">b</span>` + "\n" + `<span class="line diff add">c</span></code></pre></div>`: "```js\n a\n-b\n+c\n```",
 		`<pre><div class="ec-line highlight ins"><div>a</div></div><div class="ec-line"><div>b</div></div></pre>`: "```\n+a\n b\n```",
 		`<pre class="language-diff"><span class="line added">+a</span></pre>`:                                     "```diff\n+a\n```",
+		"<table><tr><td><pre>1\n2\n</pre><td><pre>a\nb</pre></table>":                                             "```\na\nb\n```",
+		`<pre><span style="user-select: none">1</span>a = <span style="color:red">2</span></pre>`:                 "```\na = 2\n```",
 		`<div><h3>Go</h3><pre class="language-go">a</pre></div>`:                                                  "### Go\n\n```go\na\n```",
 	})
 }

@@ -114,7 +114,8 @@ func isoDate(text string) string {
 
 // hasToken reports whether a list that spaces divide, such as a rel attribute, has a word in any letter case.
 func hasToken(list, token string) bool {
-	return len(list) >= len(token) && slices.ContainsFunc(strings.Fields(list), func(word string) bool { return strings.EqualFold(word, token) })
+	return len(list) >= len(token) &&
+		slices.ContainsFunc(strings.Fields(list), func(word string) bool { return strings.EqualFold(word, token) })
 }
 
 // scriptType returns a script's media type without its parameters.

@@ -41,7 +41,9 @@ func pictureSource(img *box) string {
 		return source
 	}
 	// The last source is the one that most browsers can show.
-	for _, source := range slices.Backward(img.parent.children) {
+	const maxSources = 32
+	sources := img.parent.children
+	for _, source := range slices.Backward(sources[:min(len(sources), maxSources)]) {
 		if address := cmp.Or(lateSource(source.node), ownSource(source.node)); source.tag == atom.Source && address != "" {
 			return address
 		}

@@ -74,7 +74,7 @@ func (t *builder) add(b *box) {
 
 func (t *builder) addChildren(b *box) {
 	styles, keepsLines := t.styles, t.keepsLines
-	if b.struck || isCell(b) && b.parent.struck {
+	if b.struck || isCell(b) && b.parent != nil && b.parent.struck {
 		t.addStyle(style{tag: atom.Del}, b)
 	}
 	t.keepsLines = (keepsLines || b.keepsLines) && !b.joinsLines

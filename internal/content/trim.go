@@ -55,11 +55,13 @@ func (a *article) isClutter(b *box) bool {
 	precedesTitle := a.title != nil && b.index < a.title.index
 	isLabel := b.headings == 0 && b.text > 0 && b.text < 2*sentence
 	switch {
-	case b.titles > 0 && b.prose > 0 && b.linkShare() < 0.3 && a.title != nil && a.title.tag != atom.H1:
-		return false // The title that was found is only a section's.
+	case b.mains > 0:
+		return false
+	case b.titles > 0 && b.prose > 0 && b.linkShare() < 0.3:
+		return false // It is a title with its lead, and the one that was found may be only a section's.
 	case !a.declared:
 		isMenu := b.linkShare() > 0.3 || b.links > 0 && b.prose == 0 && b.tables+b.headings+b.code == 0
-		return isMenu && (precedesTitle || a.title == nil)
+		return isMenu && (precedesTitle || a.title == nil && b.text < a.body.text/2)
 	case precedesTitle:
 		return b.code == 0
 	case isAuthorsBlock(b), isHeading(b) && b.links == 0:
@@ -79,14 +81,15 @@ func isAuthorsBlock(b *box) bool { return b.tag == atom.Figure || b.code+b.table
 func (a *article) goesOnIn(b, text *box) bool {
 	// What lies with the title in one element is nearer to the article than what follows that element.
 	isInside := !text.contains(a.title)
-	isNextSection := b.tag == text.tag && b.class == text.class && (b.class != "" || b.tag != atom.Div) && b.tag != atom.Article
+	hasLikeClass := b.class == text.class && (b.class != "" || b.tag != atom.Div)
+	hasLikeHeading := b.firstHeading != nil && text.firstHeading != nil && b.firstHeading.tag == text.firstHeading.tag
+	isNextSection := b.tag == text.tag && b.tag != atom.Article && (hasLikeClass || hasLikeHeading && !a.declared)
 	switch {
-	case b.code > 0, holdsFootnotes(b):
+	case b.code+b.mains > 0, holdsFootnotes(b):
 		return true
 	case !a.declared:
 		isPlainList := b.place&inMain != 0 && b.pictures == 0 && !isArticle(text)
-		hasLikeHeading := b.firstHeading != nil && text.firstHeading != nil && b.firstHeading.tag == text.firstHeading.tag && b.tag == text.tag
-		return isNextSection || hasLikeHeading && b.class == text.class || isPlainList ||
+		return isNextSection || isPlainList ||
 			b.tables > 0 || b.place&amongParagraphs != 0 || b.linkShare() < 0.15 && !isAside(b)
 	case isArticle(text) && !isInside:
 		return false
@@ -126,13 +129,22 @@ func (a *article) trimBetweenParagraphs(parent *box) {
 				previous.remove()
 			}
 			b.remove()
-		case b.tag == atom.Div && b.class != "" && b.place&amongParagraphs != 0 && b.pictures+b.headings == 0 && b.text < sentence/2:
+		case isWidgetInText(b) && b.pictures+b.headings == 0 && b.text < sentence/2:
 			b.remove()
 		case b.lines > 1 && !isList(b.tag):
 			a.trimBetweenParagraphs(b)
 		}
 		previous = b
 	}
+}
+
+// isWidgetInText reports whether a box beside the paragraphs has a name, and no paragraph, list or download as an author's box has.
+func isWidgetInText(b *box) bool {
+	isWrapper := b.tag == atom.Div || b.tag == atom.Section || b.tag == atom.Footer || b.tag == atom.Aside
+	isAuthors := func(c *box) bool {
+		return (c.tag == atom.P || c.tag == atom.Li) && c.text > c.linked || c.link && isDownload(c.attr("href"))
+	}
+	return isWrapper && b.class+b.id != "" && b.place&amongParagraphs != 0 && b.prose == 0 && b.text < 5*sentence && b.find(isAuthors) == nil
 }
 
 // removeRepeatedCaptions leaves one of the copies that a gallery has for its different views.
@@ -159,8 +171,7 @@ func removeRepeatedCaptions(body *box) {
 // trimEnd removes the widgets after the last paragraph, and the headings that then have nothing under them.
 func (a *article) trimEnd(text *box) {
 	for _, b := range slices.Backward(text.children) {
-		isWidget := slices.Contains([]atom.Atom{atom.Div, atom.Section, atom.Footer, atom.Aside}, b.tag) && b.class+b.id != "" &&
-			b.place&amongParagraphs != 0 && b.prose == 0 && b.text < 5*sentence && (b.pictures == 0 || b.links > 0)
+		isWidget := isWidgetInText(b) && (b.pictures == 0 || b.links > 0)
 		switch {
 		case b.text == 0:
 		case b.contains(a.title), isAuthorsBlock(b), holdsFootnotes(b), !isHeading(b) && !isWidget:
