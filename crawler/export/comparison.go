@@ -83,8 +83,10 @@ func isSettled(r *crawler.Record) bool {
 // It keeps 24 bytes for each URL, and reads the older copy once.
 type comparison struct {
 	purposes purposes
-	visits   []visit
-	hosts    map[string]*hostComparison
+	// onlyFaults is for an output without content. Whatever the site answers is what that is for.
+	onlyFaults bool
+	visits     []visit
+	hosts      map[string]*hostComparison
 }
 
 type visit struct {
@@ -137,7 +139,8 @@ func (c *comparison) note(r *crawler.Record, d digest) {
 		return
 	}
 	h := c.host(r.URL)
-	v := visit{key: keyOf(r.URL), digest: d, seed: r.Depth == 0, excused: isSettled(r) || c.purposes.fateOf(r, d) == reserved}
+	v, fate := visit{key: keyOf(r.URL), digest: d, seed: r.Depth == 0}, c.purposes.fateOf(r, d)
+	v.excused = isSettled(r) || fate == reserved || c.onlyFaults && fate != failed
 	c.visits = append(c.visits, v)
 	if d != noPage {
 		h.pages++

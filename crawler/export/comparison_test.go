@@ -8,8 +8,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
@@ -170,10 +173,10 @@ func TestARunThatIsCutShortOrKilledKeepsTheCopy(t *testing.T) {
 	})
 }
 
-func TestALimitKeepsOnlyAnArchiveThatHasMore(t *testing.T) {
+func TestALimitKeepsOnlyACopyThatHasMore(t *testing.T) {
 	everyOutput(t, func(t *testing.T, o Output, _ string) {
 		loss := finish(t, begin(t, o, garden(3, nil)...), ending{limit: crawler.StoppedByMaxPages})
-		if (loss != nil) != o.format().whole {
+		if (loss != nil) != (!o.format().outcomes && !o.isFolder()) {
 			t.Errorf("got %v", loss)
 		}
 	})
@@ -202,5 +205,17 @@ func TestAnEditedFileOfAMirrorStays(t *testing.T) {
 	expect(t, files, map[string]string{"a.test/index.html": string(edited), "a.test/b.html": "New"})
 	if report.Edited.Count != 1 || report.Edited.First[0].Name != name {
 		t.Errorf("the report is %+v", report)
+	}
+}
+
+func TestRecordsWithoutContentStayOnlyIfTheSiteIsDown(t *testing.T) {
+	for status, stays := range map[int]bool{503: true, 404: false, 403: false} {
+		o := Output{Path: filepath.Join(t.TempDir(), "a.jsonl")}
+		run(t, o, garden(10, nil)...)
+		p := must(newPipeline(o, &frontier.Memory{}, &stored.Settings{}, textSettings{}, textSettings{}, time.Time{}))
+		check(t, p.write(t.Context(), garden(0, answers(status))[0]))
+		if loss := finish(t, p, ending{}); (loss != nil) != stays {
+			t.Errorf("a %d gives %v", status, loss)
+		}
 	}
 }

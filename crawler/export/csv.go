@@ -16,7 +16,7 @@ import (
 
 // CSV is a line for each URL, or for each of the rows that were selected.
 var CSV = &Format{
-	Name: "csv", Extensions: []string{".csv"}, needs: needs{columns: true}, stream: newCSV,
+	Name: "csv", Extensions: []string{".csv"}, needs: needs{columns: true}, outcomes: true, stream: newCSV,
 	readPages: fromFile(readCSV), digest: recordDigest,
 }
 

@@ -18,6 +18,8 @@ type Format struct {
 	needs needs
 	// whole is set if the output is of no use until it is finished.
 	whole bool
+	// outcomes is set if the output says what became of each URL, and so is of use even if that is nothing good.
+	outcomes bool
 	// stream and folder begin an output. One of them may be nil.
 	stream func(w io.Writer, l layout) (writer, error)
 	folder func(files *pageFiles, l layout) writer

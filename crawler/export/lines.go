@@ -15,11 +15,14 @@ import (
 var (
 	// JSONL is an object for each URL.
 	JSONL = &Format{
-		Name: "jsonl", Extensions: []string{".jsonl", ".ndjson", ".json"}, stream: newJSONL,
+		Name: "jsonl", Extensions: []string{".jsonl", ".ndjson", ".json"}, outcomes: true, stream: newJSONL,
 		readPages: fromFile(readJSONL), digest: recordDigest,
 	}
 	// Text is a line for each URL, for people.
-	Text = &Format{Name: "text", Extensions: []string{".txt"}, stream: newText, readPages: fromFile(readText), digest: titleDigest}
+	Text = &Format{
+		Name: "text", Extensions: []string{".txt"}, outcomes: true, stream: newText,
+		readPages: fromFile(readText), digest: titleDigest,
+	}
 )
 
 func newJSONL(w io.Writer, _ layout) (writer, error) {

@@ -41,6 +41,7 @@ func openStream(format *Format, l layout, purposes purposes, w io.Writer) (_ des
 		}
 		if s.file.Replaces {
 			s.comparison = newComparison(purposes)
+			s.comparison.onlyFaults = format.outcomes && !l.features.Text && len(l.fields) == 0
 		}
 	}
 	s.writer, err = format.stream(s.buffer, l)
@@ -95,13 +96,13 @@ func (s *stream) loss(end ending) *Loss {
 	switch {
 	case v.before == 0:
 	case end.cutShort:
-		// A crawl that goes on from its state has all that the older file has, and more.
-		stays = v.unvisited > 0 || v.now <= v.before || v.outages != nil
+		// A crawl that goes on from its state has all that the older file has.
+		stays = v.outages != nil || v.unvisited > 0 || s.format.whole && v.now <= v.before
 	case end.acceptLosses:
-	case v.outages != nil, v.now == 0 && (v.isDown || end.limit != ""):
+	case v.outages != nil:
 		stays = true
-	default:
-		stays = v.stranded > 0 || s.format.whole && end.limit != "" && v.now < v.before
+	case !s.format.outcomes:
+		stays = v.now == 0 && v.isDown || v.stranded > 0 || end.limit != "" && v.now < v.before
 	}
 	if !stays {
 		return nil
