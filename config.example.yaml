@@ -75,6 +75,8 @@ verbose: false
 #dialect: google            # check: or rfc
 page: false                 # check: also request the page
 external: false             # audit: also check links to other sites
+#base-url: https://example.com/ # audit: read a folder as this site
+#baseline: known.jsonl      # audit: only the findings that this lacks fail
 fail-on: warning            # lint and audit: or error, note, never
 #ignore: [shadowed-rule]
 #expect: [{agent: Googlebot, allowed: [/], blocked: [/admin/]}]

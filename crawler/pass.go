@@ -83,7 +83,7 @@ func (c passCrawl) Document(ctx context.Context) (*goquery.Document, error) {
 }
 
 func (c passCrawl) InScope(url string) bool {
-	u, err := weburl.Parse(url)
+	u, err := c.v.url.Resolve(url, nil) // Unlike Parse, this is quick for a plain URL, and an audit asks about every link.
 	return err == nil && c.links.scope.has(u)
 }
 

@@ -56,6 +56,7 @@ func typeCommands(t *testing.T, text, site, folder string) (typed []typedCommand
 	spelling := strings.NewReplacer("go run ./cmd/", "", "@example.com", "@example.com", "https://example.com", site, "example.com", site)
 	for line := range strings.Lines(strings.Join(codeBlocks(t, text, "sh"), "")) {
 		line, _, _ = strings.Cut(line, "#")
+		line, input, _ := strings.Cut(line, " < ")
 		words := strings.Fields(spelling.Replace(line))
 		if len(words) < 2 || words[0] != "mannerbot" {
 			continue
@@ -70,6 +71,10 @@ func typeCommands(t *testing.T, text, site, folder string) (typed []typedCommand
 		var stdout, stderr bytes.Buffer
 		cmd := exec.CommandContext(t.Context(), words[0], words[1:]...)
 		cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = folder, append(os.Environ(), "TMPDIR="+folder), &stdout, &stderr
+		if input != "" {
+			text, _ := os.ReadFile(filepath.Join(folder, strings.TrimSpace(input))) // Without it, the command fails.
+			cmd.Stdin = bytes.NewReader(text)
+		}
 		err := cmd.Run()
 		status := exitStatus(cmd.ProcessState.ExitCode())
 		if status != 0 && status != exitFindings {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/fstest"
 
 	"github.com/mannerbot/mannerbot/internal/demosite"
 )
@@ -56,7 +57,11 @@ var recipeResults = map[string]struct {
 	"A JavaScript site":                       {0, "pages.jsonl", `"rendered":true.*March: onions`},
 	"Behind a login":                          {0, "pages.jsonl", `"title":"Orders"`},
 	"An archive":                              {0, "site/*/planner.js", `onions`},
-	"Broken links in CI":                      {exitFindings, "links.csv", `/sold-out,404,.*/posts/compost`},
+	"Check a move":                            {exitFindings, "moved.csv", `/sold-out,404,.*,false,`},
+	"Check a build in CI":                     {exitFindings, "audit.sarif", `(?s)"uri": "public/index.html".*"ruleId": "broken-link"`},
+	"A weekly audit":                          {0, "", `The audit has nothing new; \d+ errors`},
+	"Keep AI training out":                    {exitFindings, "", `closes every page to .*GPTBot`},
+	"Broken links on the live site":           {exitFindings, "links.csv", `/sold-out,404,.*/posts/compost`},
 	"Why AdSense or Google cannot see a page": {exitFindings, "", `Disallow: /2026/`},
 	"Which AI bots can read me":               {exitFindings, "", `ClaudeBot .* refused \d+ of \d+ \(403\)`},
 }
@@ -77,6 +82,11 @@ func TestRecipes(t *testing.T) {
 			site, folder := httptest.NewServer(recipeSite()), t.TempDir()
 			defer site.Close()
 			writeFile(t, filepath.Join(folder, "cookies.txt"), "127.0.0.1\tFALSE\t/\tFALSE\t0\tsession\t1\n")
+
+			writeFile(t, filepath.Join(folder, "old-urls.txt"), site.URL+"/docs/\n"+site.URL+"/sold-out\n")
+			if err := os.CopyFS(folder, fstest.MapFS{"public/index.html": {Data: []byte(`<a href="/gone">`)}}); err != nil {
+				t.Fatal(err)
+			}
 
 			var last typedCommand
 			var output string

@@ -62,6 +62,16 @@ func (r rule) text() string {
 
 func (r rule) value() string { return robotstxt.ReadLine(r.line, r.text(), robotstxt.RFC).Value }
 
+// agents returns the User-agent lines of the rule's group.
+func (r rule) agents() []robotstxt.Line {
+	for _, group := range r.file.syntax.Groups {
+		if slices.ContainsFunc(group.Rules, func(line robotstxt.Line) bool { return line.Number == r.line }) {
+			return group.Agents
+		}
+	}
+	return nil
+}
+
 // String names a Disallow rule inside a sentence.
 func (r rule) String() string {
 	if r.file.index < 0 {

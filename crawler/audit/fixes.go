@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mannerbot/mannerbot/internal/robotstxt"
 	"github.com/mannerbot/mannerbot/internal/weburl"
+	"github.com/mannerbot/mannerbot/robots"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
@@ -19,6 +19,9 @@ const maxAllows = 5
 func (a *auditor) fixToOpen(g *group, lead string, patterns []string) string {
 	if slices.Contains(g.agents, "*") {
 		return lead + ", " + openToUnnamed(g.rule, patterns)
+	}
+	if slices.Equal(patterns, []string{g.rule.value()}) && a.opensWithoutRule(g) {
+		return fmt.Sprintf(`%s, change line %d to "Disallow:".`, lead, g.rule.line)
 	}
 	// A long rule can be outdone only by a pattern that is open at its end.
 	for _, end := range []string{"", "$"} {
@@ -35,6 +38,17 @@ func (a *auditor) fixToOpen(g *group, lead string, patterns []string) string {
 	return lead + ", mend the file's other findings, and audit again for the edit that is left."
 }
 
+// opensWithoutRule reports whether a rule is for one of the finding's bots alone, and no other rule closes its pages.
+func (a *auditor) opensWithoutRule(g *group) bool {
+	lines := slices.Clone(g.rule.file.lines)
+	lines[g.rule.line-1] = "Disallow:"
+	without, agents := robots.Parse([]byte(strings.Join(lines, "\n"))), g.rule.agents()
+	return len(agents) == 1 && slices.Contains(g.agents, agents[0].Value) && every(g.agents, func(name string) bool {
+		rules := without.For(a.bots[a.rank(name)])
+		return every(g.targets, func(i id) bool { return rules.Check(a.nodes[i].url.Path()).Allowed })
+	})
+}
+
 // causeOf keeps apart the bots that a rule binds by "*" and those that it binds by name, since their fixes differ.
 func (c *class) causeOf(r rule) cause {
 	if r.file.rules(c.agents[0]).Check("/").Group() == "*" {
@@ -46,9 +60,7 @@ func (c *class) causeOf(r rule) cause {
 // openToUnnamed returns the edit for all bots that have no group of their own. To package lint, "*" would mean every group.
 func openToUnnamed(r rule, patterns []string) string {
 	edit := fmt.Sprintf("add below line %d:", r.line)
-	if slices.ContainsFunc(r.file.syntax.Groups, func(group robotstxt.Group) bool {
-		return len(group.Agents) > 1 && slices.ContainsFunc(group.Rules, func(line robotstxt.Line) bool { return line.Number == r.line })
-	}) {
+	if len(r.agents()) > 1 {
 		edit = "add at the end of the file:\nUser-agent: *"
 	}
 	for _, pattern := range patterns {
