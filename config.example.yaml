@@ -12,6 +12,7 @@ contact: you@example.com    # goes into User-Agent and From
 #user-agent: mybot/1.0      # only for a name of your own
 #header: ["Accept-Language: de"]    # sent only to the sites that you typed
 #cookies: cookies.txt       # a Netscape cookie file, for a login
+#follow-actions: false      # with a login, also request URLs that log out or delete
 #sign-key: bot.pem          # from "mannerbot key"; signs every request
 #signature-agent: https://bot.example    # the site that publishes that key
 #signature-form: bare       # or dictionary
@@ -46,7 +47,9 @@ max-bytes: 10MiB
 #content: [article]         # choose that content by hand
 #drop: [.comments]
 #render: auto               # or always, never: run scripts in a browser
+#click: button.load-more    # click this in a rendered page while it adds content
 #browser: /usr/bin/chromium
+#no-sandbox: false          # only for sites that you trust, where no sandbox can start
 assets: false               # also fetch stylesheets, scripts, pictures and fonts
 
 # What is kept.
