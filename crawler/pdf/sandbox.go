@@ -22,6 +22,8 @@ const (
 	maxEngines = 2
 	// pagesPerMiB is in WebAssembly's pages of memory.
 	pagesPerMiB = 16
+	// growth is the factor by which an engine's memory grows.
+	growth = 4
 )
 
 var turns = make(chan struct{}, maxEngines)
@@ -43,13 +45,37 @@ var engines = sync.OnceValues(func() (pdfium.Pool, error) {
 })
 
 func compile(config wazero.RuntimeConfig) (pdfium.Pool, error) {
+	ctx := experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
+	ctx = experimental.WithMemoryAllocator(ctx, experimental.MemoryAllocatorFunc(func(_, limit uint64) experimental.LinearMemory {
+		return &memory{limit: limit}
+	}))
 	return webassembly.Init(webassembly.Config{
-		Context:       experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0)),
-		RuntimeConfig: config, MaxTotal: maxEngines, Stdout: io.Discard, Stderr: io.Discard,
+		Context: ctx, RuntimeConfig: config, MaxTotal: maxEngines, Stdout: io.Discard, Stderr: io.Discard,
 		// Without this, the library mounts the whole disk.
 		FSConfig: wazero.NewFSConfig(),
 	})
 }
+
+// A memory grows in a few long steps. The runtime's short ones would leave several times the limit as garbage.
+type memory struct {
+	bytes []byte
+	limit uint64
+}
+
+func (m *memory) Reallocate(size uint64) []byte {
+	if size > uint64(cap(m.bytes)) {
+		room := m.limit
+		for room/growth >= max(size, 1) {
+			room /= growth
+		}
+		m.bytes = append(make([]byte, 0, room), m.bytes...)
+	}
+	m.bytes = m.bytes[:size]
+	return m.bytes
+}
+
+// Free leaves the bytes to the garbage collector, since an engine that was killed may still be touching them.
+func (*memory) Free() {}
 
 // inSandbox runs a job on an engine of its own, and ends both at the limit. The wait for a turn does not count.
 func inSandbox(ctx context.Context, limit time.Duration, job func(pdfium.Pdfium) error) error {

@@ -103,7 +103,7 @@ func (m *mapper) readList(ctx context.Context, l list) error {
 	status, _ := errors.AsType[*StatusError](err)
 	isAbsent := status != nil && status.Status < http.StatusInternalServerError && status.Status != http.StatusTooManyRequests
 	switch {
-	case l.isGuess && (isAbsent || errors.Is(err, fetch.ErrBlocked) || errors.Is(err, ErrNeedsLogin)), ctx.Err() != nil:
+	case l.isGuess && (isAbsent || errors.Is(err, fetch.ErrBlocked) || errors.Is(err, ErrNeedsLogin)):
 		return nil
 	case err != nil:
 		return err

@@ -93,7 +93,7 @@ func (m *mapper) run(ctx context.Context) {
 	for read := 0; len(m.queue) > 0 && !m.stopped && ctx.Err() == nil; read++ {
 		next := m.queue[0]
 		m.queue = m.queue[1:]
-		if err := m.readList(ctx, next); err != nil {
+		if err := m.readList(ctx, next); err != nil && ctx.Err() == nil {
 			m.fail(next.url, err)
 		}
 		if read >= mergedLists || len(m.pending) >= mergedLinks {

@@ -215,7 +215,10 @@ func TestMapStopsWithItsLoop(t *testing.T) {
 		s.routes[name], index = urlset(fmt.Sprint("<loc>/", i, "</loc>")), index+"<sitemap><loc>"+name+"</loc></sitemap>"
 	}
 	s.routes["/sitemap.xml"] = typed("application/xml", "<sitemapindex>"+index+"</sitemapindex>")
-	for range s.reader().Map(t.Context(), "a.test") {
+	for _, err := range s.reader().Map(t.Context(), "a.test") {
+		if err != nil {
+			t.Error(err)
+		}
 		break
 	}
 	if len(s.asked) > mergedLists+3 {

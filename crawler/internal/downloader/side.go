@@ -22,7 +22,7 @@ import (
 // It is judged and paced like any other, under its host's lease, and it alone sleeps until that host is due.
 
 const (
-	// BorrowPatience, times one to two, is how long a side request waits for a host that another process has.
+	// BorrowPatience is the least that a side request waits for a host that another process has. It may wait twice as long.
 	// When two processes need each other's hosts, one of them thus gives up first.
 	BorrowPatience = 5 * time.Second
 	borrowPoll     = 50 * time.Millisecond
