@@ -56,6 +56,8 @@ func outputWarnings(r *export.Report) (s sentences) {
 		s.addIf(true, "%s has been edited or replaced, so it is kept as it is. Remove it to get the site's version.", file.Name)
 	}
 	s.addIf(r.Edited.Count > len(r.Edited.First), "In all, %s are kept as you left them.", counted(r.Edited.Count, "file"))
+	s.addIf(r.Unwritable.Count > 0, "%s could not be written: %s is no folder any more, and nothing is written through a link. "+
+		"Put the folder back, or make the whole --out a link.", counted(r.Unwritable.Count, "file"), firstName(r.Unwritable))
 	s.addIf(r.Stale.Count > 0, "Kept %s from an earlier run, such as %s: the site gave no usable answer. Each URL's record says why.",
 		counted(r.Stale.Count, "file"), firstName(r.Stale))
 	s.addIf(r.Removed.Count > 0, "Removed %s, such as %s: the crawl no longer has that content. Each URL's record says why.",

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
+	"github.com/mannerbot/mannerbot/internal/inspect"
 	"github.com/mannerbot/mannerbot/internal/outage"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
@@ -38,6 +39,18 @@ func bytesDigest(data []byte) digest {
 		return emptyPage
 	}
 	return max(digest(xxhash.Sum64(data)), emptyPage+1)
+}
+
+// unlessUndrawn counts a page as empty if a script or its data failed, and next to nothing was drawn.
+func unlessUndrawn(r *crawler.Record, d digest) digest {
+	const maxNotice = 200
+	if d == noPage || !r.Rendered || r.Reason == "" || isKept(r) {
+		return d
+	}
+	if r.Hash != "" && len(r.Text) < maxNotice || r.DOM != nil && inspect.NeedsScripts(r.DOM) {
+		return emptyPage
+	}
+	return d
 }
 
 // A fate is what a record means for an older copy of its page.
@@ -80,13 +93,17 @@ func isSettled(r *crawler.Record) bool {
 }
 
 // A comparison tells whether a crawl is an outage beside an older copy that the crawl's state knows nothing of.
-// It keeps 24 bytes for each URL, and reads the older copy once.
+// It keeps at most 24 bytes for each URL, and reads the older copy once.
 type comparison struct {
 	purposes purposes
 	// onlyFaults is for an output without content. Whatever the site answers is what that is for.
 	onlyFaults bool
 	visits     []visit
-	hosts      map[string]*hostComparison
+	// excused has the keys of the visits that are excused and no seeds, which are most of a large crawl's.
+	excused []uint64
+	// doubtful is set once there is a visit that is not excused.
+	doubtful bool
+	hosts    map[string]*hostComparison
 }
 
 type visit struct {
@@ -141,7 +158,11 @@ func (c *comparison) note(r *crawler.Record, d digest) {
 	h := c.host(r.URL)
 	v, fate := visit{key: keyOf(r.URL), digest: d, seed: r.Depth == 0}, c.purposes.fateOf(r, d)
 	v.excused = isSettled(r) || fate == reserved || c.onlyFaults && fate != failed
-	c.visits = append(c.visits, v)
+	if v.excused && !v.seed {
+		c.excused = append(c.excused, v.key)
+	} else {
+		c.visits, c.doubtful = append(c.visits, v), c.doubtful || !v.excused
+	}
 	if d != noPage {
 		h.pages++
 	}
@@ -158,11 +179,12 @@ func (c *comparison) note(r *crawler.Record, d digest) {
 
 // find may be called once the visits are sorted.
 func (c *comparison) find(url string) (visit, bool) {
-	i, found := slices.BinarySearchFunc(c.visits, keyOf(url), func(v visit, key uint64) int { return cmp.Compare(v.key, key) })
-	if !found {
-		return visit{}, false
+	key := keyOf(url)
+	if i, found := slices.BinarySearchFunc(c.visits, key, func(v visit, key uint64) int { return cmp.Compare(v.key, key) }); found {
+		return c.visits[i], true
 	}
-	return c.visits[i], true
+	_, found := slices.BinarySearch(c.excused, key)
+	return visit{key: key, excused: true}, found
 }
 
 // A verdict sums a comparison up.
@@ -178,6 +200,7 @@ type verdict struct {
 // judge is called once, after the last record.
 func (c *comparison) judge(end ending, oldPages func(yield func(oldPage))) (v verdict) {
 	slices.SortFunc(c.visits, func(a, b visit) int { return cmp.Compare(a.key, b.key) })
+	slices.Sort(c.excused)
 	oldPages(c.compare)
 
 	goodSeeds, badSeeds := 0, len(end.parked)

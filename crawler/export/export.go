@@ -109,7 +109,7 @@ func (o Output) Attach(ctx context.Context, c *crawler.Crawler) (*Report, error)
 	}
 	c.Store, c.KeepBodies = store, c.KeepBodies || p.needsBodies()
 	p.hook(c)
-	return p.report, p.findColumns(ctx)
+	return p.report, nil
 }
 
 // inherited returns the stored settings that an output goes by, less those that the run drops.
@@ -133,7 +133,12 @@ func (p *pipeline) hook(c *crawler.Crawler) {
 		c.OnRecord, c.OnRecap = both(p.write, c.OnRecord), both(p.write, c.OnRecap)
 	}
 	// The first call comes when the crawl has been accepted, and before any request.
-	c.OnProgress = both(func(ctx context.Context, _ crawler.Progress) error { return p.flush(ctx) }, c.OnProgress)
+	c.OnProgress = both(func(ctx context.Context, _ crawler.Progress) error {
+		if p.lacksColumns {
+			return nil // The search for them waits for the first record, so that a large crawl goes on at once.
+		}
+		return p.flush(ctx)
+	}, c.OnProgress)
 	own := c.OnFinish
 	c.OnFinish = func(ctx context.Context, summary *crawler.Summary, runErr error) error {
 		err := p.finishCrawl(ctx, summary, runErr)

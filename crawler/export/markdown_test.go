@@ -115,6 +115,7 @@ func TestAFileGoesOnlyWhenItsContentHasEnded(t *testing.T) {
 		"no text":      {unconverted, "old"},
 		"refused":      {ended(crawler.Failed, 403), "old"},
 		"emptied":      {func(r *crawler.Record) { r.Text = "" }, "old"},
+		"not drawn":    {func(r *crawler.Record) { r.Rendered, r.Reason = true, "its data was refused" }, "old"},
 		"to a login":   {func(r *crawler.Record) { r.Outcome, r.Location = crawler.Redirect, "https://a.test/login?to=/a" }, "old"},
 		"withheld":     {withheld, ""},
 		"gone":         {ended(crawler.Failed, 410), ""},
@@ -163,7 +164,7 @@ func TestWhatTheUserPutInAFilesPlaceStays(t *testing.T) {
 			}
 			report := writeFolder(t, dir, withText("/a", "new"), withText("/b", "", withheld))
 			writeFolder(t, dir, withText("/a", "", withheld))
-			if got := lastWords(t, top); got != "mine" || report.Edited.Count != 1 {
+			if got := lastWords(t, top); got != "mine" || report.Edited.Count+report.Unwritable.Count != 1 {
 				t.Errorf("the files hold %q, and the report is %+v", got, report)
 			}
 		})

@@ -75,13 +75,14 @@ func (f *pageFiles) put(key string, r *crawler.Record, made file) (err error) {
 	if r.Asset || r.Sitemap || r.Method != "" {
 		made.digest = noPage
 	}
+	made.digest = unlessUndrawn(r, made.digest)
 	f.comparison.note(r, made.digest)
 	change := pendingFile{
 		key: key, extension: made.extension, digest: made.digest, asset: r.Asset, hasReferences: made.hasReferences, settled: isSettled(r),
 	}
 	state := f.folder.State(key)
 	if state == folder.Edited {
-		return f.unlessEdited(key, folder.ErrEdited)
+		return f.unlessEdited(key, f.folder.Obstacle(key))
 	}
 	change.settled = change.settled || state == folder.Absent
 	if state == folder.Absent || !made.hasReferences && (change.settled || f.folder.Holds(key, made.data)) {
@@ -123,14 +124,15 @@ func (f *pageFiles) remove(key string) error {
 	return f.unlessEdited(key, err)
 }
 
-// unlessEdited reports a file that is the user's now, which is no fault.
+// unlessEdited reports a file or a folder that is the user's now, which does not end the run.
 func (f *pageFiles) unlessEdited(key string, err error) error {
 	if errors.Is(err, folder.ErrEdited) {
 		f.report.Edited.add(f.pathOf(f.folder.Name(key)), nil)
 		return nil
 	}
-	if _, ok := errors.AsType[*folder.LinkError](err); ok {
-		return leaveOut(err)
+	if link, ok := errors.AsType[*folder.LinkError](err); ok {
+		f.report.Unwritable.add(link.Path, nil)
+		return nil
 	}
 	return err
 }
@@ -178,7 +180,7 @@ func (f *pageFiles) settle(end ending, isOutage bool) (writes []pendingFile, err
 		}
 		if change.fate == present {
 			writes = append(writes, change)
-			err = f.folder.Reserve(change.key, change.extension)
+			err = f.unlessEdited(change.key, f.folder.Reserve(change.key, change.extension))
 		} else {
 			err = f.remove(change.key)
 		}

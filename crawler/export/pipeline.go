@@ -38,6 +38,8 @@ type pipeline struct {
 	selector *extract.Selector
 	stale    []string
 
+	lacksColumns bool
+
 	report *Report
 	queue  *textQueue
 	out    destination
@@ -49,8 +51,8 @@ type pipeline struct {
 func newPipeline(o Output, store frontier.Store, crawl *stored.Settings, wanted, given textSettings, since time.Time) (*pipeline, error) {
 	p := &pipeline{
 		output: o, format: o.format(), isFolder: o.isFolder(), store: store,
-		purposes:  purposes{o.Purpose, robots.Purpose(crawl.Purpose)},
-		textSince: since, opened: time.Now().Truncate(time.Millisecond),
+		purposes:     purposes{o.Purpose, robots.Purpose(crawl.Purpose)},
+		lacksColumns: o.format().needs.columns, textSince: since, opened: time.Now().Truncate(time.Millisecond),
 	}
 	switch needs := p.format.needs; {
 	case needs.markdown:
@@ -102,9 +104,10 @@ func (p *pipeline) noBodies() error {
 
 // findColumns adds the fields that the stored records have to the named ones.
 func (p *pipeline) findColumns(ctx context.Context) error {
-	if !p.format.needs.columns {
+	if !p.lacksColumns {
 		return nil
 	}
+	p.lacksColumns = false
 	others, on := map[string]any{}, &p.layout.features
 	for record, err := range crawler.Records(ctx, p.store, false) {
 		if err != nil {
@@ -124,8 +127,9 @@ func (p *pipeline) findColumns(ctx context.Context) error {
 
 // begin opens the destination. By now the store has the settings that are in force.
 func (p *pipeline) begin(ctx context.Context) error {
-	job, err := stored.ReadJob(context.WithoutCancel(ctx), p.store, 0)
-	if err != nil {
+	ctx = context.WithoutCancel(ctx)
+	job, err := stored.ReadJob(ctx, p.store, 0)
+	if err = cmp.Or(err, p.findColumns(ctx)); err != nil {
 		return err
 	}
 	crawl, on := cmp.Or(job.Settings, &stored.Settings{}), &p.layout.features
@@ -253,6 +257,9 @@ func (p *pipeline) flush(ctx context.Context) error {
 func (p *pipeline) finishCrawl(ctx context.Context, summary *crawler.Summary, err error) error {
 	if p.sawNewText {
 		p.text.NoteUnmatched(summary.UnmatchedSelectors)
+	}
+	if err == nil {
+		_ = p.flush(ctx) // This begins an output without records. The pipeline keeps any fault.
 	}
 	if p.format.needs.facts && p.out != nil {
 		return p.writeStored(ctx, crawlEnding(summary, err))

@@ -47,6 +47,8 @@ type Report struct {
 	// Removed are the files of a folder whose URLs have lost their content, and Edited those that stay because the user changed them.
 	// Stale are those that stay because their URLs were refused, failed or were emptied.
 	Removed, Edited, Stale List
+	// Unwritable counts the files that are out of date because a link has taken their folder's place, and names the links.
+	Unwritable List
 	// Missing are the URLs that the pages of a mirror need, and that it lacks. Start is the mirror's first page.
 	Missing List
 	Start   string

@@ -54,13 +54,11 @@ func openStream(format *Format, l layout, purposes purposes, w io.Writer) (_ des
 
 func (s *stream) write(r crawler.Record) error {
 	if s.comparison != nil {
-		s.compare(r)
+		r := r // Only a run with an older file moves its records to the heap.
+		s.comparison.note(&r, unlessUndrawn(&r, s.format.digest(&r)))
 	}
 	return s.writer.Write(r)
 }
-
-// compare has a record of its own, so that only a run with an older file moves one to the heap.
-func (s *stream) compare(r crawler.Record) { s.comparison.note(&r, s.format.digest(&r)) }
 
 func (s *stream) flush() error { return s.buffer.Flush() }
 
@@ -87,6 +85,9 @@ func (s *stream) finish(end ending) (loss *Loss, err error) {
 func (s *stream) loss(end ending) *Loss {
 	if s.comparison == nil || end.isSelection {
 		return nil
+	}
+	if !s.comparison.doubtful && !end.cutShort && end.parked == nil && (end.limit == "" || s.format.outcomes) {
+		return nil // The older file need not be read.
 	}
 	end.replacesAll = true
 	v := s.comparison.judge(end, func(yield func(oldPage)) {

@@ -37,6 +37,16 @@ func (f *Folder) State(url string) State {
 	return state
 }
 
+// Obstacle says why an [Edited] file cannot be changed: a [*LinkError], or else [ErrEdited].
+func (f *Folder) Obstacle(url string) error {
+	for parent := path.Dir(f.Name(url)); parent != "."; parent = path.Dir(parent) {
+		if err := f.checkFolder(parent); err != nil {
+			return err
+		}
+	}
+	return ErrEdited
+}
+
 // Holds reports whether the data is what was last written for a URL.
 func (f *Folder) Holds(url string, data []byte) bool { return f.Entry(url).Sum == sumOf(data) }
 

@@ -107,7 +107,7 @@ func (f *Folder) Write(url, extension string, data []byte, page uint64) error {
 	entry := Entry{URL: url, File: f.Name(url), Sum: sumOf(data), Page: page}
 	switch {
 	case state == Edited:
-		return ErrEdited
+		return f.Obstacle(url)
 	case was == entry.Sum:
 		f.list.entries[url] = entry
 		return f.hide(entry.File)
@@ -142,7 +142,7 @@ func (f *Folder) Remove(url string) error {
 		return nil
 	}
 	if f.State(url) == Edited {
-		return ErrEdited
+		return f.Obstacle(url)
 	}
 	if err := f.root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -188,7 +188,7 @@ func TestNothingIsWrittenThroughALinkInAFoldersPlace(t *testing.T) {
 		t.Skip(err)
 	}
 	oldErr, newErr := f.Write("https://a.test/old", ".md", nil, 0), f.Write("https://a.test/new", ".md", nil, 0)
-	if _, isLink := errors.AsType[*LinkError](newErr); !isLink || !errors.Is(oldErr, ErrEdited) || len(contents(t, outside)) != 1 {
+	if _, isLink := errors.AsType[*LinkError](newErr); !isLink || fmt.Sprint(oldErr) != newErr.Error() || len(contents(t, outside)) != 1 {
 		t.Errorf("got %v and %v, and the link leads to %q", oldErr, newErr, contents(t, outside))
 	}
 }

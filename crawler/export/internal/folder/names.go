@@ -63,7 +63,7 @@ func (f *Folder) vacancy(start, ending, seed string) (string, error) {
 type LinkError struct{ Path string }
 
 func (e *LinkError) Error() string {
-	return e.Path + " is a link or a file now, and no folder of the output"
+	return e.Path + " is no folder any more"
 }
 
 func (f *Folder) checkFolder(name string) error {
