@@ -75,7 +75,7 @@ func TestAnOwnersVisit(t *testing.T) {
 	b.Expect(text("#server-answer .answer"), "No, it refused that name.")
 
 	b.Click("nav [href='#switches']")
-	b.Expect(text("#closed-ads"), "Closed to some or all: /posts/, /2026/, /admin/")
+	b.Expect(text("#closed-ads"), "Some or all of them may not read /posts/, /2026/, /admin/")
 	b.Press("[data-purpose=ai-search] input", " ")
 	b.Expect(text("[data-purpose=ai-search] .position"), "Kept out")
 	b.Expect(contains(text("[data-purpose=ai-search] .effect"), "Closes the site to "), "true")
@@ -129,6 +129,7 @@ func TestOddSitesAndFiles(t *testing.T) {
 		w.WriteHeader(http.StatusServiceUnavailable)
 	}))
 	b.Expect(contains(text("#site-status .answer"), "Cannot read"), "true")
+	b.Expect(`document.querySelector("#verdict").checkVisibility()`, "false")
 
 	// This site has no end, so only Stop ends its audit.
 	checkSite(b, startSite(t, func(w http.ResponseWriter, r *http.Request) {

@@ -59,31 +59,26 @@ type askRequest struct {
 	Owner bool
 }
 
-// A serverAnswer is what "check --page" says.
-type serverAnswer struct {
-	check.Verdict
-	Sentence string `json:"sentence"`
-}
-
-func (v *visitor) ask(ctx context.Context, r askRequest) (serverAnswer, error) {
+// ask does what "check --page" does.
+func (v *visitor) ask(ctx context.Context, r askRequest) (check.Verdict, error) {
 	if !r.Owner {
-		return serverAnswer{}, errNotOwner
+		return check.Verdict{}, errNotOwner
 	}
 	agent, agentErr := robots.NewAgent(r.Bot)
 	path, err := r.path()
 	if err := cmp.Or(agentErr, err); err != nil {
-		return serverAnswer{}, err
+		return check.Verdict{}, err
 	}
 	host, err := v.begin(ctx, r.Site, agent.Name)
 	if err != nil {
-		return serverAnswer{}, err
+		return check.Verdict{}, err
 	}
 	defer v.end(host)
 	checker := &check.Checker{Gate: v.gate(agent.Name, longestDelay), Agents: []robots.Agent{agent}, Page: true}
 	defer checker.Gate.CloseIdleConnections()
 	verdicts, err := checker.Check(ctx, r.Site+path)
 	if err != nil {
-		return serverAnswer{}, err
+		return check.Verdict{}, err
 	}
-	return serverAnswer{verdicts[0], verdicts[0].String()}, nil
+	return verdicts[0], nil
 }

@@ -13,6 +13,7 @@
  */
 
 const LEVELS = { error: "mistake", warning: "likely mistake", note: "good to know" };
+const GROUP_MEANING = "A group is the rules below a bot's name, or below * for all the rest.";
 const FINDINGS_AT_ONCE = 30;
 
 const botSelect = find(document, "#bot", HTMLSelectElement);
@@ -57,7 +58,7 @@ function lacksFile() {
 
 /** @param {Judgement} judged */
 function drawVerdict({ page, problem, verdicts, live }) {
-  if (lacksFile()) return [answer("unknown", "There is no file yet."), paragraph("Paste your robots.txt into the editor.")];
+  if (lacksFile()) return [answer("unknown", "There is no file yet."), paragraph("Paste your robots.txt into the editor, or press Check above.")];
   if (!verdicts) return [answer("unknown", "Cannot tell."), paragraph(problem)];
   const [agent, verdict, now] = [agents[chosenIndex()], verdicts[chosenIndex()], live?.[chosenIndex()]];
   const [name, place] = [chosenName(), page === "/" ? "home page" : `page ${page}`];
@@ -67,7 +68,7 @@ function drawVerdict({ page, problem, verdicts, live }) {
   return [
     answer(verdict.allowed ? "yes" : "no", verdict.allowed ? `Yes, ${name} may read it.` : `No, ${name} may not read it.`),
     paragraph(`${now ? "With your edit, the" : "The"} ${place} is ${verdict.allowed ? "open" : "closed"} to it, because ${verdict.reason}.`),
-    name !== agent.name && element("p", { className: "muted" }, `In robots.txt, the bot of ${name} is called ${agent.name}.`),
+    element("p", { className: "muted" }, name !== agent.name && `${agent.name} is the bot of ${name}. `, verdict.reason.includes("group") && GROUP_MEANING),
     drawQuote(verdict.line, verdict.rule),
     !verdict.allowed && element("p", { className: "actions" }, opener),
     !!now && now.allowed !== verdict.allowed &&

@@ -61,6 +61,7 @@ function setText(text, undo) {
   Object.assign(work, { edit: text === (work.live?.text ?? "") ? null : text, undo });
   store();
   for (const effect of document.querySelectorAll(".effect, #at-caret")) effect.replaceChildren();
+  document.querySelector("#site-status .open")?.remove();
   showFile();
   judge();
 }
@@ -126,7 +127,7 @@ function showStillClosed(who, { first, more }) {
   const patterns = (first ?? []).map((effect) => effect.pattern).filter((pattern) => pattern !== "/");
   const rest = Math.max(patterns.length - 3, 0) + more;
   const shown = patterns.slice(0, 3).flatMap((pattern) => [", ", element("code", {}, ...isolated(pattern))]).slice(1);
-  fill(`#closed-${who}`, ...(shown.length > 0 ? ["Closed to some or all: ", ...shown, rest > 0 && ` and ${comma(rest)} more`] : []));
+  fill(`#closed-${who}`, ...(shown.length > 0 ? ["Some or all of them may not read ", ...shown, rest > 0 && ` and ${comma(rest)} more`] : []));
 }
 
 /** A bot counts as let in if it may read the home page. */

@@ -6,12 +6,20 @@ const addressInput = find(document, "#address", HTMLInputElement);
 
 let reading = new AbortController();
 
+function showStart() {
+  document.body.classList.add("start");
+  sessionStorage.removeItem("site");
+  fill("#earlier", ...editedSites().map((site) => button(`Go on with your edit of ${site || "a pasted file"}`, () => resume(site))));
+  siteInput.focus();
+}
+
 /** @param {Work} next */
 function openWork(next) {
   work = next;
   document.body.classList.remove("start");
   [addressInput.value, botSelect.value] = [work.page, work.bot];
   for (const old of document.querySelectorAll(".effect, #at-caret, #server-answer")) old.replaceChildren();
+  forgetUnedited();
   store();
   showFile();
   judge();
@@ -43,6 +51,8 @@ async function readSite(address) {
     if (!live) {
       const advice = "Check the spelling, and that the site opens in your browser. Bots may stay away while they cannot read its robots.txt.";
       fill("#site-status", element("div", { className: "card" }, answer("unknown", `Cannot read ${site}`), paragraph(problem), paragraph(advice)));
+      // The answers about another site must not pass for this one's.
+      if (site !== work.site && !unstored) showStart();
       return;
     }
     const next = site === work.site ? work : storedWork(site);
@@ -51,8 +61,8 @@ async function readSite(address) {
     const arrived = next.edit?.trim() === live.text.trim();
     if (arrived) Object.assign(next, { edit: null, undo: [] });
     if (page !== "/") next.page = page;
-    fill("#site-status", arrived && notice("open", "Your site now has this very file."));
     openWork(next);
+    fill("#site-status", arrived && notice("open", "Your site now has this very file."));
   } catch (error) {
     if (!signal.aborted) fill("#site-status", drawError(error));
   }
@@ -103,8 +113,7 @@ addEventListener("storage", ({ key, newValue }) => {
   judge();
 });
 
-fill("#earlier", ...editedSites().map((site) => button(`Go on with your edit of ${site || "a pasted file"}`, () => resume(site))));
 showQuestion();
 const siteOfThisTab = sessionStorage.getItem("site");
-if (siteOfThisTab === null) siteInput.focus();
+if (siteOfThisTab === null) showStart();
 else resume(siteOfThisTab);

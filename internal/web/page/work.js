@@ -30,10 +30,21 @@ function storedWork(site) {
   return { ...fresh, ...JSON.parse(localStorage.getItem(STORED + site) ?? "{}") };
 }
 
-/** Returns the sites, with "" for a pasted file, that have an edit from an earlier visit. */
+/** Returns the sites that are stored, with "" for a pasted file. */
+function storedSites() {
+  return Object.keys(localStorage).flatMap((key) => (key.startsWith(STORED) ? [key.slice(STORED.length)] : []));
+}
+
 function editedSites() {
-  const sites = Object.keys(localStorage).flatMap((key) => (key.startsWith(STORED) ? [key.slice(STORED.length)] : []));
-  return sites.filter((site) => storedWork(site).edit !== null);
+  return storedSites().filter((site) => storedWork(site).edit !== null);
+}
+
+/** The storage is small, and a site's own file can be read again. */
+function forgetUnedited() {
+  for (const site of storedSites()) {
+    const { edit, undo } = storedWork(site);
+    if (edit === null && undo.length === 0) localStorage.removeItem(STORED + site);
+  }
 }
 
 let work = storedWork("");
