@@ -115,8 +115,8 @@ func TestOddSitesAndFiles(t *testing.T) {
 
 	b.Click("#paste")
 	b.Expect(verdict, "There is no file yet.")
-	paste(b, `"User-agent: Mediapartners-Google\n" + Array.from({ length: 21000 }, (_, i) => "Disallow: /folder-" + i + "/\n").join("")`)
 	b.Press("#address", "folder-9000/")
+	paste(b, `"User-agent: Mediapartners-Google\n" + Array.from({ length: 21000 }, (_, i) => "Disallow: /folder-" + i + "/\n").join("")`)
 	b.Expect(text("#verdict .quote"), "line 9,002Disallow: /folder-9000/")
 	b.Expect(number("#lines > div")+" < 30", "true")
 	paste(b, `""`)

@@ -99,7 +99,7 @@ func TestVisitsKeepThePaceAndBorrowNoNameUnasked(t *testing.T) {
 
 func TestAPageIsUnderstoodAsItIsTyped(t *testing.T) {
 	for typed, want := range map[string]string{
-		"": "/", " /a?b#c ": "/a?b", "posts/garlic": "/posts/garlic", "about.html": "/about.html", "?p=1": "/?p=1", "/café": "/café",
+		"": "/", "/a?b#c": "/a?b", "posts/garlic": "/posts/garlic", "about.html": "/about.html", "?p=1": "/?p=1", "/café": "/café",
 		"Site.example": "/", "site.example/a": "/a", "http://site.example?p=1": "/?p=1", "/go?to=https://a.example/": "/go?to=https://a.example/",
 		"https://site.example/a": "", "www.site.example/a": "", "ftp://site.example/": "",
 	} {

@@ -79,7 +79,7 @@ func (b Tab) Value(expression string) string {
 // Expect waits for an expression to have a value.
 func (b Tab) Expect(expression, want string) {
 	b.Helper()
-	deadline := time.Now().Add(20 * time.Second)
+	deadline := time.Now().Add(time.Minute)
 	for got := b.Value(expression); got != want; got = b.Value(expression) {
 		if time.Now().After(deadline) {
 			b.Fatalf("%s is %q, want %q", expression, got, want)

@@ -19,11 +19,15 @@ const judge = coalesced(async () => {
   }
 });
 
-/** Comparing whole files can take seconds, so it does not hold up the verdicts. */
+/** @type {{request: string, reply: {closed: Effects, changes: Effects, purposes: Record<string, Effects>}} | undefined} */
+let compared;
+
+/** Comparing whole files can take seconds, so it does not hold up the verdicts, and is not done again for another page. */
 const compare = coalesced(async () => {
   try {
-    /** @type {{closed: Effects, changes: Effects, purposes: Record<string, Effects>}} */
-    const { closed, changes, purposes } = await call("/compare", { ...currentFile(), bot: work.bot });
+    const request = { ...currentFile(), bot: work.bot };
+    if (compared?.request !== JSON.stringify(request)) compared = { request: JSON.stringify(request), reply: await call("/compare", request) };
+    const { closed, changes, purposes } = compared.reply;
     showElsewhere(closed);
     for (const [who, effects] of Object.entries(purposes)) showStillClosed(who, effects);
     fill("#changes div", ...drawEffects(changes));
