@@ -64,7 +64,8 @@ func (r *Reader) Read(ctx context.Context, url string) (crawler.Record, error) {
 	if err != nil {
 		return crawler.Record{}, err
 	}
-	for target, from := s.seed, weburl.URL(""); ; {
+	target, from := s.seed, weburl.URL("")
+	for range maxRedirects + 1 {
 		reply, err := s.get(ctx, target, from, 0)
 		if err != nil {
 			return crawler.Record{}, err
@@ -80,10 +81,8 @@ func (r *Reader) Read(ctx context.Context, url string) (crawler.Record, error) {
 		if target, from = page.leadsTo(), reply.url; target == "" {
 			return page.record(ctx)
 		}
-		if s.stubs++; s.stubs > maxRedirects {
-			return crawler.Record{}, errRedirects
-		}
 	}
+	return crawler.Record{}, errRedirects
 }
 
 // A page is a reply on its way to a record.

@@ -45,8 +45,6 @@ type session struct {
 	agent     robots.Agent
 	userAgent string
 	jar       *cookies.Jar
-	// stubs counts the pages that only led on to another.
-	stubs int
 	// reloads counts how often a page has had itself requested again.
 	reloads int
 }
