@@ -49,16 +49,11 @@ func (a *auditor) describeAIBot(bot robots.Agent) AIBot {
 			row.Unknown++
 		}
 	}
-	if home := who.files[a.home.index]; home != nil {
-		// A bot that ignores robots.txt is bound by no group, but may still be named in one.
-		group := home.parsed.For(bot.Polite()).Check("/").Group()
-		row.Named = group != "" && group != "*"
-	}
 	if r := who.commonestRule(a.nodes, pages); r.file != nil {
 		row.File, row.Line = r.file.index, r.line
 	}
 	row.OnlyAdminClosed = row.Closed > 0 && row.Open > 0 &&
-		every(pages, func(i id) bool { return who.access[i].Allowed || a.nodes[i].isAdmin() || a.nodes[i].isLogin() })
+		every(pages, func(i id) bool { return who.access[i].Allowed || a.nodes[i].isAdmin() })
 	if a.folder == nil {
 		row.Statuses = a.statuses[bot.Name]
 		row.Asked, row.Served, row.Refused = a.countAnswers(bot.Name)

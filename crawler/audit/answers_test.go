@@ -110,13 +110,13 @@ func TestAIBots(t *testing.T) {
 	}, alsoAs("GPTBot", "PerplexityBot")), audit.Options{})
 	rows := map[string]string{}
 	for _, b := range result.AI {
-		rows[b.Agent.Name] = fmt.Sprint(b.Open, b.Closed, b.Named, b.Line, b.Asked, b.Served, b.Refused, b.Signals)
+		rows[b.Agent.Name] = fmt.Sprint(b.Open, b.Closed, b.Line, b.Asked, b.Served, b.Refused, b.Signals)
 	}
 	for name, want := range map[string]string{
-		"GPTBot":        "2 0 false 0 2 0 2 [{ai-training=no 2} {ai-input=no 1}]",
-		"PerplexityBot": "2 0 false 0 2 2 0 [{ai-training=no 2} {ai-input=no 1}]",
-		"CCBot":         "2 0 false 0 0 0 0 [{ai-training=no 2} {ai-input=no 1}]",
-		"ClaudeBot":     "1 1 true 2 0 0 0 []",
+		"GPTBot":        "2 0 0 2 0 2 [{ai-training=no 2} {ai-input=no 1}]",
+		"PerplexityBot": "2 0 0 2 2 0 [{ai-training=no 2} {ai-input=no 1}]",
+		"CCBot":         "2 0 0 0 0 0 [{ai-training=no 2} {ai-input=no 1}]",
+		"ClaudeBot":     "1 1 2 0 0 0 []",
 		"Googlebot":     "",
 	} {
 		if rows[name] != want {

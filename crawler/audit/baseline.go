@@ -21,12 +21,8 @@ import (
 // A Baseline is the findings of an earlier audit.
 type Baseline struct{ findings []Finding }
 
-// NewBaseline returns the baseline of these findings. Those that were fixed by then are no part of it.
-func NewBaseline(findings []Finding) *Baseline {
-	return &Baseline{slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.Baseline == Fixed })}
-}
-
 // ReadBaseline reads findings in JSON Lines, in UTF-8 or as PowerShell saves them. An empty file is a clean audit's.
+// A finding that was fixed by then is no part of it.
 func ReadBaseline(r io.Reader) (*Baseline, error) {
 	var findings []Finding
 	lines := bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
@@ -37,10 +33,12 @@ func ReadBaseline(r io.Reader) (*Baseline, error) {
 			if json.Unmarshal(line, &f) != nil || !f.isSound() {
 				return nil, fmt.Errorf("line %d is no finding: a baseline is the output of an audit in JSON Lines", number)
 			}
-			findings = append(findings, f)
+			if f.Baseline != Fixed {
+				findings = append(findings, f)
+			}
 		}
 		if errors.Is(err, io.EOF) {
-			return NewBaseline(findings), nil
+			return &Baseline{findings}, nil
 		}
 		if err != nil {
 			return nil, err

@@ -80,7 +80,7 @@ func TestEveryFindingIsKnownToItsOwnBaseline(t *testing.T) {
 		for i := range older {
 			older[i].Cause, older[i].Targets = "", 0
 		}
-		for _, baseline := range []*audit.Baseline{baselineOf(t, before), audit.NewBaseline(older)} {
+		for _, baseline := range []*audit.Baseline{baselineOf(t, before), baselineOf(t, &audit.Result{Findings: older})} {
 			if got := judge(t, store, audit.Options{Baseline: baseline}); got.Fails(lint.Note) || len(got.Findings) != len(before.Findings) {
 				t.Errorf("%s/%s: got %+v", c.id, c.name, got.Findings)
 			}

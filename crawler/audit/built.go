@@ -81,6 +81,9 @@ func (a *auditor) sayWhatAFolderLacks() {
 	if a.isBelowRoot() {
 		a.leaveOut("Crawlers read robots.txt only at %s/robots.txt, which is outside the folder, so it was not checked.", a.home.name)
 	}
+	if a.besideFolder > 0 {
+		a.leaveOut("The audit could not check %s to this host, outside %s.", counted(a.besideFolder, "link"), a.folder.base)
+	}
 	if exits := len(a.folder.exits); exits > 0 {
 		a.leaveOut("The audit did not read what lies outside the folder, behind %s.", counted(exits, "symbolic link"))
 	}

@@ -105,7 +105,7 @@ func (f *Folder) list(dir string, above []fs.FileInfo) error {
 }
 
 func (f *Folder) covers(url string) bool {
-	return strings.HasPrefix(url, string(f.base)) || url == string(f.base[:len(f.base)-1])
+	return strings.HasPrefix(url+"/", string(f.base))
 }
 
 // urlOf returns the usual address of a file.

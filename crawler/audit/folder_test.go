@@ -93,6 +93,16 @@ func TestFolderBelowTheRoot(t *testing.T) {
 	}
 }
 
+func TestAFolderThatWasBuiltForAnotherAddress(t *testing.T) {
+	t.Parallel()
+	for _, built := range []string{other, "https://www.site.example", "http://site.example"} {
+		dir := build(t, map[string]string{"index.html": file("home", built+"/", built+"/a", built+"/gone"), "a.html": file("a")})
+		if fix := first(t, auditFolder(t, dir, origin), "nothing-read").Fix; !strings.Contains(fix, "--base-url "+built) {
+			t.Errorf("the fix is %s", fix)
+		}
+	}
+}
+
 func TestFolderKeepsToItself(t *testing.T) {
 	t.Parallel()
 	top := build(t, map[string]string{

@@ -52,13 +52,15 @@ func (s *site) noteOtherHost(page *node, link string, isResource bool) {
 // publicOrigin returns the address that a site was built for, if it is served at another and so its links lead away.
 func (a *auditor) publicOrigin(read []*node) string {
 	page := read[0]
-	isLinkToOther := func(i id) bool { return a.nodes[i].end() != page }
-	if len(read) > 1 || slices.ContainsFunc(page.links, isLinkToOther) {
+	if slices.ContainsFunc(read, func(n *node) bool { return !every(n.links, func(i id) bool { return a.nodes[i].end() == n }) }) {
 		return ""
 	}
 	for _, h := range a.otherHostList {
 		isCanonical := page.foreignCanonical != "" && page.foreignCanonical.Origin() == h.root.Origin()
-		if isCanonical && h.links > 0 || page.canonical == nil && h.linksToRoot && h.links > 1 && (h.resources > 0 || !isPublic(page.url)) {
+		// Without a canonical URL it takes more to tell a site's own address from a friend's.
+		looksOwn := page.canonical == nil && h.linksToRoot && h.links > 1 &&
+			(h.resources > 0 || a.folder != nil && len(read) > 1 || !isPublic(page.url) && isPublic(h.root))
+		if isCanonical && h.links > 0 || looksOwn {
 			return h.root.Origin()
 		}
 	}

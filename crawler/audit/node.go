@@ -52,7 +52,7 @@ type node struct {
 	exit, foreignCanonical weburl.URL
 
 	// These say how the URL is referred to.
-	seed, linked, listed, loaded bool
+	seed, listed, loaded bool
 	// stale is set if only an earlier run came across the URL.
 	stale bool
 	// inFolder is set if the crawl requested it because the audited folder has its file.

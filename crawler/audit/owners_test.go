@@ -58,6 +58,7 @@ var ownerCases = []testCase{
 		site{"/": page(other+"/", other+"/a", `<link rel="stylesheet" href="`+other+`/a.css">`)}, nil},
 	{"nothing-read", "a home page with a login box", "", site{"/": page(loginForm, "/forum"), "/forum": story("leeks")}, nil},
 	{"nothing-read", "one page that links away", "", site{"/": page(other+"/", other+"/a", other+"/b")}, nil},
+	{"nothing-read", "an article on logins", "", site{"/": redirect("/docs/auth"), "/docs/auth": story("logins")}, nil},
 	{"nothing-read", "a broken seed says it", "", site{}, nil},
 
 	{"redirect-to-home", "three", "warning /a /b /c",

@@ -71,7 +71,10 @@ func (s *site) internLinks(from *node, links []string) []id {
 	for _, link := range links {
 		if s.covers(from.origin, link) {
 			target := s.intern(from.origin, link)
-			ids, target.linked = append(ids, target.id), true
+			ids = append(ids, target.id)
+		} else if s.folder != nil && !strings.Contains(link, cloudflarePath) {
+			s.besideFolder++
+			s.noteOtherHost(from, link, false)
 		}
 	}
 	return ids

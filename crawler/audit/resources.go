@@ -67,7 +67,7 @@ func (a *auditor) checkBlockedResources() {
 // rendersForSearch is false for a page that these bots have no reason to render.
 func (c *class) rendersForSearch(page *node) bool {
 	access := c.access[page.id]
-	return access.Allowed && !access.NoIndex && !page.stale && !page.isAdmin() && !page.isLogin()
+	return access.Allowed && !access.NoIndex && !page.stale && !page.isAdmin()
 }
 
 func (a *auditor) findClosedElsewhere(bot robots.Agent, closed *blockedResources) {

@@ -88,14 +88,14 @@ type Finding struct {
 	Source string `json:"file,omitempty"`
 }
 
-// MaxPlaces is how many URLs [Finding.Places] returns.
-const MaxPlaces = 100
+// maxPlaces is how many URLs [Finding.Places] returns.
+const maxPlaces = 100
 
 // Places returns the first URLs at which to mend a finding: those that lead to the ones at fault, then those themselves.
 func (f *Finding) Places() []string {
 	sources, targets := f.URLs[f.Targets:], f.URLs[:f.Targets]
-	places := slices.Concat(sources[:min(len(sources), MaxPlaces)], targets[:min(len(targets), MaxPlaces)])
-	return places[:min(len(places), MaxPlaces)]
+	places := slices.Concat(sources[:min(len(sources), maxPlaces)], targets[:min(len(targets), maxPlaces)])
+	return places[:min(len(places), maxPlaces)]
 }
 
 // A Link is a URL as pages refer to it.
@@ -130,9 +130,8 @@ type Evidence struct {
 // An AIBot is how the site treats one bot that gathers pages for AI.
 type AIBot struct {
 	Agent robots.Agent
-	// Open, Closed and Unknown count the pages by what robots.txt says. Named is set if a group of the home file is for this bot.
+	// Open, Closed and Unknown count the pages by what robots.txt says.
 	Open, Closed, Unknown int
-	Named                 bool
 	// OnlyAdminClosed is set if some pages are closed, and all of them are a login or an admin area.
 	OnlyAdminClosed bool
 	// File is the index in [Result.Files] of the robots.txt whose Line closes most pages. Without a line it is -1.

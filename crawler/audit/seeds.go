@@ -68,7 +68,6 @@ func (a *auditor) checkNothingRead() {
 
 // whyNothingWasRead returns no message if pages were read, or if other findings say that every seed is broken.
 func (a *auditor) whyNothingWasRead(seeds, read []*node) (message, fix string) {
-	first := seeds[0].end()
 	if len(read) == 0 {
 		i := slices.IndexFunc(seeds, func(n *node) bool { return !n.endsInError() && redirectFault(n.chain()).at == nil })
 		if i < 0 {
@@ -77,12 +76,11 @@ func (a *auditor) whyNothingWasRead(seeds, read []*node) (message, fix string) {
 		return a.whyUnread(seeds[i])
 	}
 	if sawOnlyLogin(seeds, read) {
-		return fmt.Sprintf("it got no further than the login page %s.", first.url), logInFix
+		return fmt.Sprintf("it got no further than the login page %s.", read[slices.IndexFunc(read, (*node).isLogin)].url), logInFix
 	}
 	if public := a.publicOrigin(read); public != "" {
-		return fmt.Sprintf("the links of %s lead to %s, which is where it takes itself to be.", first.url, public),
-			fmt.Sprintf("Audit the folder that the site was built into, as in \"mannerbot audit public --base-url %s\". "+
-				"Or audit %[1]s itself.", shellWord(public))
+		return fmt.Sprintf("the links of %s lead to %s, for which it seems to be built.", read[0].url, public),
+			fmt.Sprintf("Audit the site's folder with --base-url %s, or audit that address itself.", shellWord(public))
 	}
 	return "", ""
 }
@@ -109,7 +107,7 @@ func (a *auditor) whyUnread(seed *node) (message, fix string) {
 // sawOnlyLogin allows for the few public pages that a login page links to, such as the terms of use.
 func sawOnlyLogin(seeds, read []*node) bool {
 	isWalled := func(n *node) bool { return n.end().isLogin() || n.endsInError() }
-	if !every(seeds, isWalled) || !slices.ContainsFunc(seeds, func(n *node) bool { return n.end().isLogin() }) {
+	if !every(seeds, isWalled) || !slices.ContainsFunc(read, (*node).isLogin) {
 		return false
 	}
 	others := slices.DeleteFunc(slices.Clone(read), func(n *node) bool { return n.isLogin() || accountPath.MatchString(n.url.Path()) })

@@ -23,7 +23,9 @@ type site struct {
 	seeds    []string
 	settings stored.Settings
 	// folder is nil unless the site was read from the disk.
-	folder         *Folder
+	folder *Folder
+	// besideFolder counts the links to the folder's host that its base URL does not cover.
+	besideFolder   int
 	began, crawled time.Time
 	// parked are the site's hosts at which the crawl gave up waiting.
 	parked []frontier.Queue
@@ -241,6 +243,6 @@ func (s *site) resolve(r mentions) {
 	}
 	// A plain crawl keeps no links, but each record names the first that led to it.
 	if !r.inspected && n.from != nil && !n.from.redirects() && !n.sitemap && !n.asset && s.settings.MaxDepth == 0 {
-		n.from.links, n.linked = append(n.from.links, n.id), true
+		n.from.links = append(n.from.links, n.id)
 	}
 }

@@ -18,7 +18,7 @@ var pageName = regexp.MustCompile(`^[^?]*(/[^/.?]*|\.html?)$`)
 
 // isCode reports whether a resource of this kind is a script or a stylesheet.
 func isCode(kind string, url weburl.URL) bool {
-	return kind == scan.Script || kind == scan.Stylesheet || kind != scan.Image && slices.Contains([]string{".js", ".css"}, path.Ext(url.Path()))
+	return kind == scan.Script || kind == scan.Stylesheet || slices.Contains([]string{".js", ".css"}, path.Ext(url.Path()))
 }
 
 // isOverLimit reports whether a resource ends in more code than Googlebot reads.

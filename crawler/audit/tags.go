@@ -18,7 +18,7 @@ func (a *auditor) checkHiddenNoindex() {
 	hidden := a.newGrouping()
 	for _, who := range a.admitted(searchesWeb) {
 		for _, n := range a.active {
-			if access := who.access[n.id]; access.NoIndex && access.Blocked && !n.isAdmin() && !n.isLogin() {
+			if access := who.access[n.id]; access.NoIndex && access.Blocked && !n.isAdmin() {
 				hidden.add(cause{rule: who.rule(n)}, n, nil, who)
 			}
 		}

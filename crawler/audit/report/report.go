@@ -7,8 +7,8 @@ import (
 	"github.com/mannerbot/mannerbot/crawler/audit"
 )
 
-// Abridge returns the first findings of each id, and how many of each it left out.
-func Abridge(findings []audit.Finding, most int) (shown []audit.Finding, omitted map[string]int) {
+// abridge returns the first findings of each id, and how many of each it left out.
+func abridge(findings []audit.Finding, most int) (shown []audit.Finding, omitted map[string]int) {
 	counts, omitted := map[string]int{}, map[string]int{}
 	for _, f := range findings {
 		counts[f.ID]++

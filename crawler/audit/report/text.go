@@ -101,7 +101,7 @@ func writeAdSense(w io.Writer, answer audit.AdSense) {
 
 // writeFindings gives a finding that a baseline knows, or that is fixed, only one line. Its writer keeps the error.
 func writeFindings(w *bufio.Writer, findings []audit.Finding, printer lint.Printer) {
-	shown, omitted := Abridge(findings, shownOfOneID)
+	shown, omitted := abridge(findings, shownOfOneID)
 	for _, f := range shown {
 		if f.Baseline == audit.Known || f.Baseline == audit.Fixed {
 			say(w, "%s: %s: %s [%s]", f.Baseline, f.Level, f.Message, f.ID)
