@@ -27,7 +27,7 @@ func (c *Crawler) identities() (agents []*gate.Identity, outsider *gate.Identity
 		case slices.ContainsFunc(names[:i], func(earlier string) bool { return sameAgent(earlier, name) }):
 			return nil, nil, fmt.Errorf("the agent %s is named twice: name it once", name)
 		}
-		if err := identity.SignWith((*gate.Signature)(c.Signature)); err != nil {
+		if err := identity.SignWith(c.Signature); err != nil {
 			return nil, nil, err
 		}
 		agents = append(agents, identity)

@@ -105,7 +105,7 @@ func (g *loginGuard) beforeSending(ctx context.Context, v *visit) error {
 	case isUnchecked && v.host.HasFound():
 		return errOthersFirst()
 	case isUnchecked && !h.Excuses(refused), h.IsCheckDue():
-		if err := g.check(ctx, v, h); err != nil {
+		if err := g.check(ctx, h); err != nil {
 			return err
 		}
 	}
@@ -197,7 +197,7 @@ func (g *loginGuard) noteCalls(ctx context.Context, v *visit, call *login.Witnes
 }
 
 // check asks for the host's witnesses again, and notes in h what that shows.
-func (g *loginGuard) check(parent context.Context, v *visit, h *watchedHost) error {
+func (g *loginGuard) check(parent context.Context, h *watchedHost) error {
 	ctx, cancel := context.WithCancel(parent)
 	defer cancel()
 	defer context.AfterFunc(g.downloader.Going, cancel)()
@@ -252,12 +252,12 @@ func (g *loginGuard) ask(ctx context.Context, witness login.Witness) (why string
 		if target == witness.URL && status/100 != 3 {
 			return refusal.Why, hops > 0, nil
 		}
-		next, err := target.Location(header)
+		next, _ := target.Location(header) // Without one it is empty.
 		why = cmp.Or(why, refusal.Why)
 		if hops == 0 && !isPermanent(status) {
 			why = cmp.Or(why, "redirects elsewhere")
 		}
-		if status/100 != 3 || err != nil || !d.Credentials.AreSpent(next, login.CauseAt(witness.URL)) || login.LinkActs(next) != "" {
+		if status/100 != 3 || next == "" || !d.Credentials.AreSpent(next, login.CauseAt(witness.URL)) || login.LinkActs(next) != "" {
 			break
 		}
 		target = next

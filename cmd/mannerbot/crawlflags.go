@@ -45,7 +45,8 @@ func (f *crawlFlags) register(cmd *cobra.Command, agentUsage string) {
 	flags.StringVar(&c.UserAgent, "user-agent", "", "User-Agent `header` of a bot of your own")
 	flags.StringArrayVar(&f.headers, "header", nil, "`\"Name: value\"` to send to the sites that you typed, and to no other; repeatable")
 	flags.StringVar(&f.cookies, "cookies", "", "start from the cookies in this Netscape cookie `file`")
-	flags.BoolVar(&c.FollowActions, "follow-actions", false, "with --cookies or --header, also request URLs that log out, delete or otherwise act")
+	flags.BoolVar(&c.FollowActions, "follow-actions", false,
+		"with --cookies or --header, also request URLs that log out, delete or otherwise act")
 	f.signing.register(cmd)
 	f.live = addLiveFlags(cmd)
 

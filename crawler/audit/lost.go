@@ -11,7 +11,7 @@ import (
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
-	"github.com/mannerbot/mannerbot/internal/outage"
+	"github.com/mannerbot/mannerbot/internal/login"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
@@ -91,7 +91,7 @@ func (a *auditor) checkLost() {
 			lost.add(cause{detail: `a "not found" page now stands in for %s`}, n, nil, nil)
 		case httpstatus.IsRefusal(end.status):
 			lost.add(cause{detail: "the server now refuses %s with " + statusText(end.status)}, n, nil, nil)
-		case end.isLogin() && (n != end || n.change == crawler.Unknown) || end.exit != "" && outage.IsLoginURL(string(end.exit)):
+		case end.isLogin() && (n != end || n.change == crawler.Unknown) || end.exit != "" && login.IsLoginURL(string(end.exit)):
 			lost.add(cause{detail: "a login now stands before %s"}, n, nil, nil)
 		case a.google.access[end.id].NoIndex:
 			lost.add(cause{detail: "noindex now keeps %s out of search"}, n, nil, nil)

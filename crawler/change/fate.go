@@ -14,6 +14,7 @@ import (
 	"github.com/mannerbot/mannerbot/internal/content"
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/inspect"
+	"github.com/mannerbot/mannerbot/internal/login"
 	"github.com/mannerbot/mannerbot/internal/outage"
 	"github.com/mannerbot/mannerbot/internal/rendering"
 	"github.com/mannerbot/mannerbot/internal/scan"
@@ -35,18 +36,14 @@ const (
 	replaced fate = "replaced"
 )
 
-const (
-	notFoundReason = `the server answers with a page that says "not found"`
-	// maxLoginWords is the most words of a page that is only there to log in.
-	maxLoginWords = 300
-)
+const notFoundReason = `the server answers with a page that says "not found"`
 
 func (d *Detector) fateOf(pass *process.Pass, last *process.Visit) fate {
 	now := &pass.Record
 	switch {
 	case now.Withheld && now.Usage.Refuses(d.Purpose):
 		return intact
-	case httpstatus.IsRefusal(now.Status), now.Outcome == process.Redirect && outage.IsLoginURL(now.Location):
+	case httpstatus.IsRefusal(now.Status), now.Outcome == process.Redirect && login.IsLoginURL(now.Location):
 		return refused
 	case errors.Is(pass.Err, rendering.ErrRefused):
 		return refused
@@ -123,7 +120,7 @@ func whyNoPage(ctx context.Context, pass *process.Pass, earlier *process.Visit) 
 	switch {
 	case words == 0 && document.Find("img, svg, video, audio, iframe, frame, object, embed, script").Length() == 0:
 		return emptied
-	case words < maxLoginWords && document.Find("input[type=password i]").Length() > 0:
+	case login.IsLoginForm(pass.HTML.Text):
 		return "it now asks for a login"
 	}
 	return ""

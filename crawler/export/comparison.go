@@ -11,6 +11,7 @@ import (
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/inspect"
+	"github.com/mannerbot/mannerbot/internal/login"
 	"github.com/mannerbot/mannerbot/internal/outage"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
@@ -76,7 +77,7 @@ func (p purposes) fateOf(r *crawler.Record, d digest) fate {
 		return present
 	case r.Withheld && slices.ContainsFunc(p, r.Usage.Refuses):
 		return reserved
-	case r.Outcome == crawler.Redirect && outage.IsLoginURL(r.Location) && !outage.IsLoginURL(r.URL):
+	case r.Outcome == crawler.Redirect && login.IsLoginURL(r.Location) && !login.IsLoginURL(r.URL):
 		return refused
 	case r.HasContent(), r.Withheld, r.Outcome == crawler.Blocked, r.Outcome == crawler.Redirect, httpstatus.IsGone(r.Status):
 		return lost

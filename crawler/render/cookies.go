@@ -44,7 +44,7 @@ type siteCookies struct {
 	synced cookieSet // what the browser held after the last sync
 }
 
-// pageCookies keeps the browser's copy in step with the jar, for one page. Without a jar it does nothing.
+// pageCookies keeps the browser's copy in step with the jar, for one page.
 type pageCookies struct {
 	tab     context.Context
 	profile *profile
@@ -89,7 +89,7 @@ func (c *pageCookies) leave() {
 func (c *pageCookies) haveChanged() bool { return c.sent() != c.before }
 
 func (c *pageCookies) sent() string {
-	if c.jar == nil || c.url == nil {
+	if c.url == nil {
 		return ""
 	}
 	return cookies.Header(c.jar, c.url, "")
@@ -97,9 +97,6 @@ func (c *pageCookies) sent() string {
 
 // sync puts what scripts have changed into the jar, and then what the jar has into the browser.
 func (c *pageCookies) sync(ctx context.Context) error {
-	if c.jar == nil {
-		return nil
-	}
 	live, cancel := context.WithCancel(c.tab)
 	defer cancel()
 	defer context.AfterFunc(ctx, cancel)()

@@ -20,11 +20,16 @@
   function before(owner, name, note) {
     const property = Object.getOwnPropertyDescriptor(owner, name);
     const part = property.set ? "set" : "value";
-    property[part] = new Proxy(property[part], { apply: (method, self, args) => (note(self ?? window, args[0]), Reflect.apply(method, self, args)) });
+    property[part] = new Proxy(property[part], {
+      apply(method, self, args) {
+        note(self ?? window, args[0]);
+        return Reflect.apply(method, self, args);
+      },
+    });
     Object.defineProperty(owner, name, property);
   }
 
-  before(IntersectionObserver.prototype, "observe", (_, element) => element instanceof Element && watched.set(element, watched.get(element)));
+  before(IntersectionObserver.prototype, "observe", (_, target) => target instanceof Element && watched.set(target, watched.get(target)));
   before(EventTarget.prototype, "addEventListener", (target, type) => (type === "scroll" || type === "scrollend") && listeners.add(target));
   for (const owner of [window, Document.prototype, HTMLElement.prototype]) before(owner, "onscroll", (target) => listeners.add(target));
 
@@ -45,7 +50,8 @@
   /** @returns {Element[]} the boxes whose scrolling the page listens to */
   function scrollers() {
     const targets = [...listeners, ...document.querySelectorAll("[onscroll]")];
-    const boxes = targets.flatMap((target) => (target instanceof Element && target !== document.body ? target : [document.scrollingElement, document.body]));
+    const page = [document.scrollingElement, document.body];
+    const boxes = targets.flatMap((target) => (target instanceof Element && target !== document.body ? target : page));
     return [...new Set(boxes)].filter((box) => box?.isConnected);
   }
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/inspect"
-	"github.com/mannerbot/mannerbot/internal/outage"
 	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
@@ -33,8 +32,18 @@ var (
 	// loginHeading finds a title or a main heading that says no more than that, but for the site's name.
 	loginHeading = regexp.MustCompile(`(?i)<(title|h1)\b[^>]*>\s*(please )?` +
 		`((log|sign)[ -]?in|authentication|(permission|access) denied)( required)?\s*[-–—|:·‹<&]`)
+	loginWord = regexp.MustCompile(
+		`(?i)(^|[/?&=.:_-]|user)(log[_-]?[io]n|sign[_-]?[io]n|sso|saml2?|oauth2?|auth|authorize|authenticate|sessions?/new)($|[/?&=.#_])`)
 	returnName = regexp.MustCompile(`return|redirect|^(next|continue|dest|destination|back|backurl|goto|service|camefrom)$`)
 )
+
+// IsLoginURL reports whether a URL is, by its name, where a site sends those who must log in.
+func IsLoginURL(url string) bool { return loginWord.MatchString(url) }
+
+// IsLoginForm reports whether a page in UTF-8 asks for a password, and has little else to say.
+func IsLoginForm(text []byte) bool {
+	return passwordField.Match(text) && inspect.Words(text) <= maxNoticeWords
+}
 
 // RefusalIn judges the reply to a GET.
 func RefusalIn(u weburl.URL, status int, header http.Header, body []byte) Refusal {
@@ -42,8 +51,8 @@ func RefusalIn(u weburl.URL, status int, header http.Header, body []byte) Refusa
 	switch {
 	case httpstatus.IsRefusal(status):
 		return Refusal{Why: fmt.Sprint("answers ", status), IsSure: true}
-	case outage.IsLoginURL(u.Path()):
-	case status/100 == 3 && err == nil && (outage.IsLoginURL(target.Path()) || leadsBack(target, u) || isLoginHost(target, u)):
+	case IsLoginURL(u.Path()):
+	case status/100 == 3 && err == nil && (IsLoginURL(target.Path()) || leadsBack(target, u) || isLoginHost(target, u)):
 		return Refusal{Why: "redirects to the login at " + withoutQuery(target), IsSure: true}
 	case status == http.StatusOK && len(body) <= maxNoticeBytes:
 		return refusalInPage(u, scan.ReadReply(header, body))
@@ -52,7 +61,7 @@ func RefusalIn(u weburl.URL, status int, header http.Header, body []byte) Refusa
 }
 
 func isLoginHost(target, from weburl.URL) bool {
-	return target.Host() != from.Host() && outage.IsLoginURL(target.Origin())
+	return target.Host() != from.Host() && IsLoginURL(target.Origin())
 }
 
 // leadsBack reports whether a URL has another's path as the place to return to.
@@ -76,7 +85,7 @@ func refusalInPage(u weburl.URL, reply scan.Reply) Refusal {
 	isHidden := slices.ContainsFunc(page.Metas, func(meta scan.Meta) bool { return strings.Contains(meta.Content, "noindex") })
 	linksToLogin := slices.ContainsFunc(page.Links, func(link scan.Link) bool {
 		target, err := u.Resolve(string(link.Href), nil)
-		return err == nil && (outage.IsLoginURL(target.Path()) || strings.Contains(target.Path(), "returnto="))
+		return err == nil && (IsLoginURL(target.Path()) || strings.Contains(target.Path(), "returnto="))
 	})
 	hasForm := passwordField.Match(reply.Text)
 	isSure := (hasForm || linksToLogin) && loginHeading.Match(reply.Text)

@@ -41,7 +41,7 @@ type Page struct {
 	Response
 	// Agent picks the storage and the cache. UserAgent is what scripts are told.
 	Agent, UserAgent string
-	// Cookies are those that Fetch sends and stores. Scripts read and change them. Nil means that the page has none.
+	// Cookies are those that Fetch sends and stores. Scripts read and change them.
 	Cookies *cookies.Jar
 	// Click, if not empty, selects the elements to click for more content.
 	Click string
