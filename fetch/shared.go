@@ -54,7 +54,9 @@ func (s *shared) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 		r.file = note.Copy
 	}
-	response := &http.Response{StatusCode: r.file.Status, Header: http.Header{}, Body: io.NopCloser(bytes.NewReader(r.file.Body)), Request: request}
+	response := &http.Response{
+		StatusCode: r.file.Status, Header: http.Header{}, Body: io.NopCloser(bytes.NewReader(r.file.Body)), Request: request,
+	}
 	if r.hop < len(r.file.Redirects) {
 		next := r.file.Redirects[r.hop]
 		response.StatusCode, response.Body = http.StatusFound, http.NoBody

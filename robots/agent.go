@@ -69,6 +69,11 @@ func Purposes() []string {
 	return []string{"search", "ai-training", "ai-search", "user-fetch", "ads", "seo", "preview", "archive"}
 }
 
+// AgentsFor returns the known bots that have one of the [Purposes], in any letter case.
+func AgentsFor(purpose string) []Agent {
+	return slices.DeleteFunc(Agents(), func(a Agent) bool { return !strings.EqualFold(a.Purpose, purpose) })
+}
+
 func (a Agent) clone() Agent {
 	a.Tokens, a.MetaNames, a.Domains = slices.Clone(a.Tokens), slices.Clone(a.MetaNames), slices.Clone(a.Domains)
 	return a

@@ -80,9 +80,10 @@ func (s *server) checkURL(ctx context.Context, c call, in checkArguments) (check
 
 func agentsNamed(names []string) (agents []robots.Agent, err error) {
 	for _, name := range names {
-		more := slices.DeleteFunc(robots.Agents(), func(a robots.Agent) bool {
-			return !strings.EqualFold(name, "all") && !strings.EqualFold(name, a.Purpose)
-		})
+		more := robots.AgentsFor(name)
+		if strings.EqualFold(name, "all") {
+			more = robots.Agents()
+		}
 		if len(more) == 0 {
 			agent, err := robots.NewAgent(cut(name, mostNames))
 			if err != nil {

@@ -129,7 +129,8 @@ func (l *layout) planUnnamed() {
 		}
 		agent = agent.Polite()
 		followed := l.tokenFor(agent)
-		rules := revision{search: l.search, rules: l.rulesNaming(followed), copied: true, wildcard: l.rulesNaming("*")}.meet(l.goals.of(tokens[0]))
+		inherited := revision{search: l.search, rules: l.rulesNaming(followed), copied: true, wildcard: l.rulesNaming("*")}
+		rules := inherited.meet(l.goals.of(tokens[0]))
 		if slices.EqualFunc(rules, l.fallback(agent), sameRule) {
 			continue
 		}

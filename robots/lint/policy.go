@@ -17,9 +17,7 @@ type Policy struct {
 	Difference
 	// Followers are the bots that no wish named, but that change because they fall back on a name that one did.
 	Followers []Follower
-	// Ignorers are the bots that were to be blocked, but do not obey robots.txt.
-	Ignorers []string
-	// Notes say those two things in sentences, with all else that the wishes may not have foreseen.
+	// Notes say that in sentences, with all else that the wishes may not have foreseen, such as who ignores robots.txt.
 	Notes []string
 }
 
@@ -132,12 +130,12 @@ func (s *search) prove(from, to *file, all *goals) error {
 		}
 		done[t] = true
 		for i, g := range goals {
-			if !g.publicOnly {
-				if rivals := s.obstacles(after, g, exceptions(goals, i)); rivals != nil {
-					return cannotGrant(agent, g, rivals[0])
-				}
-			} else if path := regionOf(after.dialect, g)[0].Prefix; !after.allows(path) && !regionOf(after.dialect, exceptions(goals, i)...).holds(path) {
-				return cannotGrant(agent, g, after.winner(path))
+			if g.publicOnly {
+				// Only the path itself is sure to be public.
+				g.path += "$"
+			}
+			if rivals := s.obstacles(after, g, exceptions(goals, i)); rivals != nil {
+				return cannotGrant(agent, goals[i], rivals[0])
 			}
 		}
 		asked := regionOf(after.dialect, slices.Concat(goals, followed)...)
@@ -164,14 +162,14 @@ func (p *Policy) explain(all *goals, from, to *file) {
 	note := func(format string, args ...any) { p.Notes = append(p.Notes, fmt.Sprintf(format, args...)) }
 	blocks := func(g goal) bool { return !g.allow }
 	var followers alike
-	var unbound []string
+	var ignorers, unbound []string
 	for _, agent := range robots.Agents() {
 		own, token := tokensOf(agent)[0], to.readBy(agent).tokenFor(agent)
 		asked := slices.ContainsFunc(all.agents, func(a robots.Agent) bool { return a.Name == agent.Name })
 		changes := slices.ContainsFunc(p.Changes, func(c Change) bool { return c.Agent == agent.Name })
 		switch {
 		case agent.IgnoresRobots && slices.ContainsFunc(all.of(own), blocks):
-			p.Ignorers = append(p.Ignorers, agent.Name)
+			ignorers = append(ignorers, agent.Name)
 		case !agent.IgnoresRobots && token == "" && !asked && slices.ContainsFunc(all.every, blocks):
 			unbound = append(unbound, agent.Name)
 		case changes && !asked && all.own[token] != nil:
@@ -183,8 +181,8 @@ func (p *Policy) explain(all *goals, from, to *file) {
 	for _, name := range followers.texts {
 		note("The rules for %s also bind %s, by fallback. To treat one differently, name it too.", name, series(followers.agents[name]))
 	}
-	if p.Ignorers != nil {
-		note("%s may ignore robots.txt. Only the server can keep such a bot out.", series(p.Ignorers))
+	if ignorers != nil {
+		note("%s may ignore robots.txt. Only the server can keep such a bot out.", series(ignorers))
 	}
 	if unbound != nil {
 		note("The group for * does not bind %s. To block such a bot, name it.", series(unbound))

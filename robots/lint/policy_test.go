@@ -69,11 +69,11 @@ func TestWritePolicy(t *testing.T) {
 
 func TestPolicySaysWhatWasNotAsked(t *testing.T) {
 	p, err := policyFor(wordPress, "-Googlebot:/a -ai-training -*:/b +Bingbot -GPTBott -anthropic-ai")
-	if err != nil || !slices.Contains(p.Followers, Follower{"Applebot", "Googlebot"}) || !slices.Contains(p.Ignorers, "Bytespider") {
-		t.Fatalf("got %+v, %+v, %v", p.Followers, p.Ignorers, err)
+	if err != nil || !slices.Contains(p.Followers, Follower{"Applebot", "Googlebot"}) {
+		t.Fatalf("got %+v, %v", p.Followers, err)
 	}
 	notes := strings.Join(p.Notes, "\n")
-	for _, want := range []string{"also bind Googlebot-Desktop", "may ignore", "does not bind Mediapartners-Google",
+	for _, want := range []string{"also bind Googlebot-Desktop", "Bytespider and archive.org_bot may ignore", "does not bind Mediapartners-Google",
 		"/wp-admin/, stays closed to Bingbot", "mean GPTBot?", "anthropic-ai is retired"} {
 		if !strings.Contains(notes, want) {
 			t.Errorf("%q is not in\n%s", want, notes)

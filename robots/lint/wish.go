@@ -117,7 +117,7 @@ func patternOf(typed string) (string, error) {
 
 // agentsNamed returns the bots of a purpose, or the one bot of that name.
 func agentsNamed(who string) ([]robots.Agent, rank, error) {
-	if agents := slices.DeleteFunc(robots.Agents(), func(a robots.Agent) bool { return bareName(a.Purpose) != bareName(who) }); len(agents) > 0 {
+	if agents := robots.AgentsFor(who); len(agents) > 0 {
 		return agents, byPurpose, nil
 	}
 	agent, err := robots.NewAgent(who)

@@ -37,14 +37,14 @@ type File struct {
 
 // Load reads the file of that name or, if there is none and the name is that of a site, fetches the site's.
 func Load(ctx context.Context, gate *fetch.Gate, name string) (File, error) {
-	if IsSite(name) {
+	if isSite(name) {
 		return Fetch(ctx, gate, name)
 	}
 	return ReadFile(name)
 }
 
-// IsSite tells "example.com" from a file, and from a mistyped "robots.text", which should not cause a request.
-func IsSite(name string) bool {
+// isSite tells "example.com" from a file, and from a mistyped "robots.text", which should not cause a request.
+func isSite(name string) bool {
 	if strings.Contains(name, "://") {
 		return true
 	}

@@ -161,15 +161,6 @@ func (t *Tally) Rows() []Row {
 	return rows
 }
 
-// Bots returns the [Bot] of each of the [Tally.Rows].
-func (t *Tally) Bots() []Bot {
-	var bots []Bot
-	for _, row := range t.Rows() {
-		bots = append(bots, row.Bot)
-	}
-	return bots
-}
-
 func (t *Tally) newVisitor(name string) *visitor {
 	// Every name here is a token, so this cannot fail.
 	agent, _ := robots.NewAgent(name)

@@ -33,7 +33,14 @@ func tally(t *testing.T, robotsTxt string, resolver Resolver, logs ...string) []
 			t.Fatalf("Read = %+v, %v", lines, err)
 		}
 	}
-	return tally.Bots()
+	return botsOf(tally)
+}
+
+func botsOf(tally *Tally) (bots []Bot) {
+	for _, row := range tally.Rows() {
+		bots = append(bots, row.Bot)
+	}
+	return bots
 }
 
 func zipped(text string) string {
@@ -63,8 +70,8 @@ func TestCounts(t *testing.T) {
 func TestACutArchiveKeepsWhatWasRead(t *testing.T) {
 	log, tally := zipped(visit("/", googlebot)), New(nil, nil)
 	if _, err := tally.Read(t.Context(), strings.NewReader(log[:len(log)-4])); !errors.Is(err, io.ErrUnexpectedEOF) ||
-		len(tally.Bots()) != 1 {
-		t.Errorf("got %v and %+v", err, tally.Bots())
+		len(botsOf(tally)) != 1 {
+		t.Errorf("got %v and %+v", err, botsOf(tally))
 	}
 }
 
@@ -255,8 +262,8 @@ func TestForgottenTimesEarnNoAllClear(t *testing.T) {
 func TestURLsBesideACrawl(t *testing.T) {
 	tally := New(nil, nil)
 	tally.URLs = &URLTable{}
-	tally.URLs.AddCrawled("https://example.com/caf%C3%A9?a=1", true)
-	tally.URLs.AddCrawled("https://example.com/listed", false)
+	tally.URLs.addCrawled("https://example.com/caf%C3%A9?a=1", true)
+	tally.URLs.addCrawled("https://example.com/listed", false)
 	agent, _ := robots.NewAgent("googlebot")
 	tally.AddRanges(agent, []netip.Prefix{netip.MustParsePrefix("192.0.2.0/24")})
 	log := strings.Replace(hit("192.0.2.1", 9, "/caf%c3%a9?a=1", googlebot), " 200 ", " 404 ", 1) + hit("192.0.2.1", 1, "/café?a=1", googlebot) +

@@ -1,7 +1,9 @@
 package logs
 
 import (
+	"context"
 	"encoding/csv"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -9,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mannerbot/mannerbot/crawler/audit"
+	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/internal/robotstxt"
 )
@@ -37,8 +41,25 @@ type URLTable struct {
 	crawled bool
 }
 
-// AddCrawled adds a URL that a crawl found. It must come before the logs.
-func (t *URLTable) AddCrawled(url string, linked bool) {
+// AddCrawl adds the URLs of a stored crawl's site. It must come before the logs.
+// It returns a sentence for each reason why a path that is not Linked may have a link after all.
+func (t *URLTable) AddCrawl(ctx context.Context, store frontier.Store) (doubts []string, err error) {
+	result, err := audit.Run(ctx, store, audit.Options{})
+	if err != nil {
+		return nil, err
+	}
+	for _, url := range result.URLs {
+		if linked := url.Inlinks != nil || url.Depth > 0; linked || !url.Unrequested {
+			t.addCrawled(url.URL, linked)
+		}
+	}
+	if result.Queued > 0 {
+		doubts = append(doubts, fmt.Sprintf("The crawl has %d URLs still queued, so it does not know every link.", result.Queued))
+	}
+	return doubts, nil
+}
+
+func (t *URLTable) addCrawled(url string, linked bool) {
 	row := t.row(withoutOrigin(url), true)
 	row.Linked, t.crawled = row.Linked || linked, true
 }
