@@ -60,6 +60,24 @@ function isolated(text) {
   return text.split(RIGHT_TO_LEFT).map((part, i) => (i % 2 ? element("bdi", {}, part) : part));
 }
 
+/** @type {Record<string, string>} */
+const ANSWERS = { yes: "Yes.", no: "No.", "no ads": "No ads were found.", unknown: "Cannot tell." };
+
+/**
+ * @param {string} tone
+ * @param {string} [text]
+ */
+function answer(tone, text = ANSWERS[tone]) {
+  const made = element("p", { className: "answer" }, text);
+  made.dataset.answer = tone;
+  return made;
+}
+
+/** @param {Child[]} children */
+function paragraph(...children) {
+  return element("p", {}, ...children.map((child) => (typeof child === "string" ? isolated(child) : child)).flat());
+}
+
 /** @param {Child} child */
 function aside(child) {
   return child !== false && child !== "" && element("small", {}, ...(typeof child === "string" ? isolated(child) : [child]));

@@ -21,21 +21,6 @@ const botSelect = find(document, "#bot", HTMLSelectElement);
 /** @type {Judgement | undefined} */
 let judgement;
 
-/**
- * @param {string} tone
- * @param {string} text
- */
-function answer(tone, text) {
-  const made = element("p", { className: "answer" }, text);
-  made.dataset.answer = tone;
-  return made;
-}
-
-/** @param {Child[]} children */
-function paragraph(...children) {
-  return element("p", {}, ...children.map((child) => (typeof child === "string" ? isolated(child) : child)).flat());
-}
-
 /** @param {string[]} names */
 function series(names) {
   const shown = names.length > 7 ? [...names.slice(0, 5), counted(names.length - 5, "other bot")] : names;
@@ -59,7 +44,7 @@ function lacksFile() {
 /** @param {Judgement} judged */
 function drawVerdict({ page, problem, verdicts, live }) {
   if (lacksFile()) return [answer("unknown", "There is no file yet."), paragraph("Paste your robots.txt into the editor, or press Check above.")];
-  if (!verdicts) return [answer("unknown", "Cannot tell."), paragraph(problem)];
+  if (!verdicts) return [answer("unknown"), paragraph(problem)];
   const [agent, verdict, now] = [agents[chosenIndex()], verdicts[chosenIndex()], live?.[chosenIndex()]];
   const [name, place] = [chosenName(), page === "/" ? "home page" : `page ${page}`];
   const pattern = verdict.rule?.replace(/^.*?:\s*/, "") ?? "/";

@@ -16,9 +16,6 @@
  * @property {number} toMend errors and warnings
  */
 
-/** @type {Record<string, string>} */
-const AD_ANSWERS = { yes: "Yes.", no: "No.", "no ads": "No ads were found.", unknown: "Cannot tell." };
-
 const askButton = find(document, "#ask", HTMLButtonElement);
 const auditForm = find(document, "#audit-form", HTMLFormElement);
 const ownerBoxes = /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll(".owner")]);
@@ -33,7 +30,7 @@ function showServerQuestion() {
 
 /** @param {Verdict & {status?: number, location?: string, noindex?: boolean, page_reason?: string}} reply */
 function drawServerAnswer({ agent, allowed, reason, status = 0, location, noindex, page_reason }) {
-  if (status === 0) return [answer("unknown", "Cannot tell."), paragraph(`The page was not read, because ${allowed ? page_reason : reason}.`)];
+  if (status === 0) return [answer("unknown"), paragraph(`The page was not read, because ${allowed ? page_reason : reason}.`)];
   const refused = status === 401 || status === 403;
   let headline = answer("no", "No, the page fails.");
   if (status < 300) headline = answer("yes", "Yes, it served the page.");
@@ -73,7 +70,7 @@ function drawOutcome(audit) {
   const report = element("a", { className: "button primary", href: `/report${KEY}`, target: "_blank" }, "Open the report");
   const extent = `The audit of ${audit.site} ${audit.stopped ? "was stopped after" : "looked at"} ${counted(audit.visited, "URL")}`;
   return [
-    answer(audit.answer, AD_ANSWERS[audit.answer]),
+    answer(audit.answer),
     paragraph(audit.byDraft && "This is by your edit, not by the file on your site. ", audit.reason),
     paragraph(`${extent}, and found ${audit.toMend > 0 ? counted(audit.toMend, "thing") : "nothing"} to mend.`),
     audit.problem !== "" && notice("warning", audit.problem),

@@ -1,8 +1,6 @@
 // @ts-check
 // The view of one URL.
 
-const INDEXABLE = { yes: "Yes.", no: "No.", unknown: "Cannot tell." };
-
 const CANONICAL_MEANING = "A page's canonical URL is the address under which it asks to be listed.";
 
 /** @type {Record<string, string>} */
@@ -29,10 +27,8 @@ function card(className, question, ...answer) {
 function drawIndexable(i) {
   const { indexable, whyNot } = data.kinds[data.facts[i]];
   if (indexable === "") return false;
-  const answer = element("p", { className: "answer" }, INDEXABLE[indexable]);
-  answer.dataset.answer = indexable;
   const why = whyNot.replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1)).replace(/([^.])$/, "$1.") || "Nothing that the audit read is in the way. Google still chooses what it lists.";
-  return card("indexable", "Can Google index it, so that a search may list it?", answer, element("p", {}, ...isolated(why)));
+  return card("indexable", "Can Google index it, so that a search may list it?", answer(indexable), paragraph(why));
 }
 
 /** @param {number} i */
