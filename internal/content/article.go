@@ -153,7 +153,7 @@ func findTitle(s *survey, meta *metadata, text *box) (title *box) {
 			continue
 		}
 		rank := 0
-		if heading := lettersOf(b.join("")); isMuchOf(pageTitle, heading) || isMuchOf(socialTitle, heading) {
+		if heading := lettersOf(b.rawText()); isMuchOf(pageTitle, heading) || isMuchOf(socialTitle, heading) {
 			rank = len(heading)
 		}
 		if b.tag == atom.H1 {

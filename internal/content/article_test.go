@@ -1,6 +1,7 @@
 package content
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -81,6 +82,24 @@ func TestABylineMovesToItsFields(t *testing.T) {
 		got := extract(t, c.head+`<article><h1>Leek</h1>`+c.byline+prose+prose+`</article>`, Plain, nil)
 		if got.Author != c.author || got.Published != c.published || !strings.HasPrefix(got.Text, "Leek\n\nLeeks want") {
 			t.Errorf("%s gave %q, %q and %.60q", c.byline, got.Author, got.Published, got.Text)
+		}
+	}
+}
+
+func TestAnyStructureGivesADocument(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	tags := strings.Fields("div div div p article main aside footer h1 h2 ul li a span time figure pre table td noscript math label img")
+	attributes := []string{"", "", "", `class="t"`, `class="entry-content"`, `class="author"`, `class="comment"`, `class="date"`, `hidden`,
+		`itemprop="articleBody"`, `href="/users/7"`, `datetime="2026-05-03"`, `role="main"`, `style="left:-9999px"`}
+	for range 2000 {
+		page := []string{"", declaration, newsArticle}[random.IntN(3)]
+		for range random.IntN(40) {
+			tag := tags[random.IntN(len(tags))]
+			open := "<" + tag + " " + attributes[random.IntN(len(attributes))] + ">"
+			page += []string{open, open, "</" + tag + ">", "</div>", "Leek 12", prose}[random.IntN(6)]
+		}
+		if _, err := Extract(parse(t, page), pageURL, Markdown, nil); err != nil {
+			t.Fatalf("%s\ngave %v", strings.ReplaceAll(page, prose, "(prose)"), err)
 		}
 	}
 }

@@ -68,15 +68,15 @@ func (b *box) visit(yield func(*box) bool) bool {
 	return true
 }
 
-// join returns the runs of text in b, as the page spells them.
-func (b *box) join(separator string) string {
+// rawText returns the text in b, as the page spells it.
+func (b *box) rawText() string {
 	var runs []string
 	for part := range b.all() {
 		if part.isText() {
 			runs = append(runs, part.node.Data)
 		}
 	}
-	return strings.Join(runs, separator)
+	return strings.Join(runs, "")
 }
 
 // outermost returns the boxes in b that match, and that lie in no other match.

@@ -112,7 +112,7 @@ func diffSign(line *box) string {
 			sign = "-"
 		}
 	}
-	if sign != "" && strings.HasPrefix(line.join(""), sign) {
+	if sign != "" && strings.HasPrefix(line.rawText(), sign) {
 		return "" // The text has it already.
 	}
 	return sign
@@ -170,6 +170,6 @@ func isGutter(b *box) bool {
 		return false
 	}
 	isColumn := isCell(b) && b.code == 1 && b.parent.code == 2 && b.parent.text > b.parent.digits && b.parent.parent.code == 2 &&
-		b.parent.children[0] == b && strings.HasPrefix(strings.TrimSpace(b.join("")), "1\n")
+		b.parent.children[0] == b && strings.HasPrefix(strings.TrimSpace(b.rawText()), "1\n")
 	return isColumn || gutterClass.MatchString(b.class) || b.place&inCode != 0 && parseStyle(b.attr("style")).get("user-select") == "none"
 }

@@ -1,11 +1,14 @@
 // Package content turns a parsed page into a document: its main content as Markdown or plain text, and a few facts about it.
 //
-// A page goes through four steps, each linear in its size: it is read into boxes, the main content is chosen among them,
-// the choice is rebuilt as a tidy tree that holds only what Markdown can say, and that tree is written.
+// A page goes through four steps:
+//
+//  1. It is read into boxes, which are ours to change (read.go).
+//  2. The main content is chosen among them (choose.go): hidden text goes, then boilerplate, then what surrounds an article.
+//  3. The choice is rebuilt as a tidy tree, which holds only what Markdown can say (tidy.go).
+//  4. That tree is written (markdown.go, plain.go).
 package content
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
@@ -41,9 +44,6 @@ type Document struct {
 
 // ExtractPage is [Extract] for a page in UTF-8 that has not been parsed.
 func ExtractPage(page []byte, pageURL string, format Format, selectors *Selectors) (Document, error) {
-	if bytes.Count(page, []byte("<")) > 2*maxBoxes && selectors.isEmpty() {
-		return Document{}, errTooLarge
-	}
 	root, err := scan.Parse(page)
 	if err != nil {
 		return Document{}, err
@@ -67,7 +67,9 @@ func Extract(root *html.Node, pageURL string, format Format, selectors *Selector
 		return Document{}, err
 	}
 	selected := newSelection(selectors)
-	page, err := readPage(root, selected)
+	r := &reader{selection: selected}
+	defer r.release()
+	page, err := r.readPage(root)
 	if err != nil {
 		return Document{}, err
 	}
@@ -100,7 +102,9 @@ func Extract(root *html.Node, pageURL string, format Format, selectors *Selector
 
 // VisibleText returns a node's text on one line, as a reader sees it. A node that is itself unseen, such as a script, gives its text.
 func VisibleText(node *html.Node) string {
-	page := (&reader{selection: &selection{}}).read(node, nil)
+	r := &reader{selection: &selection{}}
+	defer r.release()
+	page := r.read(node, nil)
 	page.prune(func(b *box) bool { return b.hidden || b.disguised })
 	return lineOf(page)
 }

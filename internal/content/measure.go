@@ -144,5 +144,5 @@ func (b *box) shortText() string {
 	if b.text >= sentence || b.boxes > 16 {
 		return ""
 	}
-	return strings.TrimSpace(b.join(""))
+	return strings.TrimSpace(b.rawText())
 }

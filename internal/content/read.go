@@ -19,42 +19,33 @@ var errTooLarge = errors.New("the page has more than a million elements and runs
 // A reader makes boxes of nodes.
 type reader struct {
 	*selection
-	boxes, depth int
-	streamed     streamedParts
-	inCode       bool
+	arena
+	depth    int
+	streamed streamedParts
+	inCode   bool
 	// fallbacks are the noscript elements, which are empty until they are needed.
 	fallbacks []*box
-	// spare boxes are allocated many at a time, and so is room for their children.
-	spare []box
-	room  []*box
+	// room for the children of boxes is allocated for many at a time.
+	room []*box
 }
 
-func readPage(root *html.Node, selected *selection) (*box, error) {
-	selected.search(root)
-	r := &reader{selection: selected}
+func (r *reader) readPage(root *html.Node) (*box, error) {
+	r.search(root)
 	page := r.read(root, nil)
 	page.measure()
 	shown := page.text
 	for _, fallback := range r.fallbacks {
 		r.readFallback(fallback, shown)
 	}
-	if r.boxes > maxBoxes {
+	if r.used > maxBoxes {
 		return nil, errTooLarge
 	}
 	page.measure()
 	return page, nil
 }
 
-// batch grows with the page, so that a small one wastes little.
-func (r *reader) batch() int { return min(r.boxes+4, 128) }
-
 func (r *reader) read(node *html.Node, parent *box) *box {
-	r.boxes++
-	if len(r.spare) == 0 {
-		r.spare = make([]box, r.batch())
-	}
-	b := &r.spare[0]
-	r.spare = r.spare[1:]
+	b := r.newBox()
 	b.node, b.tag, b.parent, b.selected = node, node.DataAtom, parent, r.content[node]
 	b.readAttributes()
 	switch {
@@ -126,10 +117,10 @@ func (r *reader) readChildren(b *box, node *html.Node) {
 	r.depth++
 	n := min(countChildren(node), maxBoxes)
 	if len(r.room) < n {
-		r.room = make([]*box, max(n, r.batch()))
+		r.room = make([]*box, max(n, min(r.used, batchSize)))
 	}
 	b.children, r.room = r.room[:0:n], r.room[n:]
-	for child := node.FirstChild; child != nil && r.boxes <= maxBoxes; child = child.NextSibling {
+	for child := node.FirstChild; child != nil && r.used <= maxBoxes; child = child.NextSibling {
 		if r.matters(child) {
 			b.children = append(b.children, r.read(child, b))
 		} else if child.DataAtom == atom.Template && r.depth < maxStreamDepth {

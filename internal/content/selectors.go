@@ -31,8 +31,6 @@ func NewSelectors(content, drop []string) (*Selectors, error) {
 	return &Selectors{kept, dropped}, nil
 }
 
-func (s *Selectors) isEmpty() bool { return s == nil || len(s.content)+len(s.drop) == 0 }
-
 func compile(sources []string) (selectors []selector, err error) {
 	for _, source := range sources {
 		matcher, err := cascadia.ParseGroup(source)

@@ -157,7 +157,7 @@ func removeRepeatedCaptions(body *box) {
 		seen := map[string]bool{}
 		for _, caption := range gallery.outermost(func(b *box) bool { return b.lines == 1 && isBlock(b.tag) }) {
 			// A copy may be cut short.
-			start := lettersOf(caption.join(""))
+			start := lettersOf(caption.rawText())
 			start = start[:min(len(start), 2*sentence)]
 			if seen[start] && caption.pictures == 0 && caption.tag != atom.Li {
 				caption.remove()
