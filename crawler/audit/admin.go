@@ -3,7 +3,7 @@ package audit
 import (
 	"regexp"
 
-	"github.com/mannerbot/mannerbot/internal/outage"
+	"github.com/mannerbot/mannerbot/internal/login"
 )
 
 var (
@@ -17,7 +17,7 @@ func (n *node) isLogin() bool {
 	if n.inspected() && n.details.Words >= fewestWords && !n.needsRendering() {
 		return n.details.Login
 	}
-	return n.inspected() && n.details.Login || outage.IsLoginURL(n.path())
+	return n.inspected() && n.details.Login || login.IsLoginURL(n.path())
 }
 
 // isAdmin reports whether the URL is a login, or for those who run the site. No bot has a use for it, and no advice leads there.
