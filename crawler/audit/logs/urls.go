@@ -15,6 +15,7 @@ import (
 	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/internal/robotstxt"
+	"github.com/mannerbot/mannerbot/internal/stored"
 )
 
 // urlBudget is how many bytes the paths that only the logs know may take, and urlCost what one takes besides its text.
@@ -27,7 +28,7 @@ type URL struct {
 	// Last is the time of the latest request, and Status what it got. They are empty where the logs have none.
 	Last   time.Time
 	Status string
-	// Linked is set if a page of the crawl links to the path.
+	// Linked is set if a page of the crawl links to the path, or loads it.
 	Linked bool
 }
 
@@ -49,7 +50,9 @@ func (t *URLTable) AddCrawl(ctx context.Context, store frontier.Store) (doubts [
 		return nil, err
 	}
 	for _, url := range result.URLs {
-		if linked := url.Inlinks != nil || url.Depth > 0; linked || !url.Unrequested {
+		path := withoutOrigin(url.URL)
+		loaded := url.Kind == audit.Resource && path != "/robots.txt" && path != stored.AdsPath
+		if linked := url.Inlinks != nil || url.Depth > 0 || loaded; linked || !url.Unrequested {
 			t.addCrawled(url.URL, linked)
 		}
 	}
