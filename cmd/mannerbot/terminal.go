@@ -16,7 +16,7 @@ import (
 // terminalWidth returns the number of columns, or 0 if w is no terminal that takes control codes.
 func terminalWidth(w io.Writer) int {
 	file, ok := w.(*os.File)
-	if !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
+	if !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" || !takesControlCodes(file) {
 		return 0
 	}
 	if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
