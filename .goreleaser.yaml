@@ -9,7 +9,7 @@ builds:
     ldflags:
       - -s -w -X github.com/mannerbot/mannerbot/internal/version.release={{ .Version }}
 archives:
-  - files: [LICENSE, README.md, config.example.yaml, docs/*]
+  - files: [LICENSE, README.md, CHANGELOG.md, CONTRIBUTING.md, config.example.yaml, docs/*]
     format_overrides:
       - goos: windows
         formats: [zip]

@@ -8,10 +8,21 @@ import (
 	"github.com/spf13/pflag"
 )
 
+func init() { cobra.EnableCommandSorting = false }
+
+// addGroup adds commands that the help lists together, in their order.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
+}
+
 // flagGroups order the help of the commands that crawl. Each command shows those of the flags that it has.
 var flagGroups = []struct{ title, flags string }{
 	{"Common flags", "out format state agent contact delay depth max-pages sitemaps"},
-	{"Findings", "robots fail-on ignore external"},
+	{"Findings", "robots base-url baseline fail-on ignore external"},
 	{"Which URLs", "scope include exclude ignore-param forget max-time"},
 	{"What is read", "text content drop extract rows render click browser no-sandbox assets purpose max-bytes keep-bodies"},
 	{"Changes", "refresh revisit compare changes accept-losses"},

@@ -22,3 +22,11 @@ func TestHelpShowsEachFlagOnce(t *testing.T) {
 		})
 	}
 }
+
+func TestHelpGroupsTheCommands(t *testing.T) {
+	for _, cmd := range newRootCommand(nil).Commands() {
+		if cmd.GroupID == "" && cmd.Name() != "demo" {
+			t.Errorf("%s is in no group", cmd.Name())
+		}
+	}
+}

@@ -23,7 +23,7 @@ type exitStatus int
 const (
 	exitFindings    exitStatus = 1 // blocked, findings or differences
 	exitUsage       exitStatus = 2 // bad usage or input; any error without a status of its own
-	exitIncomplete  exitStatus = 3 // a host is parked, no seed could be reached, or could not tell
+	exitIncomplete  exitStatus = 3 // the job is not whole, or could not tell
 	exitInterrupted exitStatus = 130
 )
 
@@ -71,7 +71,7 @@ func newRootCommand(args []string) *cobra.Command {
 		Long: `mannerbot crawls sites politely, and shows a site as the well-known bots see it.
 
 Exit status: 0 done, allowed or clean; 1 blocked, findings or differences; 2 bad usage or input;
-3 a host is parked, no seed could be reached, or could not tell; 130 interrupted.`,
+3 not whole: an outage, an ended login, a host out of reach, or could not tell; 130 interrupted.`,
 		Example: `  mannerbot demo
   mannerbot crawl example.com --out pages.jsonl
   mannerbot check https://example.com/archive/ --agent Googlebot`,
@@ -84,23 +84,25 @@ Exit status: 0 done, allowed or clean; 1 blocked, findings or differences; 2 bad
 	root.SetVersionTemplate("mannerbot {{.Version}}\n")
 	root.SetFlagErrorFunc(explainFlagError)
 	root.PersistentFlags().String("config", "", "YAML `file` in which every flag is a key; flags win")
-	root.AddCommand(
+	addGroup(root, "To read and copy sites",
+		withOut(newReadCommand()),
+		withOut(newMapCommand()),
 		withFlagGroups(newCrawlCommand(args)),
 		newExportCommand(),
 		withOut(newStatusCommand()),
-		withOut(newReadCommand()),
-		withOut(newMapCommand()),
-		withOut(newCheckCommand()),
-		withOut(newLintCommand()),
-		withOut(newDiffCommand()),
-		withOut(newPolicyCommand()),
-		withOut(newLogsCommand()),
-		withFlagGroups(newAuditCommand(args)),
-		withOut(newAgentsCommand()),
-		newMCPCommand(),
 		newKeyCommand(),
-		newServeCommand(),
-		newDemoCommand(),
 	)
+	addGroup(root, "For a site's owner",
+		newServeCommand(),
+		withOut(newCheckCommand()),
+		withFlagGroups(newAuditCommand(args)),
+		withOut(newLintCommand()),
+		withOut(newPolicyCommand()),
+		withOut(newDiffCommand()),
+		withOut(newLogsCommand()),
+		withOut(newAgentsCommand()),
+	)
+	addGroup(root, "For an AI assistant", newMCPCommand())
+	root.AddCommand(newDemoCommand())
 	return root
 }
