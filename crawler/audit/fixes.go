@@ -75,10 +75,12 @@ func openToUnnamed(r rule, patterns []string) string {
 func (a *auditor) withoutFollowers(g *group) []string {
 	return slices.DeleteFunc(slices.Clone(g.agents), func(name string) bool {
 		bot := a.bots[a.rank(name)]
-		own := g.rule.file.rules(bot).Check("/").Group()
-		return !strings.EqualFold(own, name) && slices.ContainsFunc(bot.Tokens, func(token string) bool {
-			return !strings.EqualFold(token, name) && slices.ContainsFunc(g.agents, func(other string) bool { return strings.EqualFold(token, other) })
-		})
+		isNamed := func(token string) bool {
+			return !strings.EqualFold(token, name) &&
+				slices.ContainsFunc(g.agents, func(other string) bool { return strings.EqualFold(token, other) })
+		}
+		hasOwnGroup := strings.EqualFold(g.rule.file.rules(bot).Check("/").Group(), name)
+		return !hasOwnGroup && slices.ContainsFunc(bot.Tokens, isNamed)
 	})
 }
 

@@ -95,8 +95,8 @@ func (a *auditor) checkLost() {
 			lost.add(cause{detail: "a login now stands before %s"}, n, nil, nil)
 		case a.google.access[end.id].NoIndex:
 			lost.add(cause{detail: "noindex now keeps %s out of search"}, n, nil, nil)
-		case isSuspect(n) && (n.details.Words == 0 || sharing[n.details.Content] > 1):
-			lost.add(cause{detail: "an empty page or a notice now stands in for %s"}, n, nil, nil)
+		case isSuspect(n) && sharing[n.details.Content] > 1:
+			lost.add(cause{detail: "one and the same notice now stands in for %s"}, n, nil, nil)
 		case n.redirectsToHome(homes):
 			lost.add(cause{detail: "the server now redirects %s to the home page, which search takes for gone"}, n, nil, nil)
 		}

@@ -51,8 +51,11 @@ func (a *auditor) describe(n *node) URL {
 		url.Canonical = string(n.canonicalURL())
 	}
 	if hops := n.hops(); hops != nil {
+		if exit := n.end().exit; exit != "" {
+			hops = append(hops, a.followLink(exit).Redirects...)
+		}
 		url.Location, url.FinalURL, url.Hops = hops[0], hops[len(hops)-1], len(hops)
-		url.FinalStatus = a.recordOf(weburl.URL(url.FinalURL)).status
+		url.FinalStatus = a.probeOf(weburl.URL(url.FinalURL)).status
 	}
 	url.Indexing, url.WhyNot = a.indexing(n)
 	return url

@@ -109,7 +109,8 @@ const maxShown = 3
 func (a *auditor) checkRedirectChains() {
 	references := a.linksTo(func(n *node) bool {
 		// A chain that ends badly has a finding of its own.
-		return n.redirects() && !a.isAssumedRedirect(n) && len(n.hops()) > 1 && redirectFault(n.chain()).at == nil && !n.end().gone() && !n.end().failing()
+		return n.redirects() && !a.isAssumedRedirect(n) && len(n.hops()) > 1 &&
+			redirectFault(n.chain()).at == nil && !n.end().gone() && !n.end().failing()
 	})
 	if references == nil {
 		return
@@ -138,8 +139,10 @@ var homeSpelling = regexp.MustCompile(`(?i)^/*([a-z]{2}([-_][a-z]{2,4})?/*)?((in
 // redirectsToHome reports whether a URL that is no spelling of the home page ends there.
 func (n *node) redirectsToHome(homes map[weburl.URL]bool) bool {
 	end := n.end()
-	return end != n && (homes[end.url] || end.path() == "/" && end.fetched()) && !end.isLogin() && !end.redirects() &&
-		!homeSpelling.MatchString(n.path())
+	isHome := end != n && (homes[end.url] || end.path() == "/") && !end.isLogin() && !end.redirects()
+	// A link such as /go/shop is meant to end on somebody else's home page, but an old URL that the user gave is not.
+	isHomeElsewhere := n.seed && end.exit != "" && end.exit.Path() == "/"
+	return (isHome || isHomeElsewhere) && !homeSpelling.MatchString(n.path())
 }
 
 // fewestToHome is how many redirects to the home page show that they stand in for missing pages.

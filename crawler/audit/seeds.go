@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 
 	"github.com/mannerbot/mannerbot/crawler"
@@ -19,19 +20,23 @@ func (a *auditor) seedNodes() []*node {
 }
 
 // endsInError leaves out the faulty redirects, which have a finding of their own.
-func (n *node) endsInError() bool {
+func (s *site) endsInError(n *node) bool {
 	end := n.end()
+	if end.exit != "" {
+		got := s.followLink(end.exit)
+		return got.broken() || got.status >= http.StatusInternalServerError
+	}
 	return end.outcome == crawler.Failed && !end.redirects()
 }
 
 func (a *auditor) checkSeeds() {
 	var broken, unchecked []reference
 	for _, n := range a.seedNodes() {
-		switch link := a.follow(n.url).Link; {
-		case n.endsInError():
-			broken = append(broken, reference{Link: link})
-		case !a.sawNothing && (n.end().exit != "" || n.end().outcome == crawler.Skipped):
-			unchecked = append(unchecked, reference{Link: link})
+		switch got := a.followLink(n.url); {
+		case a.endsInError(n):
+			broken = append(broken, reference{Link: got.Link})
+		case !a.sawNothing && (n.end().exit != "" && !got.sound() || n.end().outcome == crawler.Skipped):
+			unchecked = append(unchecked, reference{Link: got.Link})
 		}
 	}
 	for _, alike := range partition(broken, func(r reference) string { return fmt.Sprint(r.Status, r.Reason) }) {
@@ -69,13 +74,13 @@ func (a *auditor) checkNothingRead() {
 // whyNothingWasRead returns no message if pages were read, or if other findings say that every seed is broken.
 func (a *auditor) whyNothingWasRead(seeds, read []*node) (message, fix string) {
 	if len(read) == 0 {
-		i := slices.IndexFunc(seeds, func(n *node) bool { return !n.endsInError() && redirectFault(n.chain()).at == nil })
+		i := slices.IndexFunc(seeds, func(n *node) bool { return !a.endsInError(n) && redirectFault(n.chain()).at == nil })
 		if i < 0 {
 			return "", ""
 		}
 		return a.whyUnread(seeds[i])
 	}
-	if sawOnlyLogin(seeds, read) {
+	if a.sawOnlyLogin(seeds, read) {
 		return fmt.Sprintf("it got no further than the login page %s.", read[slices.IndexFunc(read, (*node).isLogin)].url), logInFix
 	}
 	if public := a.publicOrigin(read); public != "" {
@@ -105,8 +110,8 @@ func (a *auditor) whyUnread(seed *node) (message, fix string) {
 }
 
 // sawOnlyLogin allows for the few public pages that a login page links to, such as the terms of use.
-func sawOnlyLogin(seeds, read []*node) bool {
-	isWalled := func(n *node) bool { return n.end().isLogin() || n.endsInError() }
+func (a *auditor) sawOnlyLogin(seeds, read []*node) bool {
+	isWalled := func(n *node) bool { return n.end().isLogin() || a.endsInError(n) }
 	if !every(seeds, isWalled) || !slices.ContainsFunc(read, (*node).isLogin) {
 		return false
 	}

@@ -35,7 +35,9 @@ func (a *auditor) checkHome() {
 	if a.sawNothing {
 		return
 	}
-	read := slices.DeleteFunc(slices.Clone(a.active), func(n *node) bool { return !n.fetched() || n.kind() != Page || !n.html && n.tags == nil })
+	read := slices.DeleteFunc(slices.Clone(a.active), func(n *node) bool {
+		return !n.fetched() || n.kind() != Page || !n.html && n.tags == nil
+	})
 	hidden := a.newGrouping()
 	for _, who := range a.admitted(searchesWeb) {
 		var roots []*node

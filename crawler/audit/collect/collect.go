@@ -80,7 +80,10 @@ func (c Collector) inspect(ctx context.Context, pass *process.Pass, facts *store
 	if facts.TooLarge = errors.Is(pass.Err, gate.ErrTooLarge); pass.IsRead {
 		facts.Size = len(pass.Body)
 	}
-	switch {
+	switch location := pass.Record.Location; {
+	case pass.IsSeed && pass.Record.Outcome == process.Redirect && !pass.InScope(location):
+		// The user asked where this URL ends, although the crawl does not go on there.
+		pass.QueueProbe(process.Probe{URL: location, IsExternal: true})
 	case httpstatus.IsGone(pass.Record.Status) && scan.IsHTML(scan.MediaType(pass.Header, pass.Body)):
 		text, _ := scan.Text(pass.Header, pass.Body)
 		inspect.ReadMissing(text, facts)

@@ -43,7 +43,8 @@ func Write(w io.Writer, findings []audit.Finding, notes ...string) error {
 		}
 		row, hash := result(f, most), fingerprint(f)
 		uses[hash]++
-		row["ruleIndex"], row["partialFingerprints"] = slices.Index(ids, f.ID), object{"primaryLocationLineHash": fmt.Sprint(hash, ":", uses[hash])}
+		row["ruleIndex"] = slices.Index(ids, f.ID)
+		row["partialFingerprints"] = object{"primaryLocationLineHash": fmt.Sprint(hash, ":", uses[hash])}
 		results = append(results, row)
 	}
 	for _, note := range notes {
