@@ -78,7 +78,9 @@ func TestEveryFindingIsKnownToItsOwnBaseline(t *testing.T) {
 		// An earlier release wrote neither of these.
 		older := slices.Clone(before.Findings)
 		for i := range older {
-			older[i].Cause, older[i].Targets = "", 0
+			if older[i].URLs != nil {
+				older[i].Cause, older[i].Targets = "", 0
+			}
 		}
 		for _, baseline := range []*audit.Baseline{baselineOf(t, before), baselineOf(t, &audit.Result{Findings: older})} {
 			if got := judge(t, store, audit.Options{Baseline: baseline}); got.Fails(lint.Note) || len(got.Findings) != len(before.Findings) {
