@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"hash/maphash"
+	"runtime"
 	"sync/atomic"
 )
 
@@ -25,16 +26,19 @@ type Seen struct {
 	filled int
 }
 
-type seenTable [][seenWays]atomic.Uint64
+// A seenTable's sets may be unmapped once the table is unreachable, so whoever uses them keeps it alive.
+type seenTable struct{ sets []seenSet }
+
+type seenSet [seenWays]atomic.Uint64
 
 // NewSeen returns an empty cache.
 func NewSeen() *Seen {
 	c := &Seen{seed: maphash.MakeSeed()}
-	c.table.Store(new(make(seenTable, seenMinSets)))
+	c.table.Store(newSeenTable(seenMinSets))
 	return c
 }
 
-func (t seenTable) set(hash uint64) *[seenWays]atomic.Uint64 { return &t[hash&uint64(len(t)-1)] }
+func (t *seenTable) set(hash uint64) *seenSet { return &t.sets[hash&uint64(len(t.sets)-1)] }
 
 // Has reports whether the store holds a key at this depth or a smaller one.
 func (c *Seen) Has(key string, depth int) bool {
@@ -46,15 +50,18 @@ func (c *Seen) Hash(key []byte) uint64 { return maphash.Bytes(c.seed, key) }
 
 // Prefetch has the processor load the sets of many hashes at once. One at a time, each lookup would wait for memory.
 func (c *Seen) Prefetch(hashes []uint64) {
-	table := *c.table.Load()
+	table := c.table.Load()
 	for _, hash := range hashes {
 		table.set(hash)[0].Load()
 	}
+	runtime.KeepAlive(table)
 }
 
 // HasHash is Has for a hash.
 func (c *Seen) HasHash(hash uint64, depth int) bool {
-	set := c.table.Load().set(hash)
+	table := c.table.Load()
+	defer runtime.KeepAlive(table)
+	set := table.set(hash)
 	for i := range set {
 		if slot := set[i].Load(); slot^hash <= AnyDepth {
 			return int(slot&AnyDepth) <= depth
@@ -64,10 +71,10 @@ func (c *Seen) HasHash(hash uint64, depth int) bool {
 }
 
 func (c *Seen) add(key string, depth int) {
-	table := *c.table.Load()
-	if c.filled > len(table)*seenWays/2 && len(table) < seenMaxSets {
+	table := c.table.Load()
+	if c.filled > len(table.sets)*seenWays/2 && len(table.sets) < seenMaxSets {
 		table = table.doubled()
-		c.table.Store(&table)
+		c.table.Store(table)
 	}
 	filled := table.put(maphash.String(c.seed, key), uint64(min(depth, AnyDepth)))
 	if filled {
@@ -76,7 +83,8 @@ func (c *Seen) add(key string, depth int) {
 }
 
 // put reports whether it has filled an empty slot.
-func (t seenTable) put(hash, depth uint64) (filled bool) {
+func (t *seenTable) put(hash, depth uint64) (filled bool) {
+	defer runtime.KeepAlive(t)
 	set := t.set(hash)
 	way := int(hash >> 61) // the one to forget if the set is full
 	for i := range set {
@@ -91,11 +99,12 @@ func (t seenTable) put(hash, depth uint64) (filled bool) {
 	return set[way].Swap(hash&^AnyDepth|depth) == 0
 }
 
-func (t seenTable) doubled() seenTable {
-	larger := make(seenTable, 2*len(t))
-	for place := range t {
-		for i := range t[place] {
-			if slot := t[place][i].Load(); slot != 0 {
+func (t *seenTable) doubled() *seenTable {
+	defer runtime.KeepAlive(t)
+	larger := newSeenTable(2 * len(t.sets))
+	for place := range t.sets {
+		for i := range t.sets[place] {
+			if slot := t.sets[place][i].Load(); slot != 0 {
 				larger.put(slot&^AnyDepth|uint64(place)&AnyDepth, slot&AnyDepth)
 			}
 		}
