@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -43,7 +44,8 @@ func asDownload(r *reader, v *visit) (gate.Reading, error) {
 	// The same request has the same part, so a later try replaces what a crash left.
 	part := filepath.Join(filepath.Dir(name), fmt.Sprintf(".%x.part", xxhash.Sum64String(v.entry.Key)))
 	v.download = &download{folder: root, name: name, part: part, digest: xxhash.New()}
-	return gate.Reading{Limit: r.maxDownloadBytes, Sink: v.download}, nil
+	extension := strings.ToLower(filepath.Ext(name))
+	return gate.Reading{Limit: r.maxDownloadBytes, Sink: v.download, IsGzipFile: extension == ".gz" || extension == ".tgz"}, nil
 }
 
 func (d *download) Write(p []byte) (n int, err error) {

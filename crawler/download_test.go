@@ -1,6 +1,7 @@
 package crawler_test
 
 import (
+	"compress/gzip"
 	"io"
 	"io/fs"
 	"net/http"
@@ -98,4 +99,30 @@ func TestDownloadsHaveAFolderOfTheirOwn(t *testing.T) {
 	t.Chdir(t.TempDir())
 	newBotTest(nil, map[string]route{"/go.mod": text("a")}, saveEach("go.mod")).mustRun(t, site)
 	folderHas(t, ".", "downloads/go.mod 1")
+}
+
+func TestAGzipFileIsSavedAsItWasPacked(t *testing.T) {
+	pack := func(text string) string {
+		var packed strings.Builder
+		w := gzip.NewWriter(&packed)
+		_, _ = io.WriteString(w, text)
+		w.Close()
+		return packed.String()
+	}
+	file, folder := pack("seed list"), t.TempDir()
+	encoded := func(body string) route {
+		return answer{body: body, header: http.Header{"Content-Encoding": {"gzip"}}}.route()
+	}
+	w := newWeb(map[string]route{"/once.tar.gz": encoded(file), "/twice.tgz": encoded(pack(file)), "/list.txt": encoded(file)})
+	wanted := map[string]string{"once.tar.gz": file, "twice.tgz": file, "list.txt": "seed list"}
+	c := crawler.Crawler{Delay: -1, Downloads: folder}
+	for name := range wanted {
+		c.Requests = append(c.Requests, crawler.Request{URL: whole("/" + name), SaveAs: name})
+	}
+	w.crawl(t, c)
+	for name, want := range wanted {
+		if got, err := os.ReadFile(filepath.Join(folder, name)); string(got) != want {
+			t.Errorf("%s holds %q (%v)", name, got, err)
+		}
+	}
 }

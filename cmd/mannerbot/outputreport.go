@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/mannerbot/mannerbot/crawler"
@@ -40,13 +39,14 @@ func outputWarnings(r *export.Report) (s sentences) {
 		s.addIf(true, "The seed %s is withheld: %s.", seed.Name, seed.Why)
 	}
 	for _, page := range r.LeftOut.First {
-		s.addIf(true, "The page %s is left out of the output: %s.", page.Name, withFlag(page.Why))
+		s.addIf(true, "The page %s is left out of the output: %s.", page.Name, page.Why)
 	}
 	s.addIf(r.LeftOut.Count > 0, "In all, the output leaves out %s.", counted(r.LeftOut.Count, "page"))
 	for _, page := range r.Textless.First {
-		s.addIf(true, "The page %s has no text: %s.", page.Name, withFlag(page.Why))
+		s.addIf(true, "The page %s has no text: %s.", page.Name, page.Why)
 	}
 	s.addIf(r.Textless.Count > 0, "In all, the text of %s could not be made.", counted(r.Textless.Count, "page"))
+	s.addIf(r.NotKept, "To fetch the pages again that were not kept, crawl with --refresh.")
 	s.addIf(r.Outdated > 0, "The text of %s was made under the crawl's earlier settings. --refresh makes it anew.",
 		counted(r.Outdated, "page"))
 	for _, selector := range r.UnmatchedSelectors {
@@ -73,11 +73,4 @@ func firstName(list export.List) string {
 		return ""
 	}
 	return list.First[0].Name
-}
-
-func withFlag(why error) string {
-	if errors.Is(why, export.ErrNotKept) {
-		return why.Error() + " (--refresh)"
-	}
-	return why.Error()
 }

@@ -13,8 +13,8 @@ var (
 	ErrNoRefresh   = errors.New("the crawl has not been refreshed, so it has no changes")
 )
 
-// ErrNotKept is why a page is left out, or has no text, if the state holds it without its reply.
-var ErrNotKept = errors.New("it was fetched before the crawl kept what the output needs, and a refresh fetches it again")
+// errNotKept is why a page is left out, or has no text, if the state holds it without its reply.
+var errNotKept = errors.New("it was fetched before the crawl kept what the output needs, and a refresh fetches it again")
 
 // A NoBodiesError refuses an output that is made from the replies, of a crawl that did not keep them.
 type NoBodiesError struct {

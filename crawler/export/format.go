@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/stored"
 )
 
@@ -103,17 +104,13 @@ func isKept(r *crawler.Record) bool {
 
 // isPage reports whether a record stands for an HTML page whose content may be used.
 func isPage(r *crawler.Record) bool {
-	return r.HasContent() && !r.Sitemap && isHTML(r.ContentType)
-}
-
-func isHTML(mediaType string) bool {
-	return mediaType == "text/html" || mediaType == "application/xhtml+xml"
+	return r.HasContent() && !r.Sitemap && scan.IsHTML(r.ContentType)
 }
 
 // missingBody returns the error for a record that should have a body and has none, and otherwise nil.
 func missingBody(r *crawler.Record) error {
 	if r.HasContent() && r.Header == nil {
-		return leaveOut(ErrNotKept)
+		return leaveOut(errNotKept)
 	}
 	return nil
 }

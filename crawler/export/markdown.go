@@ -1,6 +1,7 @@
 package export
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -24,7 +25,7 @@ func newMarkdown(w io.Writer, _ layout) (writer, error) {
 			return nil
 		}
 		if r.TextError != "" {
-			return leaveOut(textError(&r))
+			return leaveOut(errors.New(r.TextError))
 		}
 		document := fmt.Sprintf("%s\n\n<%s>\n\n%s", content.Heading(r.Title), r.URL, r.Text)
 		_, err := fmt.Fprintf(w, "%s%s\n", separator, plain.Printable(strings.TrimSpace(document)))

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"errors"
 	"fmt"
 
 	"go.yaml.in/yaml/v3"
@@ -36,7 +37,7 @@ func newMarkdownFolder(files *pageFiles, _ layout) writer {
 			return files.drop(key, &r)
 		}
 		if r.TextError != "" {
-			return files.leaveOut(key, &r, textError(&r))
+			return files.leaveOut(key, &r, errors.New(r.TextError))
 		}
 		head, err := yaml.Marshal(frontMatter{
 			URL: r.URL, Title: plain.Printable(r.Title), Description: plain.Printable(r.Description), Lang: plain.Printable(r.Lang),

@@ -56,7 +56,7 @@ func (m *mirror) Write(r crawler.Record) error {
 	case r.Method != "":
 		return nil
 	case r.HasContent() && r.Header == nil:
-		return m.files.leaveOut(key, &r, ErrNotKept)
+		return m.files.leaveOut(key, &r, errNotKept)
 	case r.HasContent():
 		return m.copy(key, &r)
 	case r.Outcome == crawler.Redirect && r.Location != "":

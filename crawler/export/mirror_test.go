@@ -1,6 +1,8 @@
 package export
 
 import (
+	"compress/gzip"
+	"io"
 	"io/fs"
 	"maps"
 	"net/http"
@@ -184,5 +186,16 @@ func TestARenderedPageShowsItsLatePictures(t *testing.T) {
 	want := bom + `<img src="a.png" data-original="a.png"><img src="a.png" data-lazy-src="a.png" data-src="a.png">`
 	if got := files["a.test/index.html"]; got != want {
 		t.Errorf("the page is %s", got)
+	}
+}
+
+func TestADownloadNamedGzIsGzipInEveryCopy(t *testing.T) {
+	download := reply("/seeds.tar.gz", "application/x-tar", "seed list")
+	files, _ := copyTo(t, t.TempDir(), download)
+	warc, _ := write(t, WARC, layout{}, download)
+	packed := files["a.test/seeds.tar.gz"]
+	if got := must(io.ReadAll(must(gzip.NewReader(strings.NewReader(packed))))); string(got) != "seed list" ||
+		!strings.Contains(warc.String(), packed) {
+		t.Errorf("the mirror has %q, and the archive %q", packed, warc)
 	}
 }

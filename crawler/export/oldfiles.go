@@ -22,6 +22,7 @@ import (
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/crawler/extract"
 	"github.com/mannerbot/mannerbot/internal/plain"
+	"github.com/mannerbot/mannerbot/internal/scan"
 )
 
 // This file has each format's readPages and digest. What cannot be read of an older file holds no page to lose.
@@ -206,7 +207,7 @@ func holdsPage(block io.Reader) bool {
 	}
 	defer response.Body.Close()
 	mediaType, _, _ := strings.Cut(strings.ToLower(response.Header.Get("Content-Type")), ";")
-	return response.StatusCode/100 == 2 && isHTML(strings.TrimSpace(mediaType))
+	return response.StatusCode/100 == 2 && scan.IsHTML(strings.TrimSpace(mediaType))
 }
 
 func readWACZ(path string, yield func(string, digest)) {
@@ -222,7 +223,7 @@ func readWACZ(path string, yield func(string, digest)) {
 	for line := range lines(index) {
 		var entry indexEntry
 		_, object, _ := strings.Cut(line, " {")
-		if json.Unmarshal([]byte("{"+object), &entry) == nil && entry.Status/100 == 2 && isHTML(entry.Mime) && entry.Method == "" {
+		if json.Unmarshal([]byte("{"+object), &entry) == nil && entry.Status/100 == 2 && scan.IsHTML(entry.Mime) && entry.Method == "" {
 			yield(entry.URL, payloadDigest(entry.Digest))
 		}
 	}

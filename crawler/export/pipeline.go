@@ -220,11 +220,13 @@ func (p *pipeline) enqueue(ctx context.Context, r crawler.Record) error {
 			}
 		})
 	case needsFields:
-		p.report.LeftOut.add(r.URL, ErrNotKept)
+		p.report.LeftOut.add(r.URL, errNotKept)
+		p.report.NotKept = true
 	case needsText && hasText:
 		p.report.Outdated++
 	case needsText && extract.IsDocument(&r):
-		extract.FailText(&r, ErrNotKept)
+		extract.FailText(&r, errNotKept)
+		p.report.NotKept = true
 	}
 	return p.queue.Pass(r)
 }
@@ -241,6 +243,7 @@ func (p *pipeline) emit(r crawler.Record) error {
 	err := p.out.write(r)
 	if why, ok := errors.AsType[*pageError](err); ok {
 		p.report.LeftOut.add(r.URL, why.error)
+		p.report.NotKept = p.report.NotKept || errors.Is(err, errNotKept)
 		return nil
 	}
 	if p.layout.features.Text {

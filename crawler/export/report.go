@@ -42,6 +42,8 @@ type Report struct {
 	// UnmatchedSelectors are those of Content and Drop that matched nothing on any page whose text was made.
 	UnmatchedSelectors []string
 
+	// NotKept is set if some page was stored before the crawl kept what this output needs. A refresh mends that.
+	NotKept bool
 	// LeftOut are the URLs that could not be written.
 	LeftOut List
 	// Removed are the files of a folder whose URLs have lost their content, and Edited those that stay because the user changed them.
@@ -109,13 +111,6 @@ func (report *Report) countText(r *crawler.Record) {
 	case extract.CanHaveText(r) && !extract.IsDocument(r):
 		report.OtherTypes++
 	case r.TextError != "":
-		report.Textless.add(r.URL, textError(r))
+		report.Textless.add(r.URL, errors.New(r.TextError))
 	}
-}
-
-func textError(r *crawler.Record) error {
-	if r.TextError == ErrNotKept.Error() {
-		return ErrNotKept
-	}
-	return errors.New(r.TextError)
 }

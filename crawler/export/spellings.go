@@ -50,7 +50,7 @@ func (s *spellings) read(r *crawler.Record) {
 		note(r.Header.Get("Location"))
 	case r.ContentType == "text/css":
 		assets.RewriteCSS(assets.Decode(r.Body, r.Header.Get("Content-Type"), nil), note)
-	case isHTML(r.ContentType):
+	case scan.IsHTML(r.ContentType):
 		var text []byte
 		text, charset = scan.Page(r.Header, r.Body)
 		base = baseOf(base, text, r.ContentType != "text/html", charset)

@@ -106,6 +106,9 @@ func (f *warcWriter) add(r *crawler.Record) (*capture, error) {
 	if r.Withheld || r.Header == nil || c.status == 0 {
 		return nil, missingBody(r)
 	}
+	if r.HasContent() && !r.Asset {
+		r.Body = packedIfNamedSo(r.Body, extensionFor(requested(r), r.ContentType))
+	}
 	response, err := newResponse(r, c)
 	if err != nil {
 		return nil, leaveOut(err)

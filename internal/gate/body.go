@@ -1,7 +1,9 @@
 package gate
 
 import (
+	"bufio"
 	"bytes"
+	"compress/gzip"
 	"context"
 	"fmt"
 	"io"
@@ -24,6 +26,9 @@ func readBody(ctx context.Context, exchange *Exchange, how Reading, clock *clock
 	exchange.Content = how.Buffer[:0]
 	if response.Body == http.NoBody || response.Request.Method == http.MethodHead {
 		return nil
+	}
+	if how.IsGzipFile {
+		dropOwnGzip(response)
 	}
 	// Of a redirect or an error page the status matters, however long, broken or mislabelled the body is.
 	isContent, isEncoded := response.StatusCode < 300, response.Header["Content-Encoding"] != nil
@@ -60,6 +65,18 @@ func readBody(ctx context.Context, exchange *Exchange, how Reading, clock *clock
 		return nil
 	}
 	return err
+}
+
+// dropOwnGzip removes the Content-Encoding of a gzip file, unless the server has packed it a second time.
+func dropOwnGzip(response *http.Response) {
+	body := bufio.NewReader(response.Body)
+	response.Body = io.NopCloser(body)
+	start, _ := body.Peek(startBytes) // The next read meets any fault again.
+	if content, err := gzip.NewReader(bytes.NewReader(start)); err == nil {
+		if _, err := gzip.NewReader(content); err != nil {
+			response.Header.Del("Content-Encoding")
+		}
+	}
 }
 
 // decompress reads a body in an encoding that nobody knows as it is, like a browser, unless it must be sure.

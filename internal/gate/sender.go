@@ -177,4 +177,6 @@ type Reading struct {
 	Share  *budget.Share
 	// Sink, if not nil, takes a 2xx body in place of memory. The timeout then bounds each pause in it.
 	Sink io.Writer
+	// IsGzipFile is set for a file such as "a.tar.gz", whose own gzip many servers call a Content-Encoding.
+	IsGzipFile bool
 }
