@@ -34,7 +34,8 @@ func (p *plot) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Set-Cookie", "id=secret")
-	fmt.Fprintf(w, "<html><title>%[1]s</title><main>%[1]s %[2]s</main><a href=/1><a href=/2><a href=/3><a href=/4><a href=/5>", r.URL.Path, words)
+	fmt.Fprintf(w, "<html><title>%[1]s</title><main>%[1]s %[2]s</main><a href=/1><a href=/2><a href=/3><a href=/4><a href=/5>",
+		r.URL.Path, words)
 }
 
 func (p *plot) crawl(t *testing.T, bot crawler.Crawler, o Output) (*Report, error) {

@@ -97,7 +97,8 @@ func (f *warcWriter) addSpellings(added func(*capture)) error {
 // add writes a record's response and its request. The capture is nil if there is no reply that may be kept.
 func (f *warcWriter) add(r *crawler.Record) (*capture, error) {
 	c := &capture{
-		url: string(requested(r)), mediaType: r.ContentType, method: r.Method, time: r.ContentTime().UTC(), status: r.Status, offset: f.out.written,
+		url: string(requested(r)), mediaType: r.ContentType, method: r.Method,
+		time: r.ContentTime().UTC(), status: r.Status, offset: f.out.written,
 	}
 	if isKept(r) {
 		// The status is that of the latest visit, and the reply is the last good one.
