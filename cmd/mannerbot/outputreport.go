@@ -25,7 +25,8 @@ func outputRemarks(r *export.Report) (s sentences) {
 	s.addIf(r.Hindered > 0, "%s may not be whole: robots.txt forbids files that scripts need, such as %s.",
 		counted(r.Hindered, "rendered page"), r.BlockedResource)
 	s.addIf(r.PartlyDrawn > 0, "%s may not be whole: each record's reason says why.", counted(r.PartlyDrawn, "rendered page"))
-	s.addIf(r.OtherTypes > 0, "Only HTML, PDF, Markdown and plain text are read, which leaves out %s of other types.", counted(r.OtherTypes, "file"))
+	s.addIf(r.OtherTypes > 0, "Only HTML, PDF, Markdown and plain text are read, which leaves out %s of other types.",
+		counted(r.OtherTypes, "file"))
 	s.addIf(r.LacksRows, "No page has a match of --rows.")
 	for _, name := range r.UnmatchedFields {
 		s.addIf(!r.LacksRows, "No record has the field %s of --extract.", name)
