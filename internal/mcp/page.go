@@ -46,7 +46,7 @@ type page struct {
 }
 
 func (s *server) readPage(ctx context.Context, c call, in pageArguments) (pagePart, error) {
-	_, badURL := webURL(in.URL)
+	badURL := checkWebURL(in.URL)
 	offset, badOffset := inRange("offset", in.Offset, 0, in.Offset)
 	most, badLength := inRange("max_chars", in.MaxChars, usualChars, mostChars)
 	if err := errors.Join(badURL, badOffset, badLength); err != nil {

@@ -50,7 +50,7 @@ func (s *server) checkURL(ctx context.Context, c call, in checkArguments) (check
 	if len(in.Agents) == 0 {
 		in.Agents = []string{s.agent.Name, "Googlebot", "Bingbot", "GPTBot", "ClaudeBot"}
 	}
-	_, badURL := webURL(in.URL)
+	badURL := checkWebURL(in.URL)
 	agents, err := agentsNamed(in.Agents)
 	if err := cmp.Or(badURL, err); err != nil {
 		return checkResult{}, err
@@ -122,7 +122,7 @@ func (s *server) file(ctx context.Context, c call, in fileArguments) (source.Fil
 	case in.URL == "":
 		return source.File{Name: "The text", Body: []byte(*in.Text)}, nil
 	}
-	if _, err := webURL(in.URL); err != nil {
+	if err := checkWebURL(in.URL); err != nil {
 		return source.File{}, err
 	}
 	ctx, cancel := context.WithDeadline(ctx, c.deadline)

@@ -128,13 +128,12 @@ func asText(out any) (*sdk.CallToolResult, error) {
 	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: strings.TrimSpace(text.String())}}}, err
 }
 
-// webURL reads a URL as a model gives it.
-func webURL(text string) (weburl.URL, error) {
-	url, err := weburl.Typed(text)
-	if err != nil {
-		return "", badArgument("url: %.300s. Give a web address such as https://example.com/page. No local file can be read.", err.Error())
+// checkWebURL refuses what a model gives in place of a URL.
+func checkWebURL(text string) error {
+	if _, err := weburl.Typed(text); err != nil {
+		return badArgument("url: %.300s. Give a web address such as https://example.com/page. No local file can be read.", err.Error())
 	}
-	return url, nil
+	return nil
 }
 
 // inRange returns a number that was given, or its default if that was zero.

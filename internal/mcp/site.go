@@ -59,7 +59,7 @@ type listing struct {
 }
 
 func (s *server) mapSite(ctx context.Context, c call, in siteArguments) (sitePart, error) {
-	_, badURL := webURL(in.URL)
+	badURL := checkWebURL(in.URL)
 	offset, badOffset := inRange("offset", in.Offset, 0, in.Offset)
 	limit, badLimit := inRange("limit", in.Limit, usualURLs, mostURLs)
 	match, badMatch := matcher(in.Match)

@@ -124,7 +124,7 @@ func (r *revision) impose() {
 		}
 	}
 	if !r.met() {
-		r.rules = append(kept, lengthened(wanted, longer))
+		r.rules = slices.Concat(kept, ruleList{lengthened(wanted, longer)})
 	}
 }
 
