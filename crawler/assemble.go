@@ -63,7 +63,7 @@ func (c *Crawler) newJob(before stored.Job, typed []string) (_ *job, bot *collec
 		return nil, nil, err
 	}
 	// A collector brings a jar whether or not it has a login.
-	secrets, isPrivate := c.secrets(), c.IsPrivate()
+	secrets, isPrivate, isAudit := c.secrets(), c.IsPrivate(), c.Inspect && c.OnFinish == nil
 	if bot, err = c.takeCollector(); err != nil {
 		return nil, nil, err
 	}
@@ -75,7 +75,7 @@ func (c *Crawler) newJob(before stored.Job, typed []string) (_ *job, bot *collec
 		return nil, nil, err
 	}
 
-	entry := &jobEntry{before: before, forget: c.Forget, replaced: replaced, revisit: c.Revisit}
+	entry := &jobEntry{before: before, forget: c.Forget, replaced: replaced, revisit: c.Revisit, isAudit: isAudit}
 	if entry.seeds, err = c.readSeeds(typed); err != nil {
 		return nil, nil, err
 	}

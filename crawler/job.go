@@ -49,6 +49,8 @@ type jobEntry struct {
 	beginsRefresh bool
 	revisit       int
 	maxWait       time.Duration
+	// isAudit is set if the run inspects the site, and writes no records.
+	isAudit bool
 }
 
 // A seed is a URL that the user named, with its task.

@@ -38,6 +38,7 @@ func (p *passes) open(_ context.Context, v *visit) error {
 	pass.Visit, pass.Crawl, pass.Earlier = &v.Visit, passCrawl{p, v}, v.earlier
 	pass.IsOutdated = v.earlier != nil && p.isOutdated(v.earlier)
 	pass.IsSeed, pass.IsRequested, pass.IsSample = v.task.Seed, v.task.Added, v.task.Sample
+	pass.IsAnnounced = v.task.Attempt.Announced
 	pass.Header, pass.Body, pass.Base = v.reply.Header, v.reply.Body, string(v.base)
 	if v.html != nil && v.isRead {
 		pass.HTML = &v.html.HTML
@@ -121,7 +122,7 @@ func (c passCrawl) Revisit(ctx context.Context, url string) error {
 	}
 	last, err := process.Decode(*known.Previous)
 	if err == nil && last.Record.Time.Before(c.refreshed) {
-		c.v.result.Again, err = appendRevisit(c.v.result.Again, *known)
+		c.v.result.Again, err = appendRevisit(c.v.result.Again, *known, true)
 	}
 	return err
 }

@@ -51,6 +51,7 @@ func (c *Crawler) lineUp(job *job, isRobotsTag func(string) bool, agents []strin
 		text:  text,
 		changes: &change.Detector{
 			Refreshed: settings.Refreshed, IsPartial: settings.IsPartial, AcceptLosses: c.AcceptLosses,
+			ChangesSince: settings.ChangesSince(), HasLogin: settings.Private,
 			HasAssets: c.Assets, Purpose: c.Purpose, ByContent: c.Text != "" && c.Compare != CompareBody, TextOf: text.Of,
 		},
 	}

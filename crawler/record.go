@@ -111,6 +111,8 @@ func dropOldChange(visit *Visit, job *stored.Settings) {
 	case visit.IsProvisional && !job.IsPartial:
 		r.Change, r.Diff = Unknown, ""
 	case r.Change == Unknown:
+	case r.LastChange != "" && !r.ChangedAt.Before(job.ChangesSince()):
+		r.Change = r.LastChange
 	case !r.Time.IsZero() || r.Change != Unchanged && !r.ChangedAt.IsZero():
 		if r.Change != "" {
 			r.LastChange, r.ChangedAt = r.LatestChange()

@@ -1,6 +1,7 @@
 package crawler
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -31,11 +32,18 @@ func (j *job) planRefresh(ctx context.Context, isWanted bool) error {
 		began := time.Now().UTC().Truncate(time.Millisecond).Add(time.Millisecond)
 		time.Sleep(time.Until(began))
 		e.beginsRefresh, j.settings.Refreshed, j.settings.IsPartial = true, began, e.revisit != 0
+		j.settings.Inherited = time.Time{}
+		if !e.isAudit {
+			j.settings.Inherited, j.settings.Unwritten = j.settings.Unwritten, time.Time{}
+		}
 	case isWanted && j.settings.IsPartial != (e.revisit != 0):
 		j.logger.WarnContext(ctx, "the last refresh is unfinished, so this run goes on with the URLs that it had chosen")
 	}
 	if isWanted || isUnfinished {
 		j.id = rand.Text()
+	}
+	if j.id != "" && e.isAudit {
+		j.settings.Unwritten = cmp.Or(j.settings.Unwritten, j.settings.ChangesSince())
 	}
 	return nil
 }
@@ -68,7 +76,7 @@ func (j *job) queueStalest(ctx context.Context, count int) error {
 		}
 		entry, err := j.store.Entry(ctx, candidate.Queue, candidate.Key)
 		if err == nil && entry != nil {
-			update.Again, err = appendRevisit(update.Again, *entry)
+			update.Again, err = appendRevisit(update.Again, *entry, false)
 		}
 		if err == nil && len(update.Again) == batchSize {
 			err = commit()
@@ -81,10 +89,10 @@ func (j *job) queueStalest(ctx context.Context, count int) error {
 }
 
 // appendRevisit adds an entry with a task that is requested although it has a final record.
-func appendRevisit(entries []frontier.Entry, entry frontier.Entry) ([]frontier.Entry, error) {
+func appendRevisit(entries []frontier.Entry, entry frontier.Entry, isAnnounced bool) ([]frontier.Entry, error) {
 	var task stored.Task
 	err := task.Decode(entry.Data)
-	task.Attempt.Revisit = true
+	task.Attempt.Revisit, task.Attempt.Announced = true, isAnnounced
 	entry.Data, entry.Previous = stored.Encode(task), nil
 	return append(entries, entry), err
 }

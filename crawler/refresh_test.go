@@ -1,9 +1,11 @@
 package crawler_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"regexp"
 	"strings"
@@ -87,6 +89,10 @@ func badNights() map[string]route {
 		"noindex":   html("<meta name=robots content=noindex>Back soon"),
 		"not found": html("<title>Page not found</title><h1>Page not found</h1>"),
 		"a form":    html("<title>Log in</title><form>Password: <input type=password></form>"),
+		"a stub under its own title": func(r *http.Request) answer {
+			name := cmp.Or(strings.TrimSuffix(r.URL.Path, "/"), "home")
+			return html("<title>Bed " + name + "</title><main><h1>" + r.URL.Path + " </h1> Error establishing a connection </main>")(r)
+		},
 		"a notice": func(r *http.Request) answer {
 			return html("<title>Maintenance</title><main>We will be back at " + r.URL.Path + " soon.</main>")(r)
 		},
@@ -188,6 +194,69 @@ func TestAnOrdinaryNightIsNoOutage(t *testing.T) {
 		g.keeps(r, 1, 0)
 		if got := r.records["/1"]; got.Change != crawler.Changed || !strings.Contains(got.Diff, "+Quite other") {
 			t.Errorf("it is %s, with the diff %q", got.Change, got.Diff)
+		}
+	})
+}
+
+func TestABadNightLeavesNoTrace(t *testing.T) {
+	virtual(t, "on URLs that had no content", func(t *testing.T) {
+		g := newGarden(t)
+		g.set(status(404), "/1")
+		g.set(html("<meta name=robots content=noindex>"), "/2")
+		g.set(moved("/"), "/3")
+		usual := maps.Clone(g.routes)
+		g.night()
+		g.set(status(403), append(beds, "/")...)
+		nights := []result{g.night(), g.night()}
+		g.routes = usual
+		for i, r := range append(nights, g.night()) {
+			for url, record := range r.records {
+				if record.Change != crawler.Unknown && record.Change != crawler.Unchanged {
+					t.Errorf("on night %d, %s is %s", i, url, record.Change)
+				}
+			}
+		}
+	})
+	virtual(t, "of where a seed redirected", func(t *testing.T) {
+		g := newGarden(t)
+		g.night()
+		g.set(status(302, "Location", "/closed"), "/")
+		g.set(html("Back soon"), "/closed")
+		g.night()
+		g.routes = newGarden(t).routes
+		g.set(status(404), "/closed")
+		if r := g.night(); r.Missed != nil {
+			t.Errorf("missed are %+v", r.Missed)
+		}
+	})
+}
+
+func TestAWelcomePageDoesNotUnlinkWhatALoginSaw(t *testing.T) {
+	virtual(t, "while the private pages answer 404", func(t *testing.T) {
+		g := newGarden(t)
+		g.Header = http.Header{"Authorization": {"secret"}}
+		g.night()
+		g.set(html("<title>Welcome</title>Join us"), "/")
+		g.set(status(404), beds...)
+		g.keeps(g.night(), 10, 1)
+	})
+}
+
+func TestAnAuditLeavesItsChangesToTheNextCrawl(t *testing.T) {
+	virtual(t, "which writes them once", func(t *testing.T) {
+		g := newGarden(t)
+		g.night()
+		g.set(bed("edited", "/"), "/1")
+		g.Inspect = true
+		g.night()
+		if got := g.night().records["/1"].Change; got != crawler.Unchanged {
+			t.Errorf("to the second audit it is %s", got)
+		}
+		g.Inspect = false
+		for _, want := range []crawler.Change{crawler.Changed, crawler.Unchanged} {
+			if got := g.night().records["/1"].Change; got != want {
+				t.Errorf("it is %s, want %s", got, want)
+			}
 		}
 	})
 }
@@ -340,6 +409,22 @@ func TestAPartialRefresh(t *testing.T) {
 		g.saw(t, "/robots.txt / /sitemap.xml /2")
 		g.night()
 		g.saw(t, "/robots.txt / /sitemap.xml")
+
+		list("2020-01-03", "2020-01-02")
+		g.set(sequence(status(403), bed("edited")), "/1")
+		g.night()
+		if got := g.night().records["/1"].Change; got != crawler.Changed {
+			t.Errorf("a night after it was refused, it is %q", got)
+		}
+	})
+	virtual(t, "loses nothing to an outage, however few pages it visits", func(t *testing.T) {
+		g := newGarden(t)
+		g.night()
+		g.Revisit = 1
+		for _, fault := range []string{"404", "a notice"} {
+			g.set(badNights()[fault], append(beds, "/")...)
+			g.keeps(g.night(), 10, 1)
+		}
 	})
 }
 

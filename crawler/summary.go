@@ -140,7 +140,7 @@ func (t *tally) count(r *Record) {
 	if r.Change == Unknown && r.HasContent() {
 		t.Kept++
 	}
-	isMissedSeed := r.Depth == 0 && !r.Sitemap && r.Outcome != Fetched && r.Reason != ""
+	isMissedSeed := r.Depth == 0 && !r.Sitemap && !r.Unlinked && r.Outcome != Fetched && r.Reason != ""
 	if isMissedSeed && len(t.Missed) < maxListed {
 		t.Missed = append(t.Missed, *r)
 	}

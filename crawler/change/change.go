@@ -26,15 +26,17 @@ const name = "change"
 type Detector struct {
 	// Refreshed is when the latest refresh began. It is zero during a first crawl.
 	Refreshed time.Time
+	// ChangesSince is that, or when an earlier refresh began whose changes nobody has written.
+	ChangesSince time.Time
 	// ByContent compares titles, texts and fields in place of bytes.
 	ByContent bool
 	// AcceptLosses takes the site as it now answers.
 	AcceptLosses bool
 	// IsPartial is set if the refresh visits only some pages. One that a sitemap dates anew is then added.
 	IsPartial bool
-	// HasAssets is set if the crawl fetches assets.
-	HasAssets bool
-	Purpose   robots.Purpose
+	// HasAssets is set if the crawl fetches assets, and HasLogin if it has credentials.
+	HasAssets, HasLogin bool
+	Purpose             robots.Purpose
 	// TextOf makes the text of a page that was stored with its body, but before the crawl made text.
 	TextOf func(context.Context, *process.Record) (string, error)
 
@@ -78,6 +80,11 @@ func (d *Detector) classify(ctx context.Context, pass *process.Pass) error {
 			old.Text, old.Hash = text, content.Hash(text)
 		}
 	}
+	if old, err := factsOf(last); err != nil {
+		return err
+	} else if old.Answer != nil {
+		old.Answer.restore(&last.Record)
+	}
 	if isNotFound(pass, last) {
 		now.Outcome, now.Reason = process.Failed, notFoundReason
 		now.SetContent(&process.Record{})
@@ -90,6 +97,8 @@ func (d *Detector) classify(ctx context.Context, pass *process.Pass) error {
 		now.Change = process.Gone
 	case d.isSame(pass, last):
 		now.Change = process.Unchanged
+	case isRefusal(now) && !last.Record.HasContent() && !d.AcceptLosses:
+		now.Change = process.Unknown
 	default:
 		now.Change = process.Changed
 	}
@@ -146,8 +155,8 @@ func (d *Detector) complete(pass *process.Pass, earlier *process.Visit) {
 	switch {
 	case now.Change == process.New || now.Change == process.Changed || now.Change == process.Gone:
 		now.LastChange, now.ChangedAt = now.Change, timeNow()
-	case now.Change == process.Unchanged && !now.ChangedAt.Before(d.Refreshed):
-		// A second visit in one refresh must not hide what the first has found.
+	case now.Change == process.Unchanged && !now.ChangedAt.Before(d.ChangesSince):
+		// A later visit must not hide a change that has not been written.
 		now.Change, now.Diff = now.LastChange, earlier.Record.Diff
 	}
 }

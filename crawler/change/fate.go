@@ -43,7 +43,7 @@ func (d *Detector) fateOf(pass *process.Pass, last *process.Visit) fate {
 	switch {
 	case now.Withheld && now.Usage.Refuses(d.Purpose):
 		return intact
-	case httpstatus.IsRefusal(now.Status), now.Outcome == process.Redirect && login.IsLoginURL(now.Location):
+	case isRefusal(now):
 		return refused
 	case errors.Is(pass.Err, rendering.ErrRefused):
 		return refused
@@ -79,15 +79,26 @@ func hasSimilarSize(last, now *process.Record) bool {
 	return 10*max(now.Bytes-last.Bytes, last.Bytes-now.Bytes) <= last.Bytes
 }
 
-// likeness is the same for pages that show one notice. A notice often has the URL or the time in it, but seldom in its title.
-func likeness(pass *process.Pass, last *process.Visit) uint64 {
-	switch now := &pass.Record; {
-	case now.Title != last.Record.Title && now.Title != "":
+// likeness is the same for pages that show one notice.
+func likeness(pass *process.Pass, earlier *process.Visit) uint64 {
+	switch last, now := &earlier.Record, &pass.Record; {
+	case now.Title != last.Title && now.Title != "":
 		return xxhash.Sum64String(now.Title)
+	case now.Hash != "" && isShrunk(len(last.Text), len(now.Text)):
+		return outage.Likeness(last.Text, now.Text)
 	case now.Hash != "":
 		return xxhash.Sum64String(now.Hash)
+	case pass.HTML != nil && last.Body != nil && isShrunk(last.Bytes, now.Bytes):
+		return outage.Likeness(string(last.Body), string(pass.Body))
 	}
 	return cmp.Or(pass.Facts.DOMDigest, pass.Facts.Digest)
+}
+
+func isShrunk(before, now int) bool { return 4*now < 3*before }
+
+// isRefusal reports whether an answer keeps us from the page, whatever that is now.
+func isRefusal(r *process.Record) bool {
+	return httpstatus.IsRefusal(r.Status) || r.Outcome == process.Redirect && login.IsLoginURL(r.Location)
 }
 
 // isNotFound reports whether a page has become an error page that is served with status 200, or still is one.

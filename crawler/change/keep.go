@@ -22,9 +22,25 @@ type facts struct {
 	// IsExcused is set if the page has been refused since an ordinary night.
 	IsExcused bool `json:"excused,omitempty"`
 
+	// Answer is the last one that said something of a URL without content, while its record has a refusal or a fault.
+	Answer *answer `json:"answer,omitempty"`
+	// IsWanted is set while the change that a sitemap has announced has not been seen.
+	IsWanted bool `json:"wanted,omitempty"`
+
 	Night night `json:"night,omitzero"`
 	// Held is the visit itself, while the record has older content in its place.
 	Held *heldVisit `json:"held,omitempty"`
+}
+
+type answer struct {
+	Outcome  process.Outcome `json:"outcome"`
+	Status   int             `json:"status,omitempty"`
+	Location string          `json:"location,omitempty"`
+	Reason   string          `json:"reason,omitempty"`
+}
+
+func (a *answer) restore(r *process.Record) {
+	r.Outcome, r.Status, r.Location, r.Reason = a.Outcome, a.Status, a.Location, a.Reason
 }
 
 // A night is what one refresh found. Settling does not change it, so that any process can repeat the verdict.
@@ -100,9 +116,15 @@ func (d *Detector) protect(pass *process.Pass, last *process.Visit, old facts, f
 		isPage := !pass.Record.Asset && !last.Record.Sitemap
 		f.IsExcused = old.IsExcused && fate == refused
 		f.Night.Fate, f.Night.Counts = fate, isPage && !f.IsExcused
-	} else if last.Facts.Digest == 0 || !pass.NeedsRetry && !pass.IsProvisional {
-		// There is no content to keep. Only a fault, or a redirect that may lead back, must not make the page look new.
-		fate = intact
+	} else {
+		// There is no content to keep. But no fault, refusal or redirect that may lead back must make the next answer look new.
+		isUnknown := pass.Record.Change == process.Unknown
+		if r := &last.Record; isUnknown {
+			f.Answer = &answer{r.Outcome, r.Status, r.Location, r.Reason}
+		}
+		if last.Facts.Digest == 0 || !isUnknown && !pass.NeedsRetry && !pass.IsProvisional {
+			fate = intact
+		}
 	}
 	if fate == replaced {
 		f.Night.Before, f.Night.Now = cmp.Or(last.Facts.DOMDigest, last.Facts.Digest), likeness(pass, last)
@@ -131,6 +153,7 @@ func (d *Detector) protect(pass *process.Pass, last *process.Visit, old facts, f
 	if fate != replaced {
 		f.Links, f.Dates = old.Links, old.Dates
 	}
+	f.IsWanted = (pass.IsAnnounced || old.IsWanted) && !f.IsExcused
 	restore(pass.Visit, last, fate == unreached)
 	if d.isRefresh() {
 		pass.Record.Change = process.Unknown

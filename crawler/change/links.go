@@ -68,7 +68,7 @@ func (d *Detector) linksOf(pass *process.Pass, old facts) links {
 }
 
 // isRoot reports whether a URL belongs to the crawl without any link to it.
-func isRoot(r *process.Record) bool { return r.Depth == 0 || r.Sitemap }
+func isRoot(r *process.Record) bool { return r.From == "" || r.Sitemap }
 
 // isLinked reports whether this process has already met a way to the URL.
 func (d *Detector) isLinked(pass *process.Pass) bool {

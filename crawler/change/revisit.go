@@ -49,7 +49,7 @@ func Choose(visits iter.Seq2[*process.Visit, error], others int) iter.Seq2[Candi
 			}
 			r, candidate := &visit.Record, Candidate{Key: visit.Key, Queue: visit.Queue}
 			switch {
-			case isRoot(r) || r.Outcome == process.Blocked:
+			case isRoot(r) || r.Depth == 0 && !r.Unlinked || f.IsWanted || r.Outcome == process.Blocked:
 				// A blocked URL costs no request unless robots.txt has opened it.
 				if !yield(candidate, nil) {
 					return

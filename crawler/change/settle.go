@@ -49,7 +49,7 @@ func (h *host) count(visit *process.Visit, n night, isLinked bool) {
 	if n.Fate == intact || n.Fate == unreached {
 		return
 	}
-	if n.IsSeed {
+	if n.IsSeed && isLinked {
 		h.seeds = append(h.seeds, n)
 	}
 	if h.example.URL == "" {
@@ -57,11 +57,16 @@ func (h *host) count(visit *process.Visit, n night, isLinked bool) {
 	}
 }
 
-func (h *host) tally() *outage.Tally {
-	if slices.ContainsFunc(h.seeds, func(n night) bool { return n.Fate != replaced || h.all.IsShared(n.Now) }) {
-		return &h.all
+// judgeHost returns the tally that holds, and whether it is an outage.
+func (d *Detector) judgeHost(h *host) (tally *outage.Tally, isOutage bool) {
+	// Behind a login, a seed with quite other content may be the welcome for those who are logged out.
+	hasFaredBadly := func(seed night) bool { return seed.Fate != replaced || d.HasLogin || h.all.IsShared(seed.Now) }
+	if !slices.ContainsFunc(h.seeds, hasFaredBadly) {
+		return &h.linked, h.linked.IsOutage()
 	}
-	return &h.linked
+	// A partial refresh may visit too few pages for an outage, and would then lose some each night.
+	harmed, pages := h.all.Count()
+	return &h.all, h.all.IsOutage() || d.IsPartial && harmed > 0 && harmed == pages
 }
 
 // explain says why a record does not have the content of its own visit.
@@ -161,9 +166,9 @@ func (d *Detector) judge(ctx context.Context, state process.State) (*verdict, er
 		return nil
 	})
 	for name, h := range hosts {
-		if h.tally().IsOutage() && !d.AcceptLosses {
+		if tally, isOutage := d.judgeHost(h); isOutage && !d.AcceptLosses {
 			v.outages[name], h.example.Host = true, name
-			h.example.Harmed, h.example.Pages = h.tally().Count()
+			h.example.Harmed, h.example.Pages = tally.Count()
 			d.outages = append(d.outages, h.example)
 		}
 	}

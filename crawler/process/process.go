@@ -54,6 +54,8 @@ type Pass struct {
 	IsOutdated bool
 	// IsSeed is set on a seed and where it redirects. IsRequested is set if a bot asked for the URL.
 	IsSeed, IsRequested bool
+	// IsAnnounced is set if [Crawl.Revisit] has asked for it.
+	IsAnnounced bool
 
 	// Header and Body are the reply, if one came. Err is why none did.
 	Header http.Header

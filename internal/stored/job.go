@@ -84,12 +84,19 @@ type Settings struct {
 	// Refreshed is when the latest refresh began. IsPartial is set if that visits only some of the pages.
 	Refreshed time.Time `json:"refreshed,omitzero"`
 	IsPartial bool      `json:"partial,omitempty"`
+	// An audit writes no changes. Unwritten is when the first refresh began that only an audit has seen,
+	// and Inherited is that time once a crawl's refresh has taken those changes over.
+	Unwritten time.Time `json:"unwritten,omitzero"`
+	Inherited time.Time `json:"inherited,omitzero"`
 
 	// Secrets names the settings whose values are never stored, and that a later run must be given again.
 	Secrets []string `json:"secrets,omitempty"`
 	// Private is set once a run has had credentials.
 	Private bool `json:"private,omitempty"`
 }
+
+// ChangesSince returns from when on a change is one of the latest refresh.
+func (s *Settings) ChangesSince() time.Time { return cmp.Or(s.Inherited, s.Refreshed) }
 
 // Reading has the settings that decide what is made of a page's body.
 type Reading struct {

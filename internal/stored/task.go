@@ -108,6 +108,8 @@ type Attempt struct {
 	Return bool `json:"return,omitempty"`
 	// Revisit is set if a partial refresh wants the entry although it has a final record.
 	Revisit bool `json:"revisit,omitempty"`
+	// Announced is set with it if that is because a sitemap has dated the URL anew.
+	Announced bool `json:"announced,omitempty"`
 	// Sent is set before a request leaves that must not be sent twice.
 	Sent bool `json:"sent,omitempty"`
 	// Held is the refusal that waits for a check of the login.
