@@ -240,6 +240,18 @@ func TestAWelcomePageDoesNotUnlinkWhatALoginSaw(t *testing.T) {
 		g.set(status(404), beds...)
 		g.keeps(g.night(), 10, 1)
 	})
+	virtual(t, "while most of them lead to the login, night after night", func(t *testing.T) {
+		g := newGarden(t)
+		g.Header = http.Header{"Authorization": {"secret"}}
+		g.night()
+		g.set(bed("home", beds[6:]...), "/")
+		g.set(status(302, "Location", "/login"), beds[:6]...)
+		for range 3 {
+			if r := g.night(); r.Outages == nil && r.LoginEnded == nil {
+				t.Errorf("%+v", r.Summary)
+			}
+		}
+	})
 }
 
 func TestAnAuditLeavesItsChangesToTheNextCrawl(t *testing.T) {

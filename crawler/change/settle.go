@@ -161,7 +161,8 @@ func (d *Detector) judge(ctx context.Context, state process.State) (*verdict, er
 		}
 		if name := hostOf(visit); f.Night.Counts {
 			hosts[name] = cmp.Or(hosts[name], &host{})
-			hosts[name].count(visit, f.Night, f.Night.IsLinked || d.linked.has(r))
+			// A site takes the links to its private pages away from those who are logged out.
+			hosts[name].count(visit, f.Night, f.Night.IsLinked || d.linked.has(r) || d.HasLogin && f.Night.Fate == refused)
 		}
 		return nil
 	})
