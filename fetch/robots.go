@@ -58,6 +58,33 @@ func (g *Gate) Robots(ctx context.Context, url string) (*robots.Copy, error) {
 	return note.Copy, err
 }
 
+// RecentRobots is like [Gate.Robots] for an owner who may have just changed the file. It asks the site again
+// if the copy is older than maxAge. The new copy then serves all. A failure leaves the old one in force, and is an error.
+func (g *Gate) RecentRobots(ctx context.Context, url string, maxAge time.Duration) (*robots.Copy, error) {
+	began := time.Now()
+	if file, err := g.Robots(ctx, url); err != nil || file.Age(began) <= maxAge {
+		return file, err
+	}
+	target, _ := weburl.Typed(url) // Robots has read it.
+	o, done := g.originOf(target)
+	defer done()
+	// A usage file under way would bring the old copy back.
+	for _, lock := range []pace.Lock{o.usageLock, o.lock} {
+		if err := lock.Acquire(ctx); err != nil {
+			return nil, err
+		}
+		defer lock.Release()
+	}
+	if o.note.Copy == nil || o.note.Copy.Age(began) > maxAge {
+		fresh := robots.Download{Origin: o.note.Origin}
+		if err := g.download(ctx, &fresh, true); err != nil {
+			return nil, err
+		}
+		o.note.Download = fresh
+	}
+	return o.note.Copy, nil
+}
+
 // Rules returns what the robots.txt of a URL's origin says to the Gate's agent. The URL counts as one that a site chose.
 func (g *Gate) Rules(ctx context.Context, url string) (*robots.Rules, error) {
 	target, err := weburl.Typed(url)

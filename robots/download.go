@@ -56,6 +56,9 @@ func (c *Copy) For(agent Agent) *Rules {
 	return rules
 }
 
+// Age returns how long ago the site gave this answer. For a copy that outlasts a failure, that is at least the result.
+func (c *Copy) Age(now time.Time) time.Duration { return maxAge - c.Expires.Sub(now) }
+
 // A Download is the state of getting one origin's robots.txt. It is plain data that can be stored.
 //
 // While [Download.Due] holds, request [Download.URL] and pass the outcome to [Download.Answer] or

@@ -17,6 +17,7 @@ import (
 	"github.com/mannerbot/mannerbot/internal/content"
 	"github.com/mannerbot/mannerbot/internal/document"
 	"github.com/mannerbot/mannerbot/internal/inspect"
+	"github.com/mannerbot/mannerbot/internal/login"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
 )
@@ -35,6 +36,9 @@ var (
 
 // maxStubText is the most text in bytes that a page has if it only sends its readers elsewhere.
 const maxStubText = 400
+
+// maxFormText is the same for a page that is only a login form.
+const maxFormText = 100
 
 // A Reader holds the settings of [Reader.Read] and [Reader.Map]. It is safe for concurrent use.
 type Reader struct {
@@ -110,6 +114,8 @@ func (p *page) load(ctx context.Context, selectors *content.Selectors) error {
 	p.unread = text.AddTo(ctx, &p.made)
 	switch {
 	case p.unread != nil:
+	case len(p.made.Text) <= maxFormText && len(p.Content) == 0 && login.IsLoginForm(p.made.DOM):
+		p.unread = ErrNeedsLogin
 	case p.made.DOM != nil && inspect.NeedsScripts(p.made.DOM) && (!p.drawn.ran || p.drawn.incomplete != nil):
 		p.unread = fmt.Errorf("%w, and %w", ErrNeedsScripts, cmp.Or(p.drawn.incomplete, errors.New("no browser ran them")))
 	case p.made.Text == "" && len(p.Content) > 0 && p.made.DOM != nil:

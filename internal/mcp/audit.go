@@ -50,7 +50,8 @@ func (s *server) auditSite(ctx context.Context, c call, in auditArguments) (audi
 		return auditResult{}, err
 	}
 	// A site that may not be asked now gets a quick answer, and no crawl.
-	if _, err := s.file(ctx, c, fileArguments{URL: cmp.Or(in.URL, " ")}); err != nil {
+	live, err := s.file(ctx, c, fileArguments{URL: cmp.Or(in.URL, " ")}, recent)
+	if err != nil {
 		return auditResult{}, err
 	}
 	if err := s.reader.Gate.Pause(in.URL); errors.Is(err, fetch.ErrWaitTooLong) {
@@ -67,7 +68,9 @@ func (s *server) auditSite(ctx context.Context, c call, in auditArguments) (audi
 	if err != nil {
 		return auditResult{}, err
 	}
-	return abridge(result, summary), nil
+	short := abridge(result, summary)
+	short.Note = sentences(short.Note, c.remark(live))
+	return short, nil
 }
 
 var errTooManyURLs = errors.New("the site has too many URLs to keep in memory")

@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
+	"github.com/mannerbot/mannerbot/crawler/pdf"
 	"github.com/mannerbot/mannerbot/crawler/read"
 	"github.com/mannerbot/mannerbot/fetch"
+	"github.com/mannerbot/mannerbot/internal/document"
 	"github.com/mannerbot/mannerbot/internal/fault"
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/pace"
@@ -32,6 +35,9 @@ func explain(err error) error {
 }
 
 const noUse = "Asking again will not help. "
+
+// unreadable are the faults of a file itself.
+var unreadable = []error{read.ErrNoText, document.ErrNoReader, pdf.ErrEncrypted, pdf.ErrScanned, pdf.ErrBroken, pdf.ErrTooLarge}
 
 func nextStep(err error) string {
 	if wait, ok := errors.AsType[*pace.WaitError](err); ok {
@@ -57,7 +63,9 @@ func nextStep(err error) string {
 		return noUse + "Check the URL."
 	case errors.Is(err, fetch.ErrNoRules):
 		return "Nothing on a site may be fetched while its robots.txt fails. Try again in a minute or more."
-	case errors.Is(err, read.ErrNoText):
+	case errors.Is(err, read.ErrNeedsLogin):
+		return noUse + "This server cannot log in: tell the user."
+	case slices.ContainsFunc(unreadable, func(target error) bool { return errors.Is(err, target) }):
 		return noUse + "Look for another source."
 	}
 	return "If that may pass, try once more later. Otherwise look for another source."

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -16,8 +17,12 @@ import (
 	"github.com/mannerbot/mannerbot/robots/source"
 )
 
-// mostNames is how many bots or wishes one call takes.
-const mostNames = 100
+const (
+	// mostNames is how many bots or wishes one call takes.
+	mostNames = 100
+	// recent is the age up to which a copy of robots.txt answers an owner, so that the calls of one question share a request.
+	recent = 15 * time.Second
+)
 
 var purposes = strings.Join(robots.Purposes(), ", ")
 
@@ -55,8 +60,10 @@ func (s *server) checkURL(ctx context.Context, c call, in checkArguments) (check
 	if err := cmp.Or(badURL, err); err != nil {
 		return checkResult{}, err
 	}
-	ctx, cancel := context.WithDeadline(ctx, c.deadline)
-	defer cancel()
+	live, err := s.file(ctx, c, fileArguments{URL: in.URL}, recent)
+	if err != nil {
+		return checkResult{}, err
+	}
 	verdicts, err := (&check.Checker{Gate: s.reader.Gate, Agents: agents}).Check(ctx, in.URL)
 	if err != nil {
 		return checkResult{}, err
@@ -64,8 +71,7 @@ func (s *server) checkURL(ctx context.Context, c call, in checkArguments) (check
 	if verdicts[0].Unknown {
 		return checkResult{}, verdicts[0].Err
 	}
-	live := source.File{Name: "robots.txt", Body: verdicts[0].Robots.Body, Reply: verdicts[0].Robots}
-	notes := []string{"Only robots.txt was read: an allowed page may still be missing, refused or noindex.", live.Remark()}
+	notes := []string{"Only robots.txt was read: an allowed page may still be missing, refused or noindex.", c.remark(live)}
 	var result checkResult
 	for i, v := range verdicts {
 		result.Verdicts = append(result.Verdicts,
@@ -113,7 +119,8 @@ type fileArguments struct {
 	Text *string `json:"text,omitempty" jsonschema:"the content of a robots.txt"`
 }
 
-func (s *server) file(ctx context.Context, c call, in fileArguments) (source.File, error) {
+// file asks the site again if its copy is older than maxAge.
+func (s *server) file(ctx context.Context, c call, in fileArguments, maxAge time.Duration) (source.File, error) {
 	switch {
 	case in.URL != "" && in.Text != nil && *in.Text != "":
 		return source.File{}, badArgument("give either url or text, not both.")
@@ -127,7 +134,18 @@ func (s *server) file(ctx context.Context, c call, in fileArguments) (source.Fil
 	}
 	ctx, cancel := context.WithDeadline(ctx, c.deadline)
 	defer cancel()
+	if _, err := s.reader.Gate.RecentRobots(ctx, in.URL, maxAge); err != nil {
+		return source.File{}, err
+	}
 	return source.Fetch(ctx, s.reader.Gate, in.URL)
+}
+
+// remark also tells of a copy that is older than the call.
+func (c call) remark(file source.File) string {
+	if file.Reply == nil || file.Reply.Age(c.deadline) <= callTime {
+		return file.Remark()
+	}
+	return sentences(file.Remark(), fmt.Sprintf("If robots.txt has changed in the last %s, ask again after that long.", recent))
 }
 
 type lintResult struct {
@@ -136,14 +154,14 @@ type lintResult struct {
 }
 
 func (s *server) lintRobots(ctx context.Context, c call, in fileArguments) (lintResult, error) {
-	file, err := s.file(ctx, c, in)
+	file, err := s.file(ctx, c, in, recent)
 	if err != nil {
 		return lintResult{}, err
 	}
 	all, err := file.Lint(nil)
 	slices.SortStableFunc(all, func(a, b lint.Finding) int { return b.Level.Compare(a.Level) })
 	shown, leftOut := heaviest(all, len(all))
-	return lintResult{sentences(file.Remark(), "The file has "+lint.Count(all)+".", leftOut), shown}, err
+	return lintResult{sentences(c.remark(file), "The file has "+lint.Count(all)+".", leftOut), shown}, err
 }
 
 var writePolicyTool = sdk.Tool{
@@ -177,7 +195,8 @@ func (s *server) writePolicy(ctx context.Context, c call, in policyArguments) (p
 	}
 	var file source.File
 	if in.URL != "" || in.Text != nil {
-		if file, err = s.file(ctx, c, in.fileArguments); err != nil {
+		// The result will replace the live file, so it must not start from an old one.
+		if file, err = s.file(ctx, c, in.fileArguments, 0); err != nil {
 			return policyResult{}, err
 		}
 	}

@@ -163,6 +163,8 @@ func TestErrorsSayWhatToDo(t *testing.T) {
 		"a.test/mine":          html("", "Content-Signal", "ai-input=no"),
 		"a.test/members":       reply(403, ""),
 		"a.test/inside":        reply(302, "", "Location", "http://10.2.0.1/"),
+		"a.test/data":          reply(200, "{}", "Content-Type", "application/json"),
+		"a.test/wall":          html(`<form><input type="password"></form>`),
 		"a.test/slow":          hang,
 		"busy.test/":           reply(429, "", "Retry-After", "3600"),
 		"calm.test/robots.txt": reply(200, "User-agent: *\nCrawl-delay: 120"),
@@ -179,6 +181,8 @@ func TestErrorsSayWhatToDo(t *testing.T) {
 			{"a.test/mine", "for ai-input\nAsking again will not help", 3 * time.Second},
 			{"a.test/gone", "map_site", time.Second},
 			{"a.test/members", "login", time.Second},
+			{"a.test/data", "will not help", time.Second},
+			{"a.test/wall", "cannot log in", time.Second},
 			{"a.test/inside", "--allow-address", time.Second},
 			{"a.test/slow", "later", callTime},
 			{"trap.test/", "--allow-address", 0},
@@ -249,6 +253,27 @@ func TestAllCallsKeepOnePaceAndOneCopy(t *testing.T) {
 			c.Errorf("%d notices of progress, after %q", len(c.progress), c.urls)
 		}
 		c.expect(false, "audit_site", arguments{"url": "http://a.test/", "max_pages": 1}, "no all-clear")
+	})
+}
+
+func TestAnOwnerGetsTheFileAsItIsNow(t *testing.T) {
+	const url = "a.test/robots.txt"
+	pages, site := map[string]http.HandlerFunc{url: reply(200, "User-agent: *\nDisallow: /old/"), "a.test/": html("")}, "http://a.test/"
+	withClient(t, pages, func(c *client) {
+		c.expect(false, "read_page", arguments{"url": site}, "leeks")
+		pages[url] = reply(200, "User-agent: *\nDisallow: /new/")
+		c.expect(false, "check_url", arguments{"url": site + "new/"}, "ask again after")
+		c.expect(false, "write_policy", arguments{"url": site, "block": []string{"GPTBot"}}, "Disallow: /new/")
+		c.expect(true, "read_page", arguments{"url": site + "new/"}, "line 2")
+		for _, tool := range []string{"check_url", "lint_robots", "audit_site"} {
+			time.Sleep(recent + time.Second)
+			pages[url] = reply(200, "User-agent: *\nDisallow: /"+tool+"\nDisallow: "+tool+".html")
+			c.expect(false, tool, arguments{"url": site + map[bool]string{true: tool}[tool == "check_url"]}, "Disallow: /"+tool)
+		}
+		pages[url] = reply(503, "")
+		time.Sleep(time.Second)
+		c.expect(true, "write_policy", arguments{"url": site, "block": []string{"GPTBot"}}, "503")
+		c.expect(false, "read_page", arguments{"url": site}, "leeks")
 	})
 }
 

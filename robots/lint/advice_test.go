@@ -182,3 +182,16 @@ func TestTheFixOfAnExpectationMeetsIt(t *testing.T) {
 		t.Errorf("only %d expectations failed", tried)
 	}
 }
+
+func TestTheFixOfAWrongNameOpensNothingPrivate(t *testing.T) {
+	for rules, open := range map[string]string{"Disallow: /drafts/": "/", "Allow: /": "/", "Disallow: /\nAllow: /blog/": "/blog/"} {
+		body := all + "Disallow: /admin/\nDisallow: /blog/draft\nUser-agent: OpenAI\n" + rules
+		findings := Check("", []byte(body))
+		mended, _ := follow(body, findings[slices.IndexFunc(findings, func(f Finding) bool { return f.ID == "wrong-agent-name" })])
+		gpt := robots.Parse([]byte(mended)).For(knownAgent("GPTBot"))
+		if gpt.Check("/admin/").Allowed || gpt.Check("/blog/draft").Allowed || !gpt.Check(open).Allowed ||
+			gpt.Check("/drafts/").Allowed != (rules == "Allow: /") {
+			t.Errorf("got\n%s", mended)
+		}
+	}
+}

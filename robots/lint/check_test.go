@@ -116,7 +116,7 @@ var cases = map[string]struct {
 	},
 	"wrong-agent-name": {
 		[]firing{
-			{"User-agent: OpenAI\nDisallow: /", Warning, 1, "below it:\nUser-agent: GPTBot\nUser-agent: OAI-SearchBot"},
+			{"User-agent: OpenAI\nDisallow: /", Warning, 1, "the file:\nUser-agent: GPTBot\nUser-agent: OAI-SearchBot"},
 			{"User-agent: common crawl\nDisallow: /", Warning, 1, "CCBot"},
 			{"User-agent: Claude-Web\nDisallow: /", Warning, 1, "retired"},
 		},

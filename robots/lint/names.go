@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -72,18 +73,48 @@ func wrongAgentName(l line) *Finding {
 	}) {
 		return nil
 	}
-	var lines []string
-	for _, name := range bots {
-		lines = append(lines, "User-agent: "+name)
-	}
 	what := "a company or a product, not a bot"
 	if isRetired(l.value) {
 		what = "a retired name"
 	}
 	return &Finding{
-		ID: "wrong-agent-name", Level: Warning, Agents: bots, Fix: offer("Add below it", lines),
+		ID: "wrong-agent-name", Level: Warning, Agents: bots, Fix: l.file.fixForName(l.value, bots),
 		Message: fmt.Sprintf("%s is %s, so these rules do not bind %s.", l.value, what, series(bots)),
 	}
+}
+
+// fixForName words the edit that gives some bots the rules of a wrong name, on top of those that bind them now.
+func (f *file) fixForName(name string, bots []string) string {
+	const mostRules = 100
+	if fix, known := f.fixes[bareName(name)]; known {
+		return fix
+	}
+	r, token := f.readings[robotstxt.RFC], tokenOf(robotstxt.Line{Value: name})
+	var rules ruleList
+	for _, i := range r.groups[token] {
+		rules = append(rules, r.Groups[i].Rules...)
+	}
+	var all goals
+	var err error
+	for _, rule := range rules[:min(len(rules), mostRules)] {
+		opens := rule.Key == robotstxt.Allow || rule.Value == ""
+		for _, bot := range bots {
+			if isPath(rule.Value) || rule.Value == "" && len(rules) == 1 {
+				err = cmp.Or(err, all.add(goal{cmp.Or(rule.Value, "/"), opens, opens, byName}, knownAgent(bot)))
+			}
+		}
+	}
+	advice, unmet := advise([]byte(f.text), &all)
+	fix := fmt.Sprintf("Give %s a group with these rules, and with those that bind them now.", series(bots))
+	switch {
+	case err != nil || unmet != nil || len(rules) > mostRules:
+	case advice != "":
+		fix = capital(advice)
+	default:
+		fix = "These rules would change nothing for them. Delete this name, with its group if it has no other."
+	}
+	f.fixes[bareName(name)] = fix
+	return fix
 }
 
 func badAgentName(l line) *Finding {

@@ -13,6 +13,7 @@ import (
 type file struct {
 	text     string // as the RFC dialect reads it
 	readings [2]*reading
+	fixes    map[string]string // by wrong name, which may stand on many lines
 }
 
 // A reading is a file in one dialect, indexed so that a file with thousands of agents stays cheap.
@@ -34,7 +35,7 @@ type ruleSet struct {
 }
 
 func fileOf(body []byte) *file {
-	f := file{text: robotstxt.Text(body, robotstxt.RFC)}
+	f := file{text: robotstxt.Text(body, robotstxt.RFC), fixes: map[string]string{}}
 	for _, d := range dialects {
 		r := &reading{File: robotstxt.Parse(robotstxt.Text(body, d), d), dialect: d, groups: map[string][]int{}, sets: map[string]*ruleSet{}}
 		for i, group := range r.Groups {
