@@ -106,7 +106,7 @@ func (s *season) run(c crawler.Crawler, killAfter int, isFull bool) bool {
 		return nil
 	}
 	c.OnRecap = c.OnRecord
-	c.OnFinish = func(_ context.Context, _ *crawler.Summary, err error) error {
+	c.OnFinish = func(context.Context, *crawler.Summary, error) error {
 		if isFull || store.dead.Load() {
 			return errFull
 		}

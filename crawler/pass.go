@@ -58,7 +58,7 @@ func (p *passes) open(_ context.Context, v *visit) error {
 // asStep returns the step that runs a processor on the visits that it sees.
 func asStep(p *Processor) step {
 	return func(ctx context.Context, v *visit) error {
-		if !p.SeesAll && !(v.isRead && v.kind.isPage && v.Record.HasContent()) {
+		if isUsablePage := v.isRead && v.kind.isPage && v.Record.HasContent(); !isUsablePage && !p.SeesAll {
 			return nil
 		}
 		v.pass.Processor, v.pass.IsRead = p, v.isRead

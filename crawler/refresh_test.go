@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -149,7 +150,7 @@ func TestAnOrdinaryNightIsNoOutage(t *testing.T) {
 			g.night()
 			g.set(fault, "/1", "/2")
 			want := 8
-			if strings.Contains("403, emptied, to a login, a form", name) {
+			if slices.Contains([]string{"403", "emptied", "to a login", "a form"}, name) {
 				want = 10
 			}
 			g.keeps(g.night(), want, 0)

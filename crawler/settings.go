@@ -170,7 +170,7 @@ func checkSecrets(now, before, unset []string) error {
 func checkUnset(names []string, processors map[string]*stored.Processor) error {
 	for _, name := range names {
 		if _, isField := reflect.TypeFor[Crawler]().FieldByName(name); !isField && processors[name] == nil && name != stored.FieldsName {
-			return fmt.Errorf("Unset has %q, which is no field of a Crawler and no processor of this crawl: check its spelling", name)
+			return fmt.Errorf("%q cannot be unset, since it is no field of a Crawler and no processor of this crawl: check its spelling", name)
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -24,7 +25,7 @@ func TestADamagedStateIsBadInputToEveryCommand(t *testing.T) {
 		t.Fatal(err)
 	}
 	const firstPage = 4096
-	spoiled := append(data[:firstPage:firstPage], bytes.Repeat([]byte{0xff}, len(data)-firstPage)...)
+	spoiled := slices.Concat(data[:firstPage], bytes.Repeat([]byte{0xff}, len(data)-firstPage))
 	for name, c := range map[string]struct {
 		data     []byte
 		script   string
