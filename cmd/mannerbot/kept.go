@@ -1,10 +1,8 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"strconv"
 	"strings"
 
@@ -91,27 +89,4 @@ func explainMissing(err error) error {
 	}
 	return fmt.Errorf("this crawl had %s, which a state does not store: give that again, or go on without it by %s",
 		english.WordSeries(had, "and"), strings.Join(without, " "))
-}
-
-// replacementNotices is a log handler that says in flags which stored settings a run replaces.
-type replacementNotices struct {
-	slog.Handler
-	notice func(message string)
-}
-
-func (h replacementNotices) Handle(ctx context.Context, record slog.Record) error {
-	var r crawler.Replacement
-	record.Attrs(func(attribute slog.Attr) bool {
-		r, _ = attribute.Value.Any().(crawler.Replacement)
-		return false
-	})
-	if r.Field == "" {
-		return h.Handler.Handle(ctx, record)
-	}
-	flag := flagFor(r.Field)
-	if r.Field == stored.FieldsName {
-		flag = "choice of --extract and --rows"
-	}
-	h.notice(fmt.Sprintf("This run's %s replaces the stored one, for later runs too.", flag))
-	return nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"log/slog"
@@ -58,8 +59,30 @@ func newScreen(stderr io.Writer, json, quiet, verbose bool) *screen {
 	if json {
 		handler = slog.NewJSONHandler(stderr, options)
 	}
-	s.logger = slog.New(replacementNotices{handler, s.notice})
+	s.logger = slog.New(warningSentences{handler, s})
 	return s
+}
+
+// warningSentences is a log handler that gives a person the library's warnings as sentences, and names a setting by its flag.
+type warningSentences struct {
+	slog.Handler
+	screen *screen
+}
+
+func (h warningSentences) Handle(ctx context.Context, record slog.Record) error {
+	sentence, isPlain := record.Message, !h.screen.json && record.Level == slog.LevelWarn
+	for attribute := range record.Attrs {
+		if r, ok := attribute.Value.Any().(crawler.Replacement); ok {
+			h.screen.notice(fmt.Sprintf("This run's %s replaces the stored one, for later runs too.", flagFor(r.Field)))
+			return nil
+		}
+		sentence += ": " + attribute.Value.String()
+	}
+	if !isPlain {
+		return h.Handler.Handle(ctx, record)
+	}
+	h.screen.notice("Warning: " + sentence + ".")
+	return nil
 }
 
 // above returns a writer that clears the live line before it writes to a terminal.
