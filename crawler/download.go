@@ -32,20 +32,20 @@ type download struct {
 	err error
 }
 
-func asDownload(r *reader, v *visit) (gate.Reading, error) {
+func asDownload(r *reader, v *visit) (gate.BodyPolicy, error) {
 	name, folder := filepath.Clean(v.task.Request.SaveAs), cmp.Or(r.downloads, defaultDownloads)
 	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return gate.Reading{}, fmt.Errorf("cannot make the folder for downloads: %w", err)
+		return gate.BodyPolicy{}, fmt.Errorf("cannot make the folder for downloads: %w", err)
 	}
 	root, err := os.OpenRoot(folder)
 	if err != nil {
-		return gate.Reading{}, fmt.Errorf("cannot open the folder for downloads: %w", err)
+		return gate.BodyPolicy{}, fmt.Errorf("cannot open the folder for downloads: %w", err)
 	}
 	// The same request has the same part, so a later try replaces what a crash left.
 	part := filepath.Join(filepath.Dir(name), fmt.Sprintf(".%x.part", xxhash.Sum64String(v.entry.Key)))
 	v.download = &download{folder: root, name: name, part: part, digest: xxhash.New()}
 	extension := strings.ToLower(filepath.Ext(name))
-	return gate.Reading{Limit: r.maxDownloadBytes, Sink: v.download, IsGzipFile: extension == ".gz" || extension == ".tgz"}, nil
+	return gate.BodyPolicy{Limit: r.maxDownloadBytes, Sink: v.download, IsGzipFile: extension == ".gz" || extension == ".tgz"}, nil
 }
 
 func (d *download) Write(p []byte) (n int, err error) {

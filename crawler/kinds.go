@@ -12,8 +12,8 @@ import (
 
 // A kind says how the steps treat one kind of entry.
 type kind struct {
-	// reading gives the size limit, and where the body goes.
-	reading func(r *reader, v *visit) (gate.Reading, error)
+	// bodyPolicy gives the size limit, and where the body goes.
+	bodyPolicy func(r *reader, v *visit) (gate.BodyPolicy, error)
 	// read takes in a 2xx reply, and ends the visit unless that is a page. If it is nil, any status ends the visit.
 	read func(r *reader, ctx context.Context, v *visit) error
 	// stores says what is stored.
@@ -42,13 +42,13 @@ var kinds map[stored.Kind]*kind
 
 func init() {
 	kinds = map[stored.Kind]*kind{
-		stored.Page:      {reading: asPage, read: (*reader).readPage, stores: always(wholeRecord), scoped: true, isPage: true},
-		stored.Download:  {reading: asDownload, read: (*reader).readDownload, stores: always(wholeRecord), isPage: true},
-		stored.Asset:     {reading: asPage, read: (*reader).readAsset, stores: always(wholeRecord), isAsset: true},
-		stored.Sitemap:   {reading: asSitemap, read: (*reader).readSitemap, stores: always(wholeRecord), isSitemap: true},
-		stored.Guess:     {reading: asSitemap, read: (*reader).readSitemap, stores: unlessAbsent, isSitemap: true},
-		stored.Probe:     {reading: asProbe, stores: always(onlyFacts)},
-		stored.LinkCheck: {reading: asLinkCheck, stores: always(onlyFacts), triesOnce: true},
+		stored.Page:      {bodyPolicy: asPage, read: (*reader).readPage, stores: always(wholeRecord), scoped: true, isPage: true},
+		stored.Download:  {bodyPolicy: asDownload, read: (*reader).readDownload, stores: always(wholeRecord), isPage: true},
+		stored.Asset:     {bodyPolicy: asPage, read: (*reader).readAsset, stores: always(wholeRecord), isAsset: true},
+		stored.Sitemap:   {bodyPolicy: asSitemap, read: (*reader).readSitemap, stores: always(wholeRecord), isSitemap: true},
+		stored.Guess:     {bodyPolicy: asSitemap, read: (*reader).readSitemap, stores: unlessAbsent, isSitemap: true},
+		stored.Probe:     {bodyPolicy: asProbe, stores: always(onlyFacts)},
+		stored.LinkCheck: {bodyPolicy: asLinkCheck, stores: always(onlyFacts), triesOnce: true},
 		// These ask for no URL of their own.
 		stored.Hop:   {},
 		stored.Merge: {},
@@ -63,25 +63,25 @@ func (r *reader) readAs(ctx context.Context, v *visit, other stored.Kind) error 
 	return v.kind.read(r, ctx, v)
 }
 
-func asPage(r *reader, v *visit) (gate.Reading, error) {
-	reading := gate.Reading{Limit: r.maxBytes}
+func asPage(r *reader, v *visit) (gate.BodyPolicy, error) {
+	bodyPolicy := gate.BodyPolicy{Limit: r.maxBytes}
 	if r.mayBeSitemap(v) {
-		reading.LimitFor = limitIfSitemap
+		bodyPolicy.LimitFor = limitIfSitemap
 	}
-	return reading, nil
+	return bodyPolicy, nil
 }
 
-func asSitemap(*reader, *visit) (gate.Reading, error) {
-	return gate.Reading{Limit: sitemap.MaxBytes}, nil
+func asSitemap(*reader, *visit) (gate.BodyPolicy, error) {
+	return gate.BodyPolicy{Limit: sitemap.MaxBytes}, nil
 }
 
-func asProbe(r *reader, _ *visit) (gate.Reading, error) {
-	return gate.Reading{Limit: r.maxBytes, Truncate: true}, nil
+func asProbe(r *reader, _ *visit) (gate.BodyPolicy, error) {
+	return gate.BodyPolicy{Limit: r.maxBytes, Truncate: true}, nil
 }
 
 // asLinkCheck takes no more of another site's bytes than it must.
-func asLinkCheck(*reader, *visit) (gate.Reading, error) {
-	return gate.Reading{Limit: 16 << 10, Truncate: true}, nil
+func asLinkCheck(*reader, *visit) (gate.BodyPolicy, error) {
+	return gate.BodyPolicy{Limit: 16 << 10, Truncate: true}, nil
 }
 
 func always(k storage) func(*visit) storage { return func(*visit) storage { return k } }

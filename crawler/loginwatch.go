@@ -237,7 +237,7 @@ func (g *loginGuard) ask(ctx context.Context, witness login.Witness) (why string
 	for hops := range maxRedirects {
 		exchange, err := d.SendAside(ctx, &downloader.Request{
 			Method: http.MethodGet, URL: target, Header: witness.Header, Cause: login.CauseAt(witness.URL),
-			Agent: d.Agents[min(max(witness.Agent, 0), len(d.Agents)-1)], Reading: gate.Reading{Limit: maxWitnessBytes, Truncate: true},
+			Agent: d.Agents[min(max(witness.Agent, 0), len(d.Agents)-1)], BodyPolicy: gate.BodyPolicy{Limit: maxWitnessBytes, Truncate: true},
 		})
 		switch {
 		case errors.Is(err, gate.ErrBlocked):

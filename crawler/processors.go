@@ -43,11 +43,11 @@ func (c *Crawler) lineUp(job *job, isRobotsTag func(string) bool, agents []strin
 	settings := job.settings
 	if len(job.entry.before.Processors) > len(c.Processors) {
 		// What a processor has added to the records must go.
-		settings.ReadingSince = since
+		settings.PageSettingsSince = since
 	}
 	text := &extract.Text{Format: content.Format(c.Text), Selectors: selectors}
 	l := &lineup{
-		since: slices.MaxFunc([]time.Time{since, settings.ReadingSince}, time.Time.Compare),
+		since: slices.MaxFunc([]time.Time{since, settings.PageSettingsSince}, time.Time.Compare),
 		text:  text,
 		changes: &change.Detector{
 			Refreshed: settings.Refreshed, IsPartial: settings.IsPartial, AcceptLosses: c.AcceptLosses,

@@ -51,8 +51,8 @@ func (s *scriptRequests) fetch(ctx context.Context, request rendering.Request) (
 	defer share.Release()
 	out := &downloader.Request{
 		Method: request.Method, URL: target, Header: header, Body: request.Body, Agent: s.agent,
-		Reading: gate.Reading{Limit: max(s.renderer.maxBytes, gate.DefaultMaxBytes), Share: &share},
-		Cause:   login.CauseAt(s.page), Anonymous: request.Anonymous,
+		BodyPolicy: gate.BodyPolicy{Limit: max(s.renderer.maxBytes, gate.DefaultMaxBytes), Share: &share},
+		Cause:      login.CauseAt(s.page), Anonymous: request.Anonymous,
 	}
 	exchange, err := s.renderer.downloader.SendAside(ctx, out)
 	s.note(out, exchange, err)

@@ -132,13 +132,13 @@ func (r *requester) requestFor(ctx context.Context, v *visit) (*downloader.Reque
 	if err := v.loadEarlier(ctx, r.store); err != nil {
 		return nil, err
 	}
-	reading, err := v.kind.reading(r.reader, v)
+	bodyPolicy, err := v.kind.bodyPolicy(r.reader, v)
 	if err != nil {
 		return nil, err
 	}
-	reading.Buffer, reading.Share = v.space.body, &v.share
+	bodyPolicy.Buffer, bodyPolicy.Share = v.space.body, &v.share
 	request := &downloader.Request{
-		Method: v.method(), URL: v.url, Header: r.conditions(v), Reading: reading,
+		Method: v.method(), URL: v.url, Header: r.conditions(v), BodyPolicy: bodyPolicy,
 		Agent: v.agent, Rules: v.rules, Typed: v.isTyped(), Cause: v.cause(),
 	}
 	v.isConditional = request.Header != nil

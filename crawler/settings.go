@@ -100,8 +100,8 @@ func (c *Crawler) settle(before *stored.Settings) (s stored.Settings, replaced [
 		}
 		// Notes are kept under the first spelling.
 		s.Agents = before.Agents
-		if !isSameJSON(s.Reading, before.Reading) {
-			s.ReadingSince = time.Now().Truncate(time.Millisecond)
+		if !isSameJSON(s.PageSettings, before.PageSettings) {
+			s.PageSettingsSince = time.Now().Truncate(time.Millisecond)
 		}
 	}
 	c.Agent, c.OtherAgents = s.Agents[0], s.Agents[1:]

@@ -80,7 +80,7 @@ func (m *manners) RoundTrip(request *http.Request) (*http.Response, error) {
 		userAgent = cmp.Or(request.UserAgent(), m.unnamed)
 	}
 	m.gate.initAs(userAgent)
-	response, err := m.gate.roundTrip(gate.Request{Request: request, Reading: m.bodyLimit(), Timeout: timeout}, false)
+	response, err := m.gate.roundTrip(gate.Request{Request: request, BodyPolicy: m.bodyLimit(), Timeout: timeout}, false)
 	if errors.Is(err, ErrBlocked) {
 		return nil, blockedInColly{err}
 	} else if err != nil {
@@ -107,15 +107,15 @@ func (m *manners) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 // bodyLimit keeps colly's way with a long body, which is to cut it, unless the Gate has a limit of its own.
-func (m *manners) bodyLimit() gate.Reading {
+func (m *manners) bodyLimit() gate.BodyPolicy {
 	switch {
 	case m.gate.MaxBytes != 0:
-		return gate.Reading{Limit: m.gate.MaxBytes}
+		return gate.BodyPolicy{Limit: m.gate.MaxBytes}
 	case m.collector.MaxBodySize <= 0:
-		return gate.Reading{Limit: math.MaxInt64}
+		return gate.BodyPolicy{Limit: math.MaxInt64}
 	}
 	// The page is read beyond a small limit, so that its robots meta tag is seen.
-	return gate.Reading{Limit: max(int64(m.collector.MaxBodySize), DefaultMaxBytes), Truncate: true}
+	return gate.BodyPolicy{Limit: max(int64(m.collector.MaxBodySize), DefaultMaxBytes), Truncate: true}
 }
 
 type blockedInColly struct{ error }

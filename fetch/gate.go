@@ -151,8 +151,8 @@ type Request struct {
 
 // Do is [Gate.RoundTrip] with options. It does not follow a redirect.
 func (g *Gate) Do(request Request) (*http.Response, error) {
-	reading := gate.Reading{Limit: cmp.Or(request.MaxBytes, g.MaxBytes, DefaultMaxBytes)}
-	return g.roundTrip(gate.Request{Request: request.Request, Reading: reading}, request.FromSite)
+	reading := gate.BodyPolicy{Limit: cmp.Or(request.MaxBytes, g.MaxBytes, DefaultMaxBytes)}
+	return g.roundTrip(gate.Request{Request: request.Request, BodyPolicy: reading}, request.FromSite)
 }
 
 func (g *Gate) roundTrip(request gate.Request, fromSite bool) (*http.Response, error) {

@@ -207,5 +207,5 @@ func (g *Gate) download(ctx context.Context, d *robots.Download, typed bool) err
 
 func rulesRequest(ctx context.Context, url weburl.URL) (gate.Request, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, string(url), nil)
-	return gate.Request{Request: request, Reading: gate.RulesReading}, err
+	return gate.Request{Request: request, BodyPolicy: gate.RulesBody}, err
 }

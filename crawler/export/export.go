@@ -80,7 +80,7 @@ func (o Output) Attach(ctx context.Context, c *crawler.Crawler) (*Report, error)
 	before := inherited(job.Settings, c.Unset)
 	fetchesAll := job.Settings == nil || c.Refresh
 
-	text, since := textSettings{c.Text, c.Content, c.Drop}.over(keptText(before)), before.ReadingSince
+	text, since := textSettings{c.Text, c.Content, c.Drop}.over(keptText(before)), before.PageSettingsSince
 	if c.Compare == crawler.CompareContent {
 		text.format = cmp.Or(text.format, crawler.Markdown)
 	}
@@ -199,7 +199,7 @@ func (o Output) Export(ctx context.Context, store frontier.Store) (*Report, erro
 		o.Selection = crawls
 	}
 	kept := keptText(job.Settings)
-	p, err := newPipeline(o, store, job.Settings, textSettings{o.Text, o.Content, o.Drop}.over(kept), kept, job.Settings.ReadingSince)
+	p, err := newPipeline(o, store, job.Settings, textSettings{o.Text, o.Content, o.Drop}.over(kept), kept, job.Settings.PageSettingsSince)
 	if err == nil {
 		err = p.selectFields(o.Selection, crawls)
 	}

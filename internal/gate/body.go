@@ -16,11 +16,11 @@ import (
 	"github.com/mannerbot/mannerbot/internal/contentcoding"
 )
 
-// startBytes is how much of a body [Reading.LimitFor] sees.
+// startBytes is how much of a body [BodyPolicy.LimitFor] sees.
 const startBytes = 4 << 10
 
 // readBody reads and decompresses the exchange's response, and closes it.
-func readBody(ctx context.Context, exchange *Exchange, how Reading, clock *clock) error {
+func readBody(ctx context.Context, exchange *Exchange, how BodyPolicy, clock *clock) error {
 	response := exchange.Response
 	defer response.Body.Close()
 	exchange.Content = how.Buffer[:0]
@@ -37,7 +37,7 @@ func readBody(ctx context.Context, exchange *Exchange, how Reading, clock *clock
 		return err
 	}
 	defer source.Close()
-	b := bodyReader{Reading: how, source: source, clock: clock, sent: response.ContentLength, length: response.ContentLength}
+	b := bodyReader{BodyPolicy: how, source: source, clock: clock, sent: response.ContentLength, length: response.ContentLength}
 	if how.IsRules && isContent {
 		// As text, a file that is still compressed would have no rules.
 		unpacked, err := contentcoding.Unlabelled(source)
@@ -99,7 +99,7 @@ func decompress(response *http.Response, mustKnow bool) (io.ReadCloser, error) {
 }
 
 type bodyReader struct {
-	Reading
+	BodyPolicy
 	source io.Reader
 	clock  *clock
 	// sent is the length that the server announced, and length that of the content. Each is negative if unknown.

@@ -140,7 +140,7 @@ func permit(t *testing.T, delay time.Duration) Permit {
 
 func do(ctx context.Context, s *Sender, url string, p Permit) (Exchange, error) {
 	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	return s.Do(ctx, Request{Request: request, Reading: Reading{Limit: DefaultMaxBytes}}, p)
+	return s.Do(ctx, Request{Request: request, BodyPolicy: BodyPolicy{Limit: DefaultMaxBytes}}, p)
 }
 
 // get tries until the URL is due, under the pace of its address if the internet has a gap for that.

@@ -15,8 +15,8 @@ import (
 // maxTDMRepTries is how often TDMRep's file may fail before it counts as absent. No site has said that it has one.
 const maxTDMRepTries = 3
 
-// RulesReading is how a file of rules is read. One byte beyond the limit shows that it was cut.
-var RulesReading = Reading{Limit: robots.MaxSize + 1, Truncate: true, IsRules: true}
+// RulesBody is how a file of rules is read. One byte beyond the limit shows that it was cut.
+var RulesBody = BodyPolicy{Limit: robots.MaxSize + 1, Truncate: true, IsRules: true}
 
 // A GetFunc requests one hop of a file of rules.
 type GetFunc func(hop weburl.URL) (Exchange, error)

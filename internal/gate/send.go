@@ -40,7 +40,7 @@ func (s *Sender) send(ctx context.Context, request Request, permit Permit, route
 	if err == nil {
 		cookies.Store(permit.Cookies, request.URL, response.Header["Set-Cookie"])
 		response.Request, exchange.Response = request.Request, response
-		err = readBody(ctx, &exchange, request.Reading, clock)
+		err = readBody(ctx, &exchange, request.BodyPolicy, clock)
 		response.Body = io.NopCloser(bytes.NewReader(exchange.Content))
 	}
 	exchange.Took = clock.elapsed()

@@ -80,7 +80,7 @@ func TestRulesCountOnlyWholeAndUnpacked(t *testing.T) {
 		onInternet(t, name, Settings{}, func(t *testing.T, n *internet) {
 			n.answerRaw("HTTP/1.1 200 OK\r\n" + c.rest)
 			request, _ := http.NewRequest(http.MethodGet, "http://a.test/robots.txt", nil)
-			exchange, err := n.Do(t.Context(), Request{Request: request, Reading: RulesReading}, permit(t, -1))
+			exchange, err := n.Do(t.Context(), Request{Request: request, BodyPolicy: RulesBody}, permit(t, -1))
 			if (err != nil) != (c.want == "") || err == nil && string(exchange.Content) != c.want {
 				t.Errorf("%q, %v", exchange.Content, err)
 			}

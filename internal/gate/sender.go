@@ -77,7 +77,7 @@ type Permit struct {
 // A Request is an HTTP request, and what to do with the reply's body.
 type Request struct {
 	*http.Request
-	Reading
+	BodyPolicy
 	// Timeout, if not zero, takes the place of the sender's.
 	Timeout time.Duration
 }
@@ -163,8 +163,8 @@ func (s *Sender) start(permit Permit) bool {
 // CloseIdleConnections closes the connections that no request is using.
 func (s *Sender) CloseIdleConnections() { s.network.closeIdle() }
 
-// Reading says how a reply's body is read.
-type Reading struct {
+// BodyPolicy says how a reply's body is read.
+type BodyPolicy struct {
 	// Limit is the size of the largest body. One beyond it is cut if Truncate is set, and otherwise [ErrTooLarge].
 	Limit    int64
 	Truncate bool

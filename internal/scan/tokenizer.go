@@ -48,8 +48,8 @@ func (a *attributes) set(name, value []byte) {
 type tokenizer struct {
 	page []byte
 	pos  int
-	// leapt is where the last leap ended, or would have. No stretch is tried twice.
-	leapt int
+	// skipped is where the last skip ended, or would have. No stretch is tried twice.
+	skipped int
 
 	// The current tag.
 	element element
@@ -64,7 +64,7 @@ type tokenizer struct {
 func (t *tokenizer) next() bool {
 	page, i := t.page, t.pos
 	for {
-		i = t.leapFrom(i)
+		i = t.skipFrom(i)
 		i = find(page, i, '<') + 1
 		if i+1 >= len(page) {
 			t.pos = len(page)
@@ -97,13 +97,13 @@ func (t *tokenizer) next() bool {
 	}
 }
 
-// leapFrom returns the position from which tags must be read one by one.
-func (t *tokenizer) leapFrom(i int) int {
-	if i < t.leapt {
+// skipFrom returns the position from which tags must be read one by one.
+func (t *tokenizer) skipFrom(i int) int {
+	if i < t.skipped {
 		return i
 	}
-	to, inText := leap(t.page, i)
-	t.leapt = to
+	to, inText := skipTags(t.page, i)
+	t.skipped = to
 	if inText {
 		return to
 	}

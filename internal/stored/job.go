@@ -77,9 +77,9 @@ type Settings struct {
 	Compare          string        `json:"compare,omitempty"`
 	MaxBytes         int64         `json:"max_bytes,omitempty"`
 	MaxDownloadBytes int64         `json:"max_download_bytes,omitempty"`
-	Reading
-	// ReadingSince is when Reading last changed. A page that was fetched before then must be fetched whole on a refresh.
-	ReadingSince time.Time `json:"reading_since,omitzero"`
+	PageSettings
+	// PageSettingsSince is when PageSettings last changed. A page that was fetched before then must be fetched whole on a refresh.
+	PageSettingsSince time.Time `json:"reading_since,omitzero"`
 
 	// Refreshed is when the latest refresh began. IsPartial is set if that visits only some of the pages.
 	Refreshed time.Time `json:"refreshed,omitzero"`
@@ -98,8 +98,8 @@ type Settings struct {
 // ChangesSince returns from when on a change is one of the latest refresh.
 func (s *Settings) ChangesSince() time.Time { return cmp.Or(s.Inherited, s.Refreshed) }
 
-// Reading has the settings that decide what is made of a page's body.
-type Reading struct {
+// PageSettings has the settings that decide what is made of a page's body.
+type PageSettings struct {
 	Text    string   `json:"text,omitempty"`
 	Content []string `json:"content,omitempty"`
 	Drop    []string `json:"drop,omitempty"`

@@ -196,7 +196,7 @@ func (s *search) contradict(p *robotstxt.Pattern, own, other *ruleSet, counts fu
 func (s *search) delays(body []byte, f *file) func(robots.Agent) time.Duration {
 	parsed := robots.Parse(body)
 	lines, extras := 0, 0
-	for _, r := range f.readings {
+	for _, r := range f.views {
 		extras += len(r.Loose)
 		for _, group := range r.Groups {
 			lines += len(group.Agents) + len(group.Extras)
@@ -215,11 +215,11 @@ func (s *search) delays(body []byte, f *file) func(robots.Agent) time.Duration {
 
 func sitemapsOnlyIn(f, other *file) []string {
 	seen := map[string]bool{"": true}
-	for _, line := range other.readings[robotstxt.RFC].Sitemaps {
+	for _, line := range other.views[robotstxt.RFC].Sitemaps {
 		seen[line.Value] = true
 	}
 	var urls []string
-	for _, line := range f.readings[robotstxt.RFC].Sitemaps {
+	for _, line := range f.views[robotstxt.RFC].Sitemaps {
 		if !seen[line.Value] {
 			seen[line.Value] = true
 			urls = append(urls, line.Value)

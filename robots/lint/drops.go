@@ -76,7 +76,7 @@ func (d drop) finding(line int, ignoresWildcard bool) Finding {
 
 // advice words the copying of the rules, so that they bind these bots and no other that shares their group.
 func (d drop) advice(f *file, agents []string) string {
-	r, e := f.readings[robotstxt.RFC], newEdit()
+	r, e := f.views[robotstxt.RFC], newEdit()
 	tokens := map[string]bool{}
 	var group []string
 	for _, name := range agents {

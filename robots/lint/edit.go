@@ -121,7 +121,7 @@ func deletion(f *file, lines ...int) string {
 	for _, number := range lines {
 		e.deleted[number] = true
 	}
-	e.endGroups(f.readings[robotstxt.RFC].Groups)
+	e.endGroups(f.views[robotstxt.RFC].Groups)
 	return e.advice()
 }
 

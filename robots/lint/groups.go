@@ -115,7 +115,7 @@ func (s *search) groupsRunTogether(f *file) []Finding {
 		}
 	}
 	var findings []Finding
-	for _, group := range f.readings[robotstxt.RFC].Groups {
+	for _, group := range f.views[robotstxt.RFC].Groups {
 		var runs [][]robotstxt.Line
 		for i, line := range group.Agents {
 			if i == 0 || startsRun[line.Number] {

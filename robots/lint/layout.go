@@ -12,7 +12,7 @@ import (
 // A layout works out the rules that each name needs, and where in a file they go.
 type layout struct {
 	*search
-	*reading
+	*dialectView
 	lines []string // of the file, by number
 	goals *goals
 
@@ -35,7 +35,7 @@ type plan struct {
 // planEdit returns the edit that meets some goals. With inPlace it adds to the groups that
 // are there where it can. Otherwise all new text goes to the end, which is simpler to describe.
 func (s *search) planEdit(f *file, all *goals, inPlace bool) *edit {
-	l := &layout{search: s, reading: f.readings[robotstxt.RFC], lines: []string{""}, goals: all, plans: map[string]*plan{}, edit: newEdit()}
+	l := &layout{search: s, dialectView: f.views[robotstxt.RFC], lines: []string{""}, goals: all, plans: map[string]*plan{}, edit: newEdit()}
 	for _, line := range robotstxt.RawLines(f.text) {
 		l.lines = append(l.lines, line)
 	}

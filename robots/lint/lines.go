@@ -53,7 +53,7 @@ func linesForGoogle(f *file) map[int]bool {
 	lines := map[int]bool{}
 	var run *robotstxt.Line
 	var onlyGoogle bool
-	for _, group := range f.readings[robotstxt.RFC].Groups {
+	for _, group := range f.views[robotstxt.RFC].Groups {
 		for _, extra := range group.Extras {
 			if run != &extra.Under[0] {
 				run = &extra.Under[0]

@@ -89,7 +89,7 @@ func (f *file) fixForName(name string, bots []string) string {
 	if fix, known := f.fixes[bareName(name)]; known {
 		return fix
 	}
-	r, token := f.readings[robotstxt.RFC], tokenOf(robotstxt.Line{Value: name})
+	r, token := f.views[robotstxt.RFC], tokenOf(robotstxt.Line{Value: name})
 	var rules ruleList
 	for _, i := range r.groups[token] {
 		rules = append(rules, r.Groups[i].Rules...)

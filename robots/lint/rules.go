@@ -20,7 +20,7 @@ type shadow struct {
 // shadowedRules reports the rules that are of no use to any agent, in either dialect.
 func (s *search) shadowedRules(f *file) []Finding {
 	shadows, needed, seen := map[int]shadow{}, map[int]bool{}, map[*ruleSet]bool{}
-	for _, r := range f.readings {
+	for _, r := range f.views {
 		for _, token := range slices.Sorted(maps.Keys(r.groups)) {
 			set := s.rulesOf(r, token)
 			if seen[set] {
@@ -151,7 +151,7 @@ func plainlySpelt(path string) bool {
 
 func (s *search) dialectsDisagree(f *file) []Finding {
 	var findings []Finding
-	r, onLine := f.readings[robotstxt.Google], map[int]int{}
+	r, onLine := f.views[robotstxt.Google], map[int]int{}
 	seen := map[string]bool{"": true}
 	for _, agent := range append([]robots.Agent{{Name: "*", Dialect: robots.Google}}, robots.Agents()...) {
 		token := r.tokenFor(agent)
@@ -160,7 +160,7 @@ func (s *search) dialectsDisagree(f *file) []Finding {
 		}
 		seen[token] = true
 		// Reading the same lines both ways leaves out the faults that other checks report.
-		google, actual := s.rulesOf(r, token), s.rulesOf(f.readings[robotstxt.RFC], token)
+		google, actual := s.rulesOf(r, token), s.rulesOf(f.views[robotstxt.RFC], token)
 		rfc := s.compile(google.groups, robotstxt.RFC)
 		counts := func(path string) bool { return plainlySpelt(path) && rfc.allows(path) == actual.allows(path) }
 		for _, d := range slices.Concat(s.disputes(rfc, google, counts), s.disputes(google, rfc, counts)) {

@@ -11,13 +11,13 @@ import (
 
 // A file is a robots.txt in both dialects.
 type file struct {
-	text     string // as the RFC dialect reads it
-	readings [2]*reading
-	fixes    map[string]string // by wrong name, which may stand on many lines
+	text  string // as the RFC dialect reads it
+	views [2]*dialectView
+	fixes map[string]string // by wrong name, which may stand on many lines
 }
 
-// A reading is a file in one dialect, indexed so that a file with thousands of agents stays cheap.
-type reading struct {
+// A dialectView is a file in one dialect, indexed so that a file with thousands of agents stays cheap.
+type dialectView struct {
 	*robotstxt.File
 	dialect robotstxt.Dialect
 	groups  map[string][]int    // by token, in lower case
@@ -37,7 +37,7 @@ type ruleSet struct {
 func fileOf(body []byte) *file {
 	f := file{text: robotstxt.Text(body, robotstxt.RFC), fixes: map[string]string{}}
 	for _, d := range dialects {
-		r := &reading{File: robotstxt.Parse(robotstxt.Text(body, d), d), dialect: d, groups: map[string][]int{}, sets: map[string]*ruleSet{}}
+		r := &dialectView{File: robotstxt.Parse(robotstxt.Text(body, d), d), dialect: d, groups: map[string][]int{}, sets: map[string]*ruleSet{}}
 		for i, group := range r.Groups {
 			for _, line := range group.Agents {
 				token := strings.ToLower(robotstxt.Token(line.Value, d))
@@ -46,22 +46,22 @@ func fileOf(body []byte) *file {
 				}
 			}
 		}
-		f.readings[d] = r
+		f.views[d] = r
 	}
 	return &f
 }
 
-func (f *file) readBy(agent robots.Agent) *reading {
+func (f *file) readBy(agent robots.Agent) *dialectView {
 	if agent.Dialect == robots.Google {
-		return f.readings[robotstxt.Google]
+		return f.views[robotstxt.Google]
 	}
-	return f.readings[robotstxt.RFC]
+	return f.views[robotstxt.RFC]
 }
 
 // namedAgents yields each User-agent line that names a bot, with that bot.
 func (f *file) namedAgents() iter.Seq2[robotstxt.Line, robots.Agent] {
 	return func(yield func(robotstxt.Line, robots.Agent) bool) {
-		for _, group := range f.readings[robotstxt.RFC].Groups {
+		for _, group := range f.views[robotstxt.RFC].Groups {
 			for _, line := range group.Agents {
 				if agent, ok := agentOf(line); ok && !yield(line, agent) {
 					return
@@ -77,7 +77,7 @@ func agentOf(line robotstxt.Line) (robots.Agent, bool) {
 }
 
 // rules yields every rule of every group.
-func (r *reading) rules() iter.Seq[*robotstxt.Line] {
+func (r *dialectView) rules() iter.Seq[*robotstxt.Line] {
 	return func(yield func(*robotstxt.Line) bool) {
 		for _, group := range r.Groups {
 			for i := range group.Rules {
@@ -106,7 +106,7 @@ func tokensOf(agent robots.Agent) (tokens []string) {
 }
 
 // tokenFor returns the name whose groups bind an agent, as [robots.File.For] picks it, or "".
-func (r *reading) tokenFor(agent robots.Agent) string {
+func (r *dialectView) tokenFor(agent robots.Agent) string {
 	if agent.IgnoresRobots {
 		return ""
 	}
@@ -128,7 +128,7 @@ func (s *search) rulesFor(f *file, agent robots.Agent) *ruleSet {
 }
 
 // rulesOf returns the rules of the groups that name a token.
-func (s *search) rulesOf(r *reading, token string) *ruleSet {
+func (s *search) rulesOf(r *dialectView, token string) *ruleSet {
 	key := fmt.Sprint(r.groups[token])
 	if r.sets[key] == nil {
 		var groups []*robotstxt.Group

@@ -38,7 +38,7 @@ type search struct {
 func newSearch(files ...*file) *search {
 	var used [256]bool
 	for _, f := range files {
-		for _, r := range f.readings {
+		for _, r := range f.views {
 			for rule := range r.rules() {
 				for literal := range strings.SplitSeq(rule.Value, "*") {
 					for _, c := range robotstxt.AppendCanonical(nil, literal, robotstxt.RFC) {

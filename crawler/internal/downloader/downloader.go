@@ -69,11 +69,11 @@ func (d *Downloader) Identity(number int) *gate.Identity {
 
 // A Request is one request of a crawl, of any sort.
 type Request struct {
-	Method  string
-	URL     weburl.URL
-	Header  http.Header
-	Body    []byte
-	Reading gate.Reading
+	Method     string
+	URL        weburl.URL
+	Header     http.Header
+	Body       []byte
+	BodyPolicy gate.BodyPolicy
 
 	Agent *gate.Identity
 	// Rules are nil only for robots.txt itself.
@@ -117,7 +117,7 @@ func (d *Downloader) Send(ctx context.Context, host *schedule.Host, r *Request) 
 	}
 	maps.Copy(request.Header, r.Header)
 	defer host.SavePace()
-	return d.Sender.Do(ctx, gate.Request{Request: request, Reading: r.Reading}, permit)
+	return d.Sender.Do(ctx, gate.Request{Request: request, BodyPolicy: r.BodyPolicy}, permit)
 }
 
 // IsInterruption reports whether a request's error says nothing about the site.

@@ -204,7 +204,7 @@ func (d *Downloader) requestRobots(ctx context.Context, q *rulesQuery, note *sto
 // hopRequest returns one request on the way to a file of an origin's rules.
 func (d *Downloader) hopRequest(q *rulesQuery, origin string, hop weburl.URL) *Request {
 	return &Request{
-		Method: http.MethodGet, URL: hop, Reading: gate.RulesReading, Agent: q.agent, Typed: q.typed && hop.Origin() == origin,
+		Method: http.MethodGet, URL: hop, BodyPolicy: gate.RulesBody, Agent: q.agent, Typed: q.typed && hop.Origin() == origin,
 		Cause: d.Credentials.CauseOfHop(origin, hop, q.cause), started: q.started,
 	}
 }

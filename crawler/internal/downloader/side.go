@@ -132,7 +132,7 @@ func (t Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	defer context.AfterFunc(t.Context, cancel)()
 
 	exchange, err := t.Downloader.SendAside(ctx, &Request{
-		Method: request.Method, URL: target, Header: request.Header, Body: body, Reading: gate.Reading{Limit: t.MaxBytes},
+		Method: request.Method, URL: target, Header: request.Header, Body: body, BodyPolicy: gate.BodyPolicy{Limit: t.MaxBytes},
 		// The caller chose the first address of a redirect chain, and a site chose the others.
 		Agent: t.Downloader.Agents[0], Typed: request.Response == nil && t.Typed,
 		// A login may lead through other sites, and needs its cookies on each.

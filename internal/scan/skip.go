@@ -7,7 +7,7 @@ import (
 )
 
 // Most tags do not matter, and reading their attributes would be most of a scan's work.
-// The tokenizer leaps over them wherever it is plain that it will not land inside one.
+// The tokenizer skips them wherever it is plain that it will not land inside one.
 
 // A prefixes is a set of names, of which it knows only the first two letters. It may take other names for its own.
 type prefixes [256]uint32
@@ -48,9 +48,9 @@ func (p *prefixes) has(first, second byte) bool { return p[first]&letterBit(seco
 // letterBit is the same for both cases of a letter.
 func letterBit(c byte) uint32 { return 1 << (c % 32) }
 
-// leap returns the first < from i that may start something that matters, or len(page). Position i must be in text.
+// skipTags returns the first < from i that may start something that matters, or len(page). Position i must be in text.
 // It also reports whether that < is surely in text. If not, it may be part of a tag, as in <p title="<a>">.
-func leap(page []byte, i int) (to int, inText bool) {
+func skipTags(page []byte, i int) (to int, inText bool) {
 	to, lastTag := nextThatMayMatter(page, i)
 	if lastTag < 0 {
 		return to, true
