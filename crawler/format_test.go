@@ -94,7 +94,7 @@ func exportWithoutTimes(t *testing.T, store frontier.Store) (lines string) {
 		if record.Title == "Home" && (record.Header.Get("ETag") != `"1"` || len(record.Body) != record.Bytes) {
 			t.Errorf("the reply of the home page is %v %q", record.Header, record.Body)
 		}
-		record.Time, record.Seconds = time.Time{}, 0
+		record.Time, record.Captured, record.ChangedAt, record.Seconds = time.Time{}, time.Time{}, time.Time{}, 0
 		line, _ := json.Marshal(record)
 		lines += string(line) + "\n"
 	}
