@@ -61,6 +61,7 @@ refresh: false
 accept-losses: false        # take the site as it now answers, even after an outage
 #compare: content           # or body: what a refresh counts as a change
 changes: false              # write only what a refresh found
+#since: 2026-12-01          # export only what has changed since then
 keep-bodies: false
 #out: pages.jsonl
 #format: jsonl              # "mannerbot COMMAND --help" lists each command's formats

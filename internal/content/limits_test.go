@@ -32,6 +32,9 @@ func awkwardPages(n int) map[string]string {
 func TestMemoryFollowsAPagesSize(t *testing.T) {
 	allocated := func(page string) uint64 {
 		root := parse(t, page)
+		// Two collections empty the pool of boxes, so that no page is measured with those of another.
+		runtime.GC()
+		runtime.GC()
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		document, err := Extract(root, pageURL, Markdown, nil)

@@ -35,7 +35,9 @@ func (c pacedCrawl) Work(_ context.Context, host *Host, entries []frontier.Entry
 		c.t.Errorf("the work on %s began %s after its time", host.Name(), off)
 	}
 	time.Sleep(50 * time.Millisecond)
+	host.stateMu.Lock()
 	host.Pace = pace.NewHost(host.scheduler.Policy, stored.Pace{NotBefore: time.Now().Add(time.Second)})
+	host.stateMu.Unlock()
 	host.Add(&Result{Done: []frontier.Finish{{Entry: entries[0]}}})
 }
 
