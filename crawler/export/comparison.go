@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/mannerbot/mannerbot/internal/inspect"
 	"github.com/mannerbot/mannerbot/internal/login"
 	"github.com/mannerbot/mannerbot/internal/outage"
+	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
 )
@@ -24,6 +26,8 @@ const (
 	// noPage is the digest of a URL that the format has no page for, and emptyPage that of a page without content.
 	noPage digest = iota
 	emptyPage
+	// assetFile is the digest of a file in an archive that is no page.
+	assetFile
 )
 
 func digestOf(parts ...string) digest {
@@ -32,14 +36,14 @@ func digestOf(parts ...string) digest {
 	for _, part := range parts {
 		_, _ = sum.WriteString(part) // It never fails.
 	}
-	return max(digest(sum.Sum64()), emptyPage+1)
+	return max(digest(sum.Sum64()), assetFile+1)
 }
 
 func bytesDigest(data []byte) digest {
 	if len(data) == 0 {
 		return emptyPage
 	}
-	return max(digest(xxhash.Sum64(data)), emptyPage+1)
+	return max(digest(xxhash.Sum64(data)), assetFile+1)
 }
 
 // unlessUndrawn counts a page as empty if a script or its data failed, and next to nothing was drawn.
@@ -104,7 +108,9 @@ type comparison struct {
 	excused []uint64
 	// doubtful is set once there is a visit that is not excused.
 	doubtful bool
-	hosts    map[string]*hostComparison
+	// assets says for each asset's key whether the site now gives something else in its place.
+	assets map[uint64]bool
+	hosts  map[string]*hostComparison
 }
 
 type visit struct {
@@ -112,6 +118,8 @@ type visit struct {
 	digest digest
 	// excused is set if whatever became of the page is no sign of an outage.
 	seed, excused bool
+	// isBrief is set if the page has no more to say than a notice has.
+	isBrief bool
 }
 
 type hostComparison struct {
@@ -125,9 +133,11 @@ type hostComparison struct {
 	// changedSeeds has the new digests of the seeds with other content. spared is set if any other page still has content.
 	changedSeeds []digest
 	spared       bool
+	// A page that is harmed, or has become a notice, may have been the only way to others.
+	anyHarmed, anyNotice, anyChanged bool
 
-	tally    outage.Tally
-	isOutage bool
+	tally, assets outage.Tally
+	isOutage      bool
 }
 
 // An oldPage is one that the older copy has. refused and unlinked say how it fared on the last ordinary night.
@@ -138,7 +148,7 @@ type oldPage struct {
 }
 
 func newComparison(p purposes) *comparison {
-	return &comparison{purposes: p, hosts: map[string]*hostComparison{}}
+	return &comparison{purposes: p, assets: map[uint64]bool{}, hosts: map[string]*hostComparison{}}
 }
 
 func (c *comparison) host(url string) *hostComparison {
@@ -153,6 +163,11 @@ func keyOf(url string) uint64 { return xxhash.Sum64String(weburl.URL(url).Key())
 
 // note hears of a record, and of its page's digest in the output.
 func (c *comparison) note(r *crawler.Record, d digest) {
+	if r.Asset {
+		isPage := r.HasContent() && scan.IsHTML(mediaTypeOf(r))
+		harmed := (isPage || !r.HasContent()) && !isSettled(r) && c.purposes.fateOf(r, noPage) != reserved
+		c.assets[keyOf(r.URL)], c.doubtful = harmed, c.doubtful || harmed
+	}
 	if r.Asset || r.Sitemap || r.Method != "" {
 		return
 	}
@@ -162,6 +177,7 @@ func (c *comparison) note(r *crawler.Record, d digest) {
 	if v.excused && !v.seed {
 		c.excused = append(c.excused, v.key)
 	} else {
+		v.isBrief = isBrief(r)
 		c.visits, c.doubtful = append(c.visits, v), c.doubtful || !v.excused
 	}
 	if d != noPage {
@@ -176,6 +192,14 @@ func (c *comparison) note(r *crawler.Record, d digest) {
 	default:
 		h.badSeeds++
 	}
+}
+
+func isBrief(r *crawler.Record) bool {
+	const maxWords, maxBytes = 50, 32 << 10
+	if r.Hash != "" {
+		return len(r.Text) < maxBytes && len(strings.Fields(r.Text)) < maxWords
+	}
+	return r.Body != nil && len(r.Body) < maxBytes && inspect.Words(r.Body) < maxWords
 }
 
 // find may be called once the visits are sorted.
@@ -221,12 +245,18 @@ func (c *comparison) judge(end ending, oldPages func(yield func(oldPage))) (v ve
 		case end.isSelection:
 		case parked, h.seedsAreDown(), end.replacesAll && (v.isDown || end.limit == crawler.StoppedByMaxTime):
 			h.harm(h.unvisited)
-		case h.seedsLeadNowhere() && !end.narrowed && !end.cutShort && end.limit == "":
+		case end.cutShort, end.limit != "", 2*h.pages >= h.before-h.unlinked:
+			// New pages have taken their place, or might have.
+		case h.anyHarmed, h.anyNotice, !end.narrowed && (h.seedsLeadNowhere() || end.hasCredentials && h.anyChanged):
+			// When a login ends, the pages that are public stay, and no longer link to the others.
 			h.harm(h.unvisited - h.unlinked)
 		}
 		if h.isOutage = h.tally.IsOutage(); h.isOutage {
 			harmed, pages := h.tally.Count()
-			v.outages = append(v.outages, Outage{name, harmed, pages})
+			v.outages = append(v.outages, Outage{Host: name, Harmed: harmed, Pages: pages})
+		} else if h.assets.IsOutage() {
+			harmed, assets := h.assets.Count()
+			v.outages = append(v.outages, Outage{Host: name, Harmed: harmed, Pages: assets, OfAssets: true})
 		}
 	}
 	return v
@@ -237,6 +267,14 @@ func (c *comparison) compare(old oldPage) {
 		return // The file is not one of ours, or has been edited.
 	}
 	h := c.host(old.url)
+	if harmed, isAsset := c.assets[keyOf(old.url)]; isAsset || old.digest == assetFile {
+		if harmed && old.digest == assetFile {
+			h.assets.Harm()
+		} else if isAsset {
+			h.assets.Spare()
+		}
+		return
+	}
 	h.before++
 	now, visited := c.find(old.url)
 	if !visited {
@@ -258,7 +296,9 @@ func (c *comparison) compare(old oldPage) {
 	default:
 		h.tally.Spare()
 	}
+	h.anyHarmed, h.anyChanged = h.anyHarmed || harmed, h.anyChanged || changed
 	if !now.seed {
+		h.anyNotice = h.anyNotice || changed && now.isBrief
 		h.spared = h.spared || !harmed
 		return
 	}
@@ -287,7 +327,7 @@ func (h *hostComparison) seedsAreDown() bool {
 }
 
 // seedsLeadNowhere tells a maintenance page or a login that answers 200, and so hides from a crawl that all pages are alike:
-// a seed has changed, none of the other old pages is left, and few new ones have taken their place.
+// a seed has changed, and none of the other old pages is left.
 func (h *hostComparison) seedsLeadNowhere() bool {
-	return (h.changedSeeds != nil || h.seedMoved) && !h.spared && 2*h.pages < h.before-h.unlinked
+	return (h.changedSeeds != nil || h.seedMoved) && !h.spared
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/crawler/crawlertest"
 	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/robots"
@@ -88,6 +90,9 @@ func TestABadNightDestroysNothing(t *testing.T) {
 		"a page without links":     {records: garden(0, says("Back soon"))[:1]},
 		"all leads to a login":     {records: []crawler.Record{moved, withText("/enter", "", withheld)}},
 		"all says noindex":         {records: garden(0, func(r *crawler.Record) { r.NoIndex = true })},
+		"a hub is refused":         {records: garden(1, answers(403))[:2]},
+		"a hub fails":              {records: garden(2, answers(503))[:3]},
+		"a hub is a notice":        {records: garden(2, says("Back soon"))[:3]},
 		"the host is parked":       {end: ending{parked: []string{"a.test"}}},
 		"it is down until the end": {records: garden(0, answers(503))[:1], end: ending{limit: crawler.StoppedByMaxTime}},
 	} {
@@ -216,6 +221,78 @@ func TestRecordsWithoutContentStayOnlyIfTheSiteIsDown(t *testing.T) {
 		check(t, p.write(t.Context(), garden(0, answers(status))[0]))
 		if loss := finish(t, p, ending{}); (loss != nil) != stays {
 			t.Errorf("a %d gives %v", status, loss)
+		}
+	}
+}
+
+func TestPublicPagesDoNotHideThatALoginHasEnded(t *testing.T) {
+	everyOutput(t, func(t *testing.T, o Output, _ string) {
+		p := begin(t, o, append(garden(3, nil)[1:], bed(0, "Welcome"))...)
+		p.layout.crawl.Private = true
+		if finish(t, p, ending{}) == nil {
+			t.Error("the private pages are not missed")
+		}
+	})
+}
+
+func TestAssetsOutlastARefusal(t *testing.T) {
+	night := func(edit func(*crawler.Record)) []crawler.Record {
+		records := garden(10, nil)
+		for n := range 3 {
+			r := reply(fmt.Sprint("/", n, ".png"), "image/png", "\x89PNG")
+			edit(&r)
+			r.Asset, r.Depth = true, 1
+			records = append(records, r)
+		}
+		return records
+	}
+	for _, bad := range []func(*crawler.Record){answers(403), says("<html>Log in")} {
+		for _, o := range []Output{{Path: "a.wacz"}, {Path: "a.warc"}, {Path: "site/", Format: Mirror}} {
+			o.Path = t.TempDir() + "/" + o.Path
+			run(t, o, night(func(*crawler.Record) {})...)
+			before := copyIn(t, o)
+			if loss := finish(t, begin(t, o, night(bad)...), ending{}); !maps.Equal(before, copyIn(t, o)) {
+				t.Errorf("%s has changed, and the loss is %v", o.Path, loss)
+			}
+		}
+	}
+}
+
+func TestAFolderKeepsPagesThatBecomeStubs(t *testing.T) {
+	const form = `<p>Who are you?<form><input type=password></form>`
+	for _, format := range []*Format{Markdown, Mirror} {
+		for stub, paths := range map[string]string{"<p>Error establishing a database connection": "/a /b /c /d", form: "/b"} {
+			o := Output{Path: t.TempDir(), Format: format}
+			crawl := func(stubs string) map[string]string {
+				bot := crawler.Crawler{Delay: -1, Transport: crawlertest.Serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+					text := "<p>" + strings.Repeat("Beans grow well here. ", 30)
+					if r.URL.Path != "/" && strings.Contains(stubs, r.URL.Path) {
+						text = stub
+					}
+					fmt.Fprintf(w, "<html><h1>Bed %s</h1>%s<a href=a></a><a href=b></a><a href=c></a><a href=d></a>", r.URL.Path[1:], text)
+				}))}
+				must(o.Attach(t.Context(), &bot))
+				must(bot.Run(t.Context(), "a.test"))
+				return filesIn(t, o.Path)
+			}
+			if before, after := crawl(""), crawl(paths); len(before) != 5 || !maps.Equal(before, after) {
+				t.Errorf("%s has %q", format.Name, after)
+			}
+		}
+	}
+}
+
+func TestAListThatTheCrawlCannotFillKeepsAnyOlderFile(t *testing.T) {
+	for _, name := range []string{"sitemap.xml", "llms.txt"} {
+		for url, end := range map[string]ending{"/": {isStored: true, limit: crawler.StoppedByMaxPages}, "/login": {isStored: true}} {
+			o := Output{Path: filepath.Join(t.TempDir(), name)}
+			if loss := finish(t, begin(t, o, page(url, "")), end); loss == nil || loss.Partial != "" {
+				t.Errorf("without an older file, the loss is %v", loss)
+			}
+			check(t, os.WriteFile(o.Path, []byte("Mine"), 0o600))
+			if loss := finish(t, begin(t, o, page(url, "")), end); loss == nil || copyIn(t, o)[""] != "Mine" {
+				t.Errorf("the loss is %v, and the file %q", loss, copyIn(t, o))
+			}
 		}
 	}
 }

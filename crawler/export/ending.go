@@ -21,8 +21,11 @@ type ending struct {
 	// isSelection is set if the output has only some of the crawl's records.
 	isSelection bool
 	// replacesAll is set if the older copy's pages go even where the crawl has no record of them.
-	replacesAll  bool
-	acceptLosses bool
+	replacesAll    bool
+	acceptLosses   bool
+	hasCredentials bool
+	// isStored is set if the records come from a crawl that an earlier command made.
+	isStored bool
 }
 
 func crawlEnding(s *crawler.Summary, err error) ending {
@@ -40,7 +43,7 @@ func crawlEnding(s *crawler.Summary, err error) ending {
 }
 
 func storedEnding(ctx context.Context, store frontier.Store, crawl *stored.Settings) (ending, error) {
-	end := ending{narrowed: crawl.MaxDepth != 0 || len(crawl.Include)+len(crawl.Exclude) > 0}
+	end := ending{isStored: true, narrowed: crawl.MaxDepth != 0 || len(crawl.Include)+len(crawl.Exclude) > 0}
 	for queue, err := range store.Queues(ctx) {
 		switch {
 		case err != nil:

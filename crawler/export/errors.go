@@ -13,6 +13,12 @@ var (
 	ErrNoRefresh   = errors.New("the crawl has not been refreshed, so it has no changes")
 )
 
+// The reasons why a crawl cannot fill a list of its pages.
+var (
+	errUnfinished = errors.New("the crawl has not finished, and has URLs left to visit")
+	errNoPages    = errors.New("the crawl found no page that a search engine can use, as when it meets only a login")
+)
+
 // errNotKept is why a page is left out, or has no text, if the state holds it without its reply.
 var errNotKept = errors.New("it was fetched before the crawl kept what the output needs, and a refresh fetches it again")
 

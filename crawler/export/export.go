@@ -107,7 +107,8 @@ func (o Output) Attach(ctx context.Context, c *crawler.Crawler) (*Report, error)
 	case o.Changes && before.Refreshed.IsZero() && !c.Refresh:
 		return nil, ErrNoRefresh
 	}
-	c.Store, c.KeepBodies = store, c.KeepBodies || p.needsBodies()
+	// With no state to do it, a folder tells by a page's markup that it has become a login form.
+	c.Store, c.KeepBodies = store, c.KeepBodies || p.needsBodies() || p.isFolder && c.Store == nil
 	p.hook(c)
 	return p.report, nil
 }

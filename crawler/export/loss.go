@@ -15,12 +15,16 @@ type Loss struct {
 	IsCutShort bool
 	// Before and Now count the pages of the older file, and of this run's own.
 	Before, Now int
+	// Why is set if the output is a list of pages that the crawl cannot fill. Without an older file, it has been written all the same.
+	Why error
 }
 
 // An Outage is a host on which more than half of the pages of an older copy are lost, refused, emptied or now alike.
 type Outage struct {
 	Host          string
 	Harmed, Pages int
+	// OfAssets is set if the counts are of an archive's assets.
+	OfAssets bool
 }
 
 func (l *Loss) String() string {
@@ -28,9 +32,19 @@ func (l *Loss) String() string {
 	if len(l.Outages) > 0 {
 		var hosts []string
 		for _, o := range l.Outages[:min(len(l.Outages), maxListed)] {
-			hosts = append(hosts, fmt.Sprintf("%d of its %d pages from %s", o.Harmed, o.Pages, o.Host))
+			what := "pages"
+			if o.OfAssets {
+				what = "assets"
+			}
+			hosts = append(hosts, fmt.Sprintf("%d of its %d %s from %s", o.Harmed, o.Pages, what, o.Host))
 		}
 		why = strings.Join(hosts, ", ") + " are now lost, refused, empty or alike, as in an outage"
+	}
+	if l.Why != nil {
+		why = l.Why.Error()
+	}
+	if l.Why != nil && l.Partial == "" {
+		return "The list is incomplete: " + why
 	}
 	if l.Partial == "" {
 		return fmt.Sprintf("%s keeps its old files: %s", l.Path, why)

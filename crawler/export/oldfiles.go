@@ -191,8 +191,8 @@ func readWARC(r io.Reader, yield func(string, digest)) {
 		header, _ := records.ReadMIMEHeader()
 		length, _ := strconv.ParseInt(header.Get("Content-Length"), 10, 64)
 		block := io.LimitReader(file, length)
-		if header.Get("WARC-Type") == "response" && holdsPage(block) {
-			yield(header.Get("WARC-Target-URI"), payloadDigest(header.Get("WARC-Payload-Digest")))
+		if header.Get("WARC-Type") == "response" {
+			yieldResponse(header, block, yield)
 		}
 		_, _ = io.Copy(io.Discard, block) // The next read meets any fault again.
 	}
@@ -200,14 +200,23 @@ func readWARC(r io.Reader, yield func(string, digest)) {
 
 const gzipMagic = "\x1f\x8b"
 
-func holdsPage(block io.Reader) bool {
+func yieldResponse(header textproto.MIMEHeader, block io.Reader, yield func(string, digest)) {
 	response, err := http.ReadResponse(bufio.NewReader(block), nil)
 	if err != nil {
-		return false
+		return
 	}
 	defer response.Body.Close()
 	mediaType, _, _ := strings.Cut(strings.ToLower(response.Header.Get("Content-Type")), ";")
-	return response.StatusCode/100 == 2 && scan.IsHTML(strings.TrimSpace(mediaType))
+	if response.StatusCode/100 == 2 {
+		yield(header.Get("WARC-Target-URI"), archivedDigest(strings.TrimSpace(mediaType), header.Get("WARC-Payload-Digest")))
+	}
+}
+
+func archivedDigest(mediaType, sum string) digest {
+	if !scan.IsHTML(mediaType) {
+		return assetFile
+	}
+	return payloadDigest(sum)
 }
 
 func readWACZ(path string, yield func(string, digest)) {
@@ -223,8 +232,8 @@ func readWACZ(path string, yield func(string, digest)) {
 	for line := range lines(index) {
 		var entry indexEntry
 		_, object, _ := strings.Cut(line, " {")
-		if json.Unmarshal([]byte("{"+object), &entry) == nil && entry.Status/100 == 2 && scan.IsHTML(entry.Mime) && entry.Method == "" {
-			yield(entry.URL, payloadDigest(entry.Digest))
+		if json.Unmarshal([]byte("{"+object), &entry) == nil && entry.Status/100 == 2 && entry.Method == "" {
+			yield(entry.URL, archivedDigest(entry.Mime, entry.Digest))
 		}
 	}
 }

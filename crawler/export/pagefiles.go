@@ -3,10 +3,14 @@ package export
 import (
 	"cmp"
 	"errors"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/crawler/export/internal/folder"
+	"github.com/mannerbot/mannerbot/internal/login"
+	"github.com/mannerbot/mannerbot/internal/outage"
 )
 
 // pageFiles are a folder with a file for each URL. A new file is written at once. To replace or remove one waits for
@@ -76,11 +80,23 @@ func (f *pageFiles) put(key string, r *crawler.Record, made file) (err error) {
 		made.digest = noPage
 	}
 	made.digest = unlessUndrawn(r, made.digest)
-	f.comparison.note(r, made.digest)
+	state, likeness := f.folder.State(key), made.digest
+	if name := f.folder.Name(key); state != folder.Absent && state != folder.Edited {
+		if r.Asset && kindOf(made.extension).isPage() && !kindOf(filepath.Ext(name)).isPage() {
+			// A login or a notice stands in the place of a picture or a style sheet.
+			f.pending = append(f.pending, pendingFile{key: key, fate: refused, asset: true})
+			return nil
+		}
+		if made.digest > emptyPage && made.digest != oldDigest(f.folder.Entry(key)) && !isSettled(r) {
+			if likeness = likenessBeside(f.pathOf(name), r, made); likeness == emptyPage {
+				made.digest = emptyPage
+			}
+		}
+	}
+	f.comparison.note(r, likeness)
 	change := pendingFile{
 		key: key, extension: made.extension, digest: made.digest, asset: r.Asset, hasReferences: made.hasReferences, settled: isSettled(r),
 	}
-	state := f.folder.State(key)
 	if state == folder.Edited {
 		return f.unlessEdited(key, f.folder.Obstacle(key))
 	}
@@ -94,6 +110,25 @@ func (f *pageFiles) put(key string, r *crawler.Record, made file) (err error) {
 	change.data, err = f.folder.Spool(made.data)
 	f.pending = append(f.pending, change)
 	return err
+}
+
+// likenessBeside is the digest by which a changed page is compared, given its older file.
+// Pages that one notice has replaced share it, and a login form counts as empty.
+func likenessBeside(path string, r *crawler.Record, made file) digest {
+	old, _ := os.ReadFile(path) // What cannot be read resembles anything.
+	before, now := string(old), string(made.data)
+	if made.extension == ".md" {
+		_, before, _ = strings.Cut(before, "\n---\n")
+		now = r.Text
+	}
+	isShrunk := 4*len(now) < 3*len(before)
+	switch {
+	case (isShrunk || !outage.Resembles(before, now)) && !login.IsLoginURL(r.URL) && login.IsLoginForm(r.Body):
+		return emptyPage
+	case isShrunk:
+		return max(digest(outage.Likeness(before, now)), assetFile+1)
+	}
+	return made.digest
 }
 
 // drop is for a record that gives no file.
@@ -211,9 +246,9 @@ func (f *pageFiles) isHarmedByOutage(change pendingFile, end ending) bool {
 	if !h.isOutage || end.acceptLosses {
 		return false
 	}
-	// A seed that has changed may be all that the crawl saw of a maintenance page.
+	// A seed or a brief page that has changed may be all that the crawl saw of a maintenance page.
 	now, _ := f.comparison.find(change.key)
-	return change.fate != present || now.seed || f.isEmptied(change) || h.tally.IsShared(uint64(change.digest))
+	return change.fate != present || now.seed || now.isBrief || f.isEmptied(change) || h.tally.IsShared(uint64(now.digest))
 }
 
 func (f *pageFiles) writePending(change pendingFile) error {

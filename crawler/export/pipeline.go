@@ -281,6 +281,10 @@ func (p *pipeline) finish(ctx context.Context, end ending) error {
 	}
 	p.report.UnmatchedSelectors = p.text.Unmatched()
 	end.acceptLosses, end.isSelection = p.output.AcceptLosses, p.output.isSelection()
+	end.hasCredentials = p.layout.crawl.Private
+	if p.format.needs.facts {
+		p.report.WithheldSeeds = List{} // A list marks every page that it leaves out as noindex.
+	}
 	loss, err := p.out.finish(end)
 	p.report.Loss = loss
 	return writeError(err)

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/login"
 	"github.com/mannerbot/mannerbot/internal/outfile"
 )
 
@@ -20,6 +21,8 @@ type stream struct {
 	comparison *comparison
 	// others are the further files that the format has made.
 	others []*outfile.File
+	// listsPage is set once a list has a page that is no login.
+	listsPage bool
 }
 
 func openStream(format *Format, l layout, purposes purposes, w io.Writer) (_ destination, err error) {
@@ -57,22 +60,26 @@ func (s *stream) write(r crawler.Record) error {
 		r := r // Only a run with an older file moves its records to the heap.
 		s.comparison.note(&r, unlessUndrawn(&r, s.format.digest(&r)))
 	}
+	s.listsPage = s.listsPage || s.format.needs.facts && isListed(&r) && !login.IsLoginURL(r.URL)
 	return s.writer.Write(r)
 }
 
 func (s *stream) flush() error { return s.buffer.Flush() }
 
 func (s *stream) finish(end ending) (loss *Loss, err error) {
-	if err := cmp.Or(s.writer.Close(), s.flush()); err != nil || s.file == nil {
+	if err := cmp.Or(s.writer.Close(), s.flush()); err != nil {
 		s.abandon()
 		return nil, err
 	}
-	loss = s.loss(end)
+	loss = cmp.Or(s.loss(end), s.gapInList(end))
+	if s.file == nil {
+		return loss, nil
+	}
 	for _, file := range append(s.others, s.file) {
 		switch {
 		case err != nil:
 			file.Discard()
-		case loss == nil:
+		case loss == nil, !s.file.Replaces:
 			err = file.Commit()
 		default:
 			loss.Partial, err = file.SetAside()
@@ -109,6 +116,18 @@ func (s *stream) loss(end ending) *Loss {
 		return nil
 	}
 	return &Loss{Path: s.path, Outages: v.outages, IsCutShort: end.cutShort, Before: v.before, Now: v.now}
+}
+
+// gapInList is for a list that is exported. Unlike records, it does not show by itself what it lacks.
+func (s *stream) gapInList(end ending) *Loss {
+	switch {
+	case !s.format.needs.facts, !end.isStored, end.isSelection, end.acceptLosses:
+	case end.limit != "" || end.parked != nil:
+		return &Loss{Path: s.path, Why: errUnfinished}
+	case !s.listsPage:
+		return &Loss{Path: s.path, Why: errNoPages}
+	}
+	return nil
 }
 
 func (s *stream) abandon() {
