@@ -90,3 +90,11 @@ func explainMissing(err error) error {
 	return fmt.Errorf("this crawl had %s, which a state does not store: give that again, or go on without it by %s",
 		english.WordSeries(had, "and"), strings.Join(without, " "))
 }
+
+func explainReplacement(r crawler.Replacement) string {
+	flag := flagFor(r.Field)
+	if r.Field == stored.FieldsName {
+		flag = "choice of --extract and --rows"
+	}
+	return fmt.Sprintf("This run's %s replaces the stored one, for later runs too.", flag)
+}

@@ -73,7 +73,7 @@ func (h warningSentences) Handle(ctx context.Context, record slog.Record) error 
 	sentence, isPlain := record.Message, !h.screen.json && record.Level == slog.LevelWarn
 	for attribute := range record.Attrs {
 		if r, ok := attribute.Value.Any().(crawler.Replacement); ok {
-			h.screen.notice(fmt.Sprintf("This run's %s replaces the stored one, for later runs too.", flagFor(r.Field)))
+			h.screen.notice(explainReplacement(r))
 			return nil
 		}
 		sentence += ": " + attribute.Value.String()
