@@ -418,8 +418,12 @@ func TestAPartialRefresh(t *testing.T) {
 		g.night()
 		g.Revisit = -1
 		list("2020-01-01", "2020-01-02")
-		g.keeps(g.night(), 10, 0)
+		r := g.night()
+		g.keeps(r, 10, 0)
 		g.saw(t, "/robots.txt / /sitemap.xml /2")
+		if got := r.records["/sitemap.xml"].Change; got != crawler.Unchanged {
+			t.Errorf("a new date has made the sitemap itself %s", got)
+		}
 		g.night()
 		g.saw(t, "/robots.txt / /sitemap.xml")
 

@@ -121,7 +121,8 @@ func (d *Detector) isSame(pass *process.Pass, earlier *process.Visit) bool {
 		return now.Outcome == last.Outcome && now.Status == last.Status && now.Location == last.Location && !last.HasContent()
 	case now.Withheld != last.Withheld:
 		return false
-	case d.ByContent && now.Withheld, hasSameInput(pass, earlier):
+	case d.ByContent && (now.Withheld || now.Sitemap && last.Sitemap), hasSameInput(pass, earlier):
+		// A withheld page and a sitemap have no content to compare.
 		return true
 	case hasTexts && (d.ByContent || now.Rendered) && (last.Text != now.Text || last.Title != now.Title):
 		return false
