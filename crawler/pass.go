@@ -97,6 +97,12 @@ func (c passCrawl) Follow(ctx context.Context, url string) error {
 	return c.links.follow(ctx, c.v, u, "")
 }
 
+func (c passCrawl) FollowRedirect(url string) {
+	if u, err := weburl.Parse(url); err == nil && c.links.scope.has(u) && !c.links.readsUnasked(u) {
+		c.v.result.Found = append(c.v.result.Found, c.links.keys.entry(c.links.keys.clean(u), c.v.entry.Depth, c.v.taskForLink("")))
+	}
+}
+
 func (c passCrawl) Require(url string) {
 	u, err := weburl.Parse(url)
 	if err != nil || c.links.readsUnasked(u) {

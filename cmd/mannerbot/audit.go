@@ -104,7 +104,7 @@ func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if stored {
 		sayWhatNeedsRequests(job)
 	} else {
-		job.crawler.Store = state.Store
+		job.crawler.Store, job.isFolder, job.screen.isAudit = state.Store, options.Folder != nil, true
 		if job.seeds, err = audit.Prepare(cmd.Context(), job.crawler, options, job.seeds); err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -28,6 +29,8 @@ type crawlJob struct {
 	browser *render.Browser
 	// remarks, if set, gives more sentences for the summary.
 	remarks func() []string
+	// isFolder is set if a folder stands in for the first seed's site. Such a run cannot be resumed.
+	isFolder bool
 }
 
 // run crawls into the state. The summary is nil if the crawl did not start; the error carries the exit status.
@@ -65,11 +68,16 @@ func (j *crawlJob) run(ctx context.Context, state *states.State) (*crawler.Summa
 		}
 		return nil, explainMissing(err)
 	}
+	if j.isFolder {
+		// The rules that keep the crawl off other origins are in no file of the user's.
+		summary.Rules = slices.DeleteFunc(summary.Rules, func(r crawler.BlockingRule) bool { return !strings.HasPrefix(j.seeds[0], r.Origin+"/") })
+	}
 	j.screen.summary(summary, j.remarks)
 
 	broke := err != nil && !errors.Is(err, crawler.ErrNothingFetched)
-	state.Keep = broke || interrupted.Load() && summary.Queued > 0
+	state.Keep = !j.isFolder && (broke || interrupted.Load() && summary.Queued > 0)
 	switch {
+	case j.isFolder:
 	case errors.Is(err, frontier.ErrDamaged):
 		// The same command would fail again, and the error names the way out.
 	case state.Keep || summary.Queued > 0 && !state.Temporary:

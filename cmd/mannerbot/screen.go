@@ -27,6 +27,9 @@ const (
 
 // A screen is standard error during a crawl: a live line on a terminal, plain lines elsewhere, or JSON.
 type screen struct {
+	// isAudit is set if findings follow the summary.
+	isAudit bool
+
 	stderr      io.Writer
 	logger      *slog.Logger
 	json, quiet bool

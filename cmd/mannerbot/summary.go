@@ -63,6 +63,8 @@ func (s *screen) losses(summary *crawler.Summary) {
 			outage.Host, outage.Harmed, outage.Pages, outage.URL, outage.Why))
 	}
 	switch {
+	case summary.Outages != nil && s.isAudit:
+		// Its findings judge what the site answers now, whatever the state keeps.
 	case summary.Outages != nil:
 		s.notice("Those pages are kept as they were. If the site is meant to be so, refresh it once with --accept-losses.")
 	case summary.Kept > 0 && !s.quiet:
@@ -82,7 +84,7 @@ func (s *screen) totals(summary *crawler.Summary) {
 		line += fmt.Sprintf(" %d still queued.", summary.Queued)
 	}
 	s.notice(line)
-	if summary.Rules != nil {
+	if len(summary.Rules) > 0 {
 		s.notice("The rules that blocked most:")
 	}
 	for _, rule := range summary.Rules[:min(len(summary.Rules), listed)] {

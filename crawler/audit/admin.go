@@ -20,5 +20,10 @@ func (n *node) isLogin() bool {
 	return n.inspected() && n.details.Login || login.IsLoginURL(n.path())
 }
 
+// isHolding reports whether a challenge to bots, or a maintenance notice, stands in the page's place.
+func (n *node) isHolding() bool {
+	return n.inspected() && login.IsHoldingPage(n.title, n.details.Words)
+}
+
 // isAdmin reports whether the URL is a login, or for those who run the site. No bot has a use for it, and no advice leads there.
 func (n *node) isAdmin() bool { return adminPath.MatchString(n.path()) || n.isLogin() }

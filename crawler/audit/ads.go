@@ -30,7 +30,7 @@ func (a *auditor) checkAdPages() {
 
 // mayHideAds reports whether the URL may be a page with ad code that the crawl did not see.
 func (n *node) mayHideAds() bool {
-	return !n.ads && n.mayHideLinks() && !n.inSitemapTree() && n.kind() != Sitemap && (n.kind() == Page || !n.loaded)
+	return !n.ads && (n.mayHideLinks() || n.isHolding()) && !n.inSitemapTree() && n.kind() != Sitemap && (n.kind() == Page || !n.loaded)
 }
 
 func (a *auditor) checkUnreadAdPages() {

@@ -112,7 +112,7 @@ func Run(ctx context.Context, store frontier.Store, options Options) (*Result, e
 		return nil, err
 	}
 	for _, check := range []func(){
-		a.checkNothingRead, a.checkSeeds, a.checkLost, a.checkParked,
+		a.checkNothingRead, a.checkSeeds, a.checkDeadEnds, a.checkLost, a.checkParked,
 		a.sayWhatIsLeftOut, a.checkServing, a.checkFiles, a.checkNeighbours, a.checkCase,
 		a.checkAdPages, a.checkUnreadAdPages, a.checkAdsFile,
 		a.checkHiddenNoindex, a.checkHome, a.checkSections, a.checkTags, a.checkSitemaps, a.checkListed, a.checkOrphans,

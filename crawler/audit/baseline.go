@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
@@ -178,7 +179,17 @@ func (a *auditor) wouldFind(f *Finding) bool {
 		// What refers to the fault must have been read again. Without any such page, the URL at fault must.
 		mustRead := i >= f.Targets || f.Targets == len(f.URLs)
 		switch n := a.find(url); {
+		case f.ID == "page-lost":
+			// A page is lost in one run only, and fixed only once it is back.
+			if n == nil || n.redirectsToHome(a.homePages()) || n.end().isCovered() {
+				return false
+			}
+			if indexing, _ := a.indexing(n.end()); indexing != Indexable {
+				return false
+			}
 		case n == nil && !mustRead:
+		case n != nil && mustRead && n.end().isCovered():
+			return false
 		case n == nil || n.outcome == "":
 			if a.shortfall() != "" || f.ID == "broken-seed" {
 				return false
@@ -188,4 +199,9 @@ func (a *auditor) wouldFind(f *Finding) bool {
 		}
 	}
 	return true
+}
+
+// isCovered reports whether a refusal, a login or a notice hides what the URL holds.
+func (n *node) isCovered() bool {
+	return httpstatus.IsRefusal(n.status) || n.isLogin() || n.isHolding() || n.change == crawler.Unknown && n.reason != ""
 }

@@ -55,7 +55,7 @@ func (a *auditor) classify(bot robots.Agent) (*class, string) {
 	c := &class{}
 	var key strings.Builder
 	fmt.Fprintln(&key, bot.Dialect == robots.Google, followsLinks(bot), stopsAtFetchLimit(bot))
-	if a.wasRefused(bot.Name) {
+	if a.wasRefused(bot.Name) || slices.ContainsFunc(a.nodes, func(n *node) bool { return slices.Contains(n.diverted, bot.Name) }) {
 		fmt.Fprintln(&key, bot.Name)
 	}
 	for _, o := range a.origins {

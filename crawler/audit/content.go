@@ -30,6 +30,9 @@ func (a *auditor) checkSoft404s() {
 	report := func(wanted func(*node) bool, level lint.Level, evidence string) {
 		soft := a.newGrouping()
 		for _, page := range a.active {
+			if page.seed && wanted(page.end()) {
+				soft.add(cause{}, page.end(), nil, nil)
+			}
 			for _, i := range slices.Concat(page.links, page.nofollow) {
 				if end := a.nodes[i].end(); wanted(end) {
 					soft.add(cause{}, end, page, nil)

@@ -95,6 +95,8 @@ func (a *auditor) checkLost() {
 			lost.add(cause{detail: "a login now stands before %s"}, n, nil, nil)
 		case a.google.access[end.id].NoIndex:
 			lost.add(cause{detail: "noindex now keeps %s out of search"}, n, nil, nil)
+		case n.namesOtherCanonical():
+			lost.add(cause{detail: "a canonical link to another URL now keeps %s out of search"}, n, nil, nil)
 		case isSuspect(n) && sharing[n.details.Content] > 1:
 			lost.add(cause{detail: "one and the same notice now stands in for %s"}, n, nil, nil)
 		case n.redirectsToHome(homes):

@@ -37,6 +37,8 @@ type node struct {
 	details *stored.Details
 	// answers are what each agent got, if that is known of more than one.
 	answers []stored.Answer
+	// diverted are the agents whose probe got a redirect, a login or a challenge.
+	diverted []string
 
 	// from is where the crawl first found the URL.
 	from, location, canonical *node

@@ -42,6 +42,12 @@ var long = "<style>" + strings.Repeat("p{margin:0}", 200_000) + "</style>"
 var ownerCases = []testCase{
 	{"broken-seed", "at once and by redirect", "error /a /b /c", site{"/": page(), "/b": redirect("/c")}, alsoFrom("/a", "/b")},
 	{"broken-seed", "by a refresh", "error /a /b", site{"/": page(), "/a": page(refresh("/b"))}, alsoFrom("/a")},
+	{"broken-seed", "to a login", "error /a", site{"/": story("leeks"), "/a": redirect("/login"), "/login": page(loginForm)}, alsoFrom("/a")},
+	{"broken-seed", "to noindex", "error /a", site{"/": page(), "/a": redirect("/b"), "/b": page(noindex)}, alsoFrom("/a")},
+	{"soft-404", "a seed", "warning /a", site{"/": page(), "/a": page(title("Page not found"))}, alsoFrom("/a")},
+	{"nothing-read", "a challenge", "error /", site{"/": page(title("Just a moment..."))}, nil},
+	{"broken-seed", "by a refresh, at depth 0", "error /a /b", site{"/": page(), "/a": page(refresh("/b"))},
+		func(c *crawler.Crawler) { alsoFrom("/a")(c); c.MaxDepth = -1 }},
 	{"broken-seed", "refused", "error /", site{"/": status(401)}, nil},
 	{"broken-seed", "moved", "", site{"/": page("/gone"), "/a": redirect("/b"), "/b": page()}, alsoFrom("/a")},
 	{"not-inspected", "a seed among others", "warning /private/a", site{r: text(private), "/": page()}, alsoFrom("/private/a")},
@@ -227,5 +233,23 @@ func TestCrawlGivesWhatWasReadWhenItIsCancelled(t *testing.T) {
 	result, err := audit.Crawl(ctx, crawler.Crawler{Transport: s, Delay: -1}, audit.Options{Ignore: []string{"missing-title"}}, origin)
 	if !errors.Is(err, context.Canceled) || outline(result, "missing-title") != "" || !result.Fails(lint.Error) {
 		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
+func TestAStandInForAdSenseIsNoYes(t *testing.T) {
+	t.Parallel()
+	for name, standIn := range map[string]http.HandlerFunc{
+		"redirect": found("/login"), "login": page(title("Log in"), loginForm), "challenge": page(title("Just a moment...")),
+	} {
+		s := site{"/": func(w http.ResponseWriter, r *http.Request) {
+			if strings.Contains(r.UserAgent(), "Mediapartners") {
+				standIn(w, r)
+			} else {
+				page(adCode)(w, r)
+			}
+		}}
+		if got := judge(t, crawl(t, s, alsoAs("Mediapartners-Google")), audit.Options{}).AdSense; got.Answer != "unknown" {
+			t.Errorf("%s: got %+v", name, got)
+		}
 	}
 }

@@ -212,6 +212,9 @@ func (s *site) addProbe(facts *stored.Facts) {
 		return
 	}
 	s.countAnswer(probe.Answer)
+	if probe.StandIn || probe.Status/100 == 3 {
+		n.diverted = append(n.diverted, probe.Agent)
+	}
 	if probe.Status != 0 {
 		n.answers = append(n.answers, probe.Answer)
 	}

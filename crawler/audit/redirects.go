@@ -139,9 +139,11 @@ var homeSpelling = regexp.MustCompile(`(?i)^/*([a-z]{2}([-_][a-z]{2,4})?/*)?((in
 // redirectsToHome reports whether a URL that is no spelling of the home page ends there.
 func (n *node) redirectsToHome(homes map[weburl.URL]bool) bool {
 	end := n.end()
-	isHome := end != n && (homes[end.url] || end.path() == "/") && !end.isLogin() && !end.redirects()
+	// An audit of old URLs alone may never learn where the root leads.
+	looksLikeHome := end.path() == "/" || len(homes) == 0 && homeSpelling.MatchString(end.path())
+	isHome := end != n && (homes[end.url] || looksLikeHome) && !end.isLogin() && !end.redirects()
 	// A link such as /go/shop is meant to end on somebody else's home page, but an old URL that the user gave is not.
-	isHomeElsewhere := n.seed && end.exit != "" && end.exit.Path() == "/"
+	isHomeElsewhere := n.seed && end.exit != "" && homeSpelling.MatchString(end.exit.Path())
 	return (isHome || isHomeElsewhere) && !homeSpelling.MatchString(n.path())
 }
 

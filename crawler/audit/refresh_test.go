@@ -45,6 +45,7 @@ func TestRefresh(t *testing.T) {
 		{"sent home", "warning /a", []site{{"/a": redirect("/")}}},
 		{"gone after a bad night", "warning /a", []site{{"/a": status(503)}, {"/": unlinked, "/a": nil}}},
 		{"behind a login", "warning /a", []site{{"/a": page(loginForm)}}},
+		{"another canonical URL", "warning /a", []site{{"/a": story("a", canonical("/"))}}},
 		{"refused", "warning /a", []site{{"/a": status(403)}}},
 		{"a soft 404", "warning /a", []site{{"/": unlinked, "/a": page(title("Page not found"))}}},
 		{"moved", "", []site{{"/a": redirect("/b"), "/b": story("a")}}},

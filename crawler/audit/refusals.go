@@ -26,14 +26,26 @@ func (s *site) wasTurnedAway(agent string) bool {
 	return s.wasRefused(agent)
 }
 
+// keptFrom returns the agents that got something else in place of a page that the crawl has read.
+func (n *node) keptFrom() []string {
+	if !n.isRead() || n.isLogin() || n.isHolding() {
+		return nil
+	}
+	return n.diverted
+}
+
 func (n *node) refuses(agent string) bool {
-	return slices.ContainsFunc(n.answers, func(got stored.Answer) bool { return got.Agent == agent && httpstatus.IsRefusal(got.Status) })
+	return slices.Contains(n.keptFrom(), agent) ||
+		slices.ContainsFunc(n.answers, func(got stored.Answer) bool { return got.Agent == agent && httpstatus.IsRefusal(got.Status) })
 }
 
 // checkRefusals finds the URLs that robots.txt allows, but the server does not.
 func (a *auditor) checkRefusals() {
 	alike, singled := a.newGrouping(), a.newGrouping()
 	for _, n := range a.active {
+		for _, agent := range n.keptFrom() {
+			singled.add(cause{detail: "with a redirect, a login or a challenge\n" + agent}, n, nil, nil)
+		}
 		var refused []string
 		status, served := 0, false
 		for _, answer := range n.answers {

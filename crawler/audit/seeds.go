@@ -8,6 +8,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
+	"github.com/mannerbot/mannerbot/internal/login"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
@@ -29,13 +30,33 @@ func (s *site) endsInError(n *node) bool {
 	return end.outcome == crawler.Failed && !end.redirects()
 }
 
+// checkDeadEnds finds the given URLs that redirect to a page which cannot take their place in search.
+func (a *auditor) checkDeadEnds() {
+	dead := a.newGrouping()
+	for _, n := range a.seedNodes() {
+		switch end := n.end(); {
+		case a.sawNothing || !n.redirects() || n.isAdmin() || homeSpelling.MatchString(n.path()) || end.saysNotFound():
+		case end.isLogin() || end.exit != "" && login.IsLoginURL(string(end.exit)):
+			dead.add(cause{detail: "a login"}, n, nil, nil)
+		case a.google.access[end.id].NoIndex:
+			dead.add(cause{detail: "a page that says noindex"}, n, nil, nil)
+		}
+	}
+	for _, g := range dead.all() {
+		a.report(g, "broken-seed", lint.Error,
+			fmt.Sprintf("%s %s to %s.", a.some(g.targets, "URL"), agree(g.targets, "redirects", "redirect"), g.detail),
+			"Redirect each to a public page that may be indexed, or make its target one.")
+	}
+}
+
 func (a *auditor) checkSeeds() {
 	var broken, unchecked []reference
 	for _, n := range a.seedNodes() {
 		switch got := a.followLink(n.url); {
 		case a.endsInError(n):
 			broken = append(broken, reference{Link: got.Link})
-		case !a.sawNothing && (n.end().exit != "" && !got.sound() || n.end().outcome == crawler.Skipped):
+		case !a.sawNothing && (n.end().exit != "" && !got.sound() || n.end().outcome == crawler.Skipped ||
+			n.redirects() && n.end().outcome == ""):
 			unchecked = append(unchecked, reference{Link: got.Link})
 		}
 	}
@@ -82,6 +103,10 @@ func (a *auditor) whyNothingWasRead(seeds, read []*node) (message, fix string) {
 	}
 	if a.sawOnlyLogin(seeds, read) {
 		return fmt.Sprintf("it got no further than the login page %s.", read[slices.IndexFunc(read, (*node).isLogin)].url), logInFix
+	}
+	if every(read, (*node).isHolding) {
+		return fmt.Sprintf(`%s answers with the notice "%s".`, read[0].url, read[0].title),
+			"Audit again when the site is up, or let the audit through its firewall."
 	}
 	if public := a.publicOrigin(read); public != "" {
 		return fmt.Sprintf("the links of %s lead to %s, for which it seems to be built.", read[0].url, public),

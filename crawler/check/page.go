@@ -11,6 +11,7 @@ import (
 	"github.com/mannerbot/mannerbot/fetch"
 	"github.com/mannerbot/mannerbot/internal/fault"
 	"github.com/mannerbot/mannerbot/internal/inspect"
+	"github.com/mannerbot/mannerbot/internal/login"
 	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
@@ -26,6 +27,8 @@ type PageAnswer struct {
 	FetchedAs string `json:"fetched_as,omitempty"`
 	Status    int    `json:"status,omitempty"`
 	Location  string `json:"location,omitempty"`
+	// StandIn names what a 2xx held in place of the page, such as "a login".
+	StandIn string `json:"stand_in,omitempty"`
 	// NoIndex and Canonical are known only for a 2xx.
 	NoIndex   *bool  `json:"noindex,omitempty"`
 	Canonical string `json:"canonical,omitempty"`
@@ -53,6 +56,7 @@ func readPage(ctx context.Context, gate *fetch.Gate, typed string) page {
 		body, _ := io.ReadAll(response.Body) // The Gate has it in memory.
 		reply := scan.ReadReply(response.Header, body)
 		p.tags, p.Canonical = reply.Tags, canonical(url, response.Header, reply)
+		p.StandIn = login.StandIn(url, response.Header, body)
 	case 3:
 		location, _ := url.Location(response.Header) // One that cannot be followed is left out.
 		p.Location = string(location)
@@ -107,6 +111,8 @@ func (p PageAnswer) sentence() string {
 	switch {
 	case p.Location != "":
 		return answers + " and leads to " + p.Location + ", which was not checked."
+	case p.StandIn != "":
+		return answers + ", but with " + p.StandIn + " in its place."
 	case p.NoIndex == nil:
 		return answers + "."
 	}

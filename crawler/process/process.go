@@ -120,6 +120,8 @@ type Crawl interface {
 	InScope(url string) bool
 	// Follow queues a URL as a link of the page would.
 	Follow(ctx context.Context, url string) error
+	// FollowRedirect queues a URL at the page's own depth, as a redirect would.
+	FollowRedirect(url string)
 	// Require queues a URL as an asset of the page, on any host and at any depth.
 	Require(url string)
 	// Revisit has a URL visited again, unless this refresh has done so.

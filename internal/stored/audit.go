@@ -174,6 +174,8 @@ type Probed struct {
 	Answer
 	// HTML is set if the answer was a web page.
 	HTML bool `json:"html,omitempty"`
+	// StandIn is set if it was a login, a challenge or a notice.
+	StandIn bool `json:"stand_in,omitempty"`
 	// External is set if the probe checked a link out of scope.
 	External bool `json:"external,omitempty"`
 	// Location is where such a link redirects.

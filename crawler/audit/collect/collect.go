@@ -12,6 +12,7 @@ import (
 	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/inspect"
+	"github.com/mannerbot/mannerbot/internal/login"
 	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/sitemap"
 	"github.com/mannerbot/mannerbot/internal/stored"
@@ -107,6 +108,14 @@ func (c Collector) inspect(ctx context.Context, pass *process.Pass, facts *store
 // queue has a page's canonical and alternate URLs crawled, and its links to other sites checked.
 func (c Collector) queue(ctx context.Context, pass *process.Pass, url weburl.URL, facts *stored.Facts) error {
 	external := facts.Details.External
+	// The user asked where a seed ends, whatever the depth and the scope.
+	switch target := string(url.Expand(facts.Details.Refresh)); {
+	case !pass.IsSeed || facts.Details.Refresh == "":
+	case pass.InScope(target):
+		pass.FollowRedirect(target)
+	default:
+		pass.QueueProbe(process.Probe{URL: target, IsExternal: true})
+	}
 	if canonical := string(url.Expand(facts.Canonical)); canonical != "" && pass.InScope(canonical) {
 		if err := pass.Follow(ctx, canonical); err != nil {
 			return err
@@ -171,6 +180,7 @@ func probed(pass *process.Pass) *stored.Probed {
 	}
 	if r.Status != 0 {
 		probed.HTML = scan.IsHTML(scan.MediaType(pass.Header, pass.Body))
+		probed.StandIn = !probe.IsExternal && r.Status/100 == 2 && login.StandIn(weburl.URL(probe.URL), pass.Header, pass.Body) != ""
 	} else if !probed.Blocked {
 		probed.Fault, probed.UnknownHost = r.Reason, fault.IsNoSuchHost(pass.Err)
 	}

@@ -28,19 +28,20 @@ function showServerQuestion() {
   for (const box of ownerBoxes) box.checked = work.owner;
 }
 
-/** @param {Verdict & {status?: number, location?: string, noindex?: boolean, page_reason?: string}} reply */
-function drawServerAnswer({ agent, allowed, reason, status = 0, location, noindex, page_reason }) {
+/** @param {Verdict & {status?: number, location?: string, noindex?: boolean, page_reason?: string, stand_in?: string}} reply */
+function drawServerAnswer({ agent, allowed, reason, status = 0, location, noindex, page_reason, stand_in }) {
   if (status === 0) return [answer("unknown"), paragraph(`The page was not read, because ${allowed ? page_reason : reason}.`)];
   const refused = status === 401 || status === 403;
   let headline = answer("no", "No, the page fails.");
-  if (status < 300) headline = answer("yes", "Yes, it served the page.");
+  if (stand_in) headline = answer("no", `No, it sent ${stand_in} in place of the page.`);
+  else if (status < 300) headline = answer("yes", "Yes, it served the page.");
   else if (status < 400) headline = answer("partly", "It sends the bot to another address.");
   else if (refused) headline = answer("no", "No, it refused that name.");
   return [
     headline,
     paragraph(`Asked as ${agent}, it answered with status ${status}${location ? `, and pointed to ${location}` : ""}.`),
     !!noindex && paragraph("The page says “noindex”, which asks search engines not to list it."),
-    refused && paragraph("Look at your firewall or security plugin. Some refuse only impostors like this test, and let the real bot in."),
+    (refused || !!stand_in) && paragraph("Look at your firewall or security plugin. Some refuse only impostors like this test, and let the real bot in."),
   ];
 }
 
