@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
@@ -59,6 +60,11 @@ func newNetwork(settings Settings, guard *guard.Guard) (*network, error) {
 	n.proxied.DialContext = func(ctx context.Context, _, address string) (net.Conn, error) {
 		return n.dial(ctx, address, settings.Timeout)
 	}
+	for address := range settings.Resolve {
+		if proxy, _ := n.proxyFor(&url.URL{Scheme: "http", Host: address}); proxy != nil && settings.Proxy != nil {
+			return nil, fmt.Errorf("%s has an address of its own, which the proxy would not use: list the host in NO_PROXY, or drop one", address)
+		}
+	}
 	var err error
 	// A connection to a name's old address would escape the pace of that address.
 	n.resolver, err = newResolver(settings.Resolve, settings.Timeout, n.direct.CloseIdleConnections)
@@ -82,7 +88,8 @@ func (n *network) route(ctx context.Context, u *url.URL, typed bool) (route, err
 	if err != nil {
 		return route{}, err
 	}
-	if proxy != nil {
+	// A proxy looks a name up itself, and would not reach the address that the user has given for it.
+	if proxy != nil && !isFixed {
 		return route{transport: n.proxied}, n.judgeForProxy(ctx, host)
 	}
 	if !ip.IsValid() {

@@ -295,3 +295,21 @@ func TestPublicOnlyJudgesWhatANameStandsFor(t *testing.T) {
 		})
 	}
 }
+
+func TestAGivenAddressNeverGoesToAProxy(t *testing.T) {
+	t.Setenv("NO_PROXY", "")
+	t.Setenv("no_proxy", "")
+	t.Setenv("HTTPS_PROXY", "http://192.0.2.9:3128")
+	settings := Settings{Resolve: map[string]netip.Addr{"a.test:443": netip.MustParseAddr("192.0.2.1")}}
+	sender, err := NewSender(settings)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if way, err := sender.network.route(t.Context(), &url.URL{Scheme: "https", Host: "a.test"}, true); way.ip.String() != "192.0.2.1" {
+		t.Errorf("beside the environment's proxy it goes to %s, %v", way.ip, err)
+	}
+	settings.Proxy = &url.URL{Scheme: "http", Host: "192.0.2.9:3128"}
+	if _, err := NewSender(settings); err == nil {
+		t.Error("a proxy that the user has named is passed by")
+	}
+}
