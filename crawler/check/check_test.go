@@ -69,3 +69,14 @@ func TestASiteThatIsDownIsUnknown(t *testing.T) {
 		}
 	})
 }
+
+func TestAChallengeIsNotThePage(t *testing.T) {
+	site := crawlertest.Site{"/": "<title>Just a moment...</title><p>Checking your browser", "/leeks": "<title>Leeks</title><p>Sow them."}
+	c := &Checker{Gate: &fetch.Gate{Transport: site, Delay: -1}, Agents: agents(t, "mybot"), Page: true}
+	for path, isStandIn := range map[string]bool{"/": true, "/leeks": false} {
+		verdicts, err := c.Check(t.Context(), "http://a.test"+path)
+		if err != nil || (verdicts[0].StandIn != "") != isStandIn || !strings.Contains(verdicts[0].String(), verdicts[0].StandIn) {
+			t.Errorf("%v, %v", verdicts, err)
+		}
+	}
+}
