@@ -237,9 +237,11 @@ func TestAWelcomePageDoesNotUnlinkWhatALoginSaw(t *testing.T) {
 		g := newGarden(t)
 		g.Header = http.Header{"Authorization": {"secret"}}
 		g.night()
-		g.set(html("<title>Welcome</title>Join us"), "/")
 		g.set(status(404), beds...)
-		g.keeps(g.night(), 10, 1)
+		for _, welcome := range []string{"<title>Welcome</title>Join us", "<main><p>" + prose + "</main><nav><a href=/login></a>"} {
+			g.set(html(welcome), "/")
+			g.keeps(g.night(), 10, 1)
+		}
 	})
 	virtual(t, "while most of them lead to the login, night after night", func(t *testing.T) {
 		g := newGarden(t)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -38,7 +39,7 @@ const (
 
 const notFoundReason = `the server answers with a page that says "not found"`
 
-func (d *Detector) fateOf(pass *process.Pass, last *process.Visit) fate {
+func (d *Detector) fateOf(pass *process.Pass, last *process.Visit, old links) fate {
 	now := &pass.Record
 	switch {
 	case now.Withheld && now.Usage.Refuses(d.Purpose):
@@ -57,10 +58,17 @@ func (d *Detector) fateOf(pass *process.Pass, last *process.Visit) fate {
 		return refused
 	case now.Outcome == process.Failed:
 		return unreached
-	case now.Change == process.Changed && !resembles(&last.Record, now):
+	case now.Change == process.Changed && (!resembles(&last.Record, now) || d.HasLogin && offersLogin(pass, old)):
 		return replaced
 	}
 	return intact
+}
+
+// offersLogin reports whether a page has gained a link to a login, as it does for those who are logged out.
+func offersLogin(pass *process.Pass, old links) bool {
+	return slices.ContainsFunc(slices.Concat(pass.Links, pass.NofollowLinks), func(url string) bool {
+		return login.IsLoginURL(weburl.URL(url).Path()) && !slices.Contains(slices.Collect(old.all()), idOf(url))
+	})
 }
 
 // resembles reports whether new content is surely no notice in the place of the old.

@@ -111,7 +111,7 @@ func (d *Detector) keep(ctx context.Context, pass *process.Pass) error {
 
 // protect puts the last good content into the record, if the visit may not replace that yet.
 func (d *Detector) protect(pass *process.Pass, last *process.Visit, old facts, f *facts) error {
-	fate := d.fateOf(pass, last)
+	fate := d.fateOf(pass, last, old.Links)
 	if last.Record.HasContent() {
 		isPage := !pass.Record.Asset && !last.Record.Sitemap
 		f.IsExcused = old.IsExcused && fate == refused
