@@ -28,7 +28,8 @@ type garden struct {
 	t *testing.T
 }
 
-var beds = series("/%d", 9)
+// beds has no spare room, since parallel tests append to it.
+var beds = slices.Clip(series("/%d", 9))
 
 func bed(name string, hrefs ...string) route {
 	body := "<title>Bed " + name + "</title><main><p>" + prose + " KEPT " + name + "</p></main><nav>"
