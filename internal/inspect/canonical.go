@@ -61,7 +61,7 @@ func parameter(parameters, name string) string {
 func (p *Page) readAlternates(alternates []stored.Alternate, details *stored.Details) {
 	for _, alternate := range alternates[:min(len(alternates), maxAlternates)] {
 		if url, err := p.Base.Resolve(alternate.URL, p.Charset); err == nil {
-			details.Alternates = append(details.Alternates, stored.Alternate{Lang: clip(alternate.Lang, maxLinkText), URL: p.shorten(url)})
+			details.Alternates = append(details.Alternates, stored.Alternate{Lang: clip(alternate.Lang, maxLinkText), URL: p.URL.Shorten(url)})
 		}
 	}
 }
@@ -74,7 +74,7 @@ func (p *Page) readCanonicals(hrefs []string, facts *stored.Facts) {
 		case err != nil:
 			facts.Details.BadCanonical = clip(href, weburl.MaxLength)
 		case len(keys) < maxCanonicals && !slices.Contains(keys, url.Key()):
-			keys, urls = append(keys, url.Key()), append(urls, p.shorten(url))
+			keys, urls = append(keys, url.Key()), append(urls, p.URL.Shorten(url))
 		}
 	}
 	if len(urls) > 0 {

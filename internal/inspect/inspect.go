@@ -65,7 +65,7 @@ func Read(page Page, facts *stored.Facts) {
 	details.IgnoredCanonical = shown.head.ignoredCanonical
 	if href := cmp.Or(header.refresh, sent.head.refresh); href != "" {
 		if target, err := page.Base.Resolve(href, page.Charset); err == nil && target != page.URL {
-			details.Refresh = page.shorten(target)
+			details.Refresh = page.URL.Shorten(target)
 		}
 	}
 	page.readCanonicals(slices.Concat(shown.head.canonicals, header.canonicals, sent.head.canonicals), facts)
@@ -113,7 +113,7 @@ func (p *Page) readResources(facts *stored.Facts) {
 			return
 		}
 		seen[u] = true
-		resource := stored.Resource{Kind: kind, URL: p.shorten(u)}
+		resource := stored.Resource{Kind: kind, URL: p.URL.Shorten(u)}
 		if u.Host() == p.URL.Host() || p.InScope(u) {
 			facts.Resources = append(facts.Resources, resource)
 		} else {
@@ -141,15 +141,6 @@ func kindByName(href string) string {
 		return scan.Script
 	}
 	return scan.Image
-}
-
-// shorten returns a URL as facts hold it: one on the page's own origin is only its path.
-func (p *Page) shorten(u weburl.URL) string {
-	u = u[:min(len(u), weburl.MaxLength+1)]
-	if u.Origin() == p.URL.Origin() {
-		return u.Path()
-	}
-	return string(u)
 }
 
 func distinct(list []string) []string {

@@ -18,12 +18,12 @@ func (p *Page) readLinks(details *stored.Details) {
 			continue
 		}
 		if target != p.URL && !p.InScope(target) {
-			details.External = append(details.External, p.shorten(target))
+			details.External = append(details.External, p.URL.Shorten(target))
 			continue
 		}
 		fragment, _, _ = strings.Cut(fragment, ":~:")
 		if needsAnchor(fragment) && (target != p.URL || !details.Anchors.Answer(fragment)) {
-			url := p.shorten(target)
+			url := p.URL.Shorten(target)
 			details.Fragments[url] = append(details.Fragments[url], fragment)
 		}
 	}
@@ -49,7 +49,7 @@ func (p *Page) hyperlinks(links []link) stored.Hyperlinks {
 			continue
 		}
 		text := cmp.Or(clip(string(l.text), maxLinkText), clip(l.alt, maxLinkText))
-		if row := (stored.Hyperlink{URL: p.shorten(target), Text: text, Rel: clip(l.rel, maxLinkText)}); !listed[row] {
+		if row := (stored.Hyperlink{URL: p.URL.Shorten(target), Text: text, Rel: clip(l.rel, maxLinkText)}); !listed[row] {
 			list, listed[row] = append(list, row), true
 		}
 	}
@@ -65,7 +65,7 @@ func (p *Page) lateLinks(links []link) (late []string) {
 	for _, l := range links {
 		target, err := p.Base.Resolve(l.href, p.Charset)
 		if err == nil && !seen[target] && l.offset > stored.FetchLimit && p.InScope(target) {
-			late = append(late, p.shorten(target))
+			late = append(late, p.URL.Shorten(target))
 		}
 		seen[target] = true
 	}
