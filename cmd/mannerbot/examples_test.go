@@ -9,7 +9,6 @@ import (
 	"go/token"
 	"go/types"
 	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"regexp"
@@ -50,9 +49,8 @@ func TestTheManualsGoExamplesCompile(t *testing.T) {
 	files := token.NewFileSet()
 	packages, public := exportData(t)
 	imports := importer.ForCompiler(files, "gc", func(path string) (io.ReadCloser, error) { return os.Open(packages[path]) })
-	pages, _ := fs.Glob(os.DirFS("../.."), "docs/*.md")
 	checked := 0
-	for _, page := range append(pages, "README.md") {
+	for _, page := range manualPages() {
 		text := readManual(t, page)
 		for _, block := range goBlock.FindAllStringSubmatchIndex(text, -1) {
 			place, source := fmt.Sprint(page, ":", strings.Count(text[:block[0]], "\n")+1), text[block[2]:block[3]]

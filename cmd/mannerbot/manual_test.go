@@ -17,6 +17,11 @@ import (
 	"github.com/mannerbot/mannerbot/internal/demosite"
 )
 
+func manualPages() []string {
+	pages, _ := fs.Glob(os.DirFS("../.."), "docs/*.md")
+	return append(pages, "README.md")
+}
+
 func readManual(t *testing.T, name string) string {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join("../..", name))
@@ -123,9 +128,8 @@ func TestTheReadmesCommands(t *testing.T) {
 }
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
-	pages, _ := fs.Glob(os.DirFS("../.."), "docs/*.md")
 	code, link := regexp.MustCompile("(?s)```.*?```|`[^`\n]*`"), regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
-	for _, page := range append(pages, "README.md", "CONTRIBUTING.md") {
+	for _, page := range append(manualPages(), "CONTRIBUTING.md", "CHANGELOG.md") {
 		for _, match := range link.FindAllStringSubmatch(code.ReplaceAllString(readManual(t, page), ""), -1) {
 			target := readManual(t, path.Join(path.Dir(page), cmp.Or(match[1], path.Base(page))))
 			heading := `(?im)^#+ \W*` + strings.ReplaceAll(match[2], "-", `\W+`) + `\W*$`

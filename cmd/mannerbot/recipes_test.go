@@ -47,7 +47,7 @@ func recipeSite() http.Handler {
 	})
 }
 
-// recipeResults has, for each recipe, its last exit status and what its output or a file must hold.
+// recipeResults has, for the heading of each task in the manual, its last exit status and what its output or a file must hold.
 var recipeResults = map[string]struct {
 	status     exitStatus
 	file, want string
@@ -63,20 +63,17 @@ var recipeResults = map[string]struct {
 	"Keep AI training out":                    {exitFindings, "", `closes every page to .*GPTBot`},
 	"Broken links on the live site":           {exitFindings, "links.csv", `/sold-out,404,.*/posts/compost`},
 	"Why AdSense or Google cannot see a page": {exitFindings, "", `Disallow: /2026/`},
+	"Can AdSense read my pages?":              {exitFindings, "report.html", `Mediapartners-Google`},
 	"Which AI bots can read me":               {exitFindings, "", `ClaudeBot .* refused \d+ of \d+ \(403\)`},
 }
 
 func TestRecipes(t *testing.T) {
 	t.Parallel()
-	recipes := strings.Split(readManual(t, "docs/recipes.md"), "\n## ")[1:]
-	if len(recipes) != len(recipeResults) {
-		t.Errorf("the page has %d recipes, and the test %d", len(recipes), len(recipeResults))
-	}
-	for _, recipe := range recipes {
-		title, _, _ := strings.Cut(recipe, "\n")
+	for title, result := range recipeResults {
 		t.Run(title, func(t *testing.T) {
 			t.Parallel()
-			if strings.Contains(recipe, "--render") {
+			recipe := manualSection(t, title)
+			if strings.Contains(codeBlocks(t, recipe, "sh")[0], "--render") {
 				needBrowser(t)
 			}
 			site, folder := httptest.NewServer(recipeSite()), t.TempDir()
@@ -93,7 +90,6 @@ func TestRecipes(t *testing.T) {
 			for _, last = range typeCommands(t, recipe, site.URL, folder) {
 				output += last.stdout
 			}
-			result := recipeResults[title]
 			if files, _ := filepath.Glob(filepath.Join(folder, result.file)); result.file != "" && files != nil {
 				text, _ := os.ReadFile(files[0])
 				output = string(text)
@@ -103,6 +99,22 @@ func TestRecipes(t *testing.T) {
 			}
 		})
 	}
+}
+
+// manualSection returns the text under a heading that stands once in the manual.
+func manualSection(t *testing.T, title string) string {
+	t.Helper()
+	var found []string
+	for _, page := range manualPages() {
+		if _, rest, ok := strings.Cut(readManual(t, page), "\n## "+title+"\n"); ok {
+			section, _, _ := strings.Cut(rest, "\n## ")
+			found = append(found, section)
+		}
+	}
+	if len(found) != 1 {
+		t.Fatalf("%d pages have the heading %q", len(found), title)
+	}
+	return found[0]
 }
 
 func needBrowser(t *testing.T) {
