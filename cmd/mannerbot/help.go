@@ -15,7 +15,17 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 	for _, cmd := range commands {
 		cmd.GroupID = title
+		cmd.Flags().VisitAll(moveLongChoices)
 		root.AddCommand(cmd)
+	}
+}
+
+// moveLongChoices lists a flag's many choices after its description.
+// Beside its name, they would push every description off a narrow terminal.
+func moveLongChoices(flag *pflag.Flag) {
+	const mostBesideName = 4
+	if choices := strings.Split(flag.Value.Type(), "|"); len(choices) > mostBesideName {
+		flag.Usage += "; the `name` is one of " + strings.Join(choices, ", ")
 	}
 }
 

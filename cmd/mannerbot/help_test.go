@@ -23,6 +23,16 @@ func TestHelpShowsEachFlagOnce(t *testing.T) {
 	}
 }
 
+func TestHelpLeavesRoomForDescriptions(t *testing.T) {
+	for _, cmd := range newRootCommand(nil).Commands() {
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			if value, _ := pflag.UnquoteUsage(flag); len(flag.Name+value) > 40 {
+				t.Errorf("in the help of %s, --%s %s takes over half a terminal", cmd.Name(), flag.Name, value)
+			}
+		})
+	}
+}
+
 func TestHelpGroupsTheCommands(t *testing.T) {
 	for _, cmd := range newRootCommand(nil).Commands() {
 		if cmd.GroupID == "" && cmd.Name() != "demo" {
