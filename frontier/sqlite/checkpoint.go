@@ -3,7 +3,7 @@ package sqlite
 import "time"
 
 // checkpointEvery is how often the log is copied into the file and both are synced.
-const checkpointEvery = time.Second
+const checkpointEvery = 5 * time.Second
 
 // startCheckpoints waits for the disk on a second connection. That leaves little to the checkpoint
 // which SQLite makes within a commit, and which holds up every host that falls due meanwhile.

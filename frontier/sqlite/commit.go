@@ -32,8 +32,9 @@ func (t *transaction) commit(updates []frontier.Update) frontier.Receipt {
 	for i := range updates {
 		c.receipt.Stale = append(c.receipt.Stale, !c.apply(&updates[i]))
 	}
-	for id := range c.queued {
-		if change := c.takeQueued(id); change != 0 {
+	for id, change := range c.queued {
+		if change != 0 {
+			c.receipt.Queued += change
 			t.exec("UPDATE hosts SET queued = queued + ? WHERE id = ?", change, id)
 		}
 	}
@@ -45,21 +46,9 @@ func (t *transaction) commit(updates []frontier.Update) frontier.Receipt {
 	return c.receipt
 }
 
-// takeQueued returns the change to a host's queue that is still to be written.
-func (c *commit) takeQueued(host int64) int {
-	change := c.queued[host]
-	delete(c.queued, host)
-	c.receipt.Queued += change
-	return change
-}
-
 func (c *commit) apply(u *frontier.Update) (current bool) {
-	var host int64
-	if u.Token != 0 {
-		if !c.one("SELECT id FROM hosts WHERE name = ? AND token = ?", []any{u.Host.Name, u.Token}, &host) {
-			return false
-		}
-		c.hostIDs[u.Host.Name] = host
+	if u.Token != 0 && !c.updateHost(u) {
+		return false
 	}
 	if u.Private && c.err == nil {
 		c.err = c.store.makePrivate()
@@ -91,24 +80,29 @@ func (c *commit) apply(u *frontier.Update) (current bool) {
 	for _, amendment := range u.Job {
 		c.exec("INSERT INTO job (amendment) VALUES (?)", amendment)
 	}
-	if u.Token != 0 {
-		c.updateHost(host, u)
-	}
 	return true
 }
 
-func (c *commit) updateHost(id int64, u *frontier.Update) {
-	h := u.Host
+// updateHost reports whether the update's token is current. It counts the finished entries off ahead,
+// so that an update which finds nothing new writes the host once.
+func (c *commit) updateHost(u *frontier.Update) (current bool) {
+	h, id := u.Host, u.Token&hostIDMask
 	token, expires, wake := int64(0), time.Time{}, h.Wake
 	if !u.Return {
 		token, expires = u.Token, c.now.Add(u.TTL)
 		wake = expires.Add(h.Delay)
 	}
 	notBefore := nanoseconds(h.NotBefore)
-	c.exec(`UPDATE hosts
-		SET not_before = ?, due = ?, delay = ?, parked = ?, why = ?, state = ?, token = ?, expires = ?, queued = queued + ? WHERE id = ?`,
+	current = c.exec(`UPDATE hosts SET not_before = ?, due = ?, delay = ?, parked = ?, why = ?, state = ?, token = ?, expires = ?,
+		queued = queued - ? WHERE id = ? AND token = ? AND name = ?`,
 		notBefore, max(notBefore, nanoseconds(wake)), int64(h.Delay), h.Parked, h.Why, h.State, token, nanoseconds(expires),
-		c.takeQueued(id), id)
+		len(u.Done), id, u.Token, h.Name)
+	if current {
+		c.hostIDs[h.Name] = id
+		c.queued[id] += len(u.Done)
+		c.receipt.Queued -= len(u.Done)
+	}
+	return current
 }
 
 func (c *commit) finish(e *frontier.Entry, r *frontier.Record) {

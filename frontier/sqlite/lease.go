@@ -10,6 +10,9 @@ import (
 
 const hostColumns = "name, not_before, due, delay, parked, why"
 
+// hostIDMask is the part of a token that holds its host's id, which saves a commit from looking that up.
+const hostIDMask = 1<<32 - 1
+
 func hostFields(h *frontier.Host) []any {
 	return []any{&h.Name, (*instant)(&h.NotBefore), (*instant)(&h.Wake), &h.Delay, &h.Parked, &h.Why}
 }
@@ -74,7 +77,7 @@ func (t *transaction) lendDue(ask frontier.Ask, parked bool, most int) (leases [
 func (t *transaction) lend(ask frontier.Ask, host frontier.Host, id int64) frontier.Lease {
 	host.Wake, host.Delay = time.Time{}, max(host.Delay, ask.Delay)
 	// A random token is new even after a power cut has undone the last leases.
-	token, expires := rand.Int64()|1, time.Now().Add(ask.TTL)
+	token, expires := rand.Int64()&^hostIDMask|id, time.Now().Add(ask.TTL)
 	t.exec("UPDATE hosts SET token = ?, holder = ?, expires = ?, delay = ?, due = max(not_before, ?) WHERE id = ?",
 		token, ask.Holder, nanoseconds(expires), int64(host.Delay), nanoseconds(expires.Add(host.Delay)), id)
 	return frontier.Lease{Host: host, Token: token}

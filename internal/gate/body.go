@@ -109,7 +109,7 @@ type bodyReader struct {
 // read returns the body up to its limit. It grows in the budget's steps.
 func (b *bodyReader) read(ctx context.Context) ([]byte, error) {
 	buffer := bytes.NewBuffer(b.Buffer[:0])
-	if b.LimitFor != nil {
+	if b.LimitFor != nil && (b.length < 0 || b.length > b.Limit) {
 		if err := b.fill(buffer, startBytes); err != nil {
 			return nil, err
 		}

@@ -168,7 +168,7 @@ type BodyPolicy struct {
 	// Limit is the size of the largest body. One beyond it is cut if Truncate is set, and otherwise [ErrTooLarge].
 	Limit    int64
 	Truncate bool
-	// LimitFor, if not nil, sees the start of a 2xx body, and may return a greater limit.
+	// LimitFor, if not nil, sees the start of a 2xx body that could be over the limit, and may return a greater limit.
 	LimitFor func(start []byte) int64
 	// IsRules is set for a file such as robots.txt, which counts only whole and in an encoding that we know.
 	IsRules bool

@@ -57,7 +57,7 @@ func Typed(text string) (URL, error) {
 
 // Resolve reads a link on the page at u. A browser writes a query in the page's own encoding; nil means UTF-8.
 func (u URL) Resolve(ref string, page encoding.Encoding) (URL, error) {
-	if plain, ok := u.AppendPlain(nil, []byte(ref)); ok {
+	if plain, ok := u.AppendPlain(make([]byte, 0, 256), []byte(ref)); ok {
 		return URL(plain), nil
 	}
 	return u.resolveFully(ref, page)

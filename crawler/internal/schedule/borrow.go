@@ -24,6 +24,26 @@ type leaseTable struct {
 	mu     sync.Mutex
 	byName map[string]*lease
 	wanted borrowers
+	over   returns
+}
+
+// returns are the leases that have ended since the last round began.
+type returns struct {
+	count int
+	// firstDue is when the pace of one of them next allows a request.
+	firstDue time.Time
+}
+
+func (t *leaseTable) returns() returns {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.over
+}
+
+func (t *leaseTable) clearReturns() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.over = returns{}
 }
 
 // borrowers are those who wait for the scheduler to borrow a name. Each gets the lease, or nil.
@@ -63,6 +83,10 @@ func (t *leaseTable) leave(l *lease) {
 		delete(t.byName, l.lent.Name)
 	}
 	l.over.Store(true)
+	if due := l.subject.notBefore(); t.over.count == 0 || due.Before(t.over.firstDue) {
+		t.over.firstDue = due
+	}
+	t.over.count++
 	t.finished.signal()
 }
 

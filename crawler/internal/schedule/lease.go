@@ -74,17 +74,17 @@ func (l *lease) IsFull() bool {
 }
 
 // takeBatch hands over what has been done, if there is a reason to commit it now. The commit renews the lease or returns it.
-func (l *lease) takeBatch(ttl time.Duration) (b batch, ok bool) {
+func (l *lease) takeBatch(now time.Time, ttl time.Duration) (b batch, ok bool) {
 	// This is read first, so that no result can come after the batch that returns the lease.
 	over := l.over.Load()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	age := time.Since(l.committed)
+	age := now.Sub(l.committed)
 	hasOldWork := l.batch.isUrgent || l.batch.bytes > 0 && age >= Tick/2
 	if !over && !hasOldWork && age < ttl/3 && !l.subject.hasUrgentState() {
 		return b, false
 	}
-	b, l.batch, l.committed = l.batch, batch{}, time.Now()
+	b, l.batch, l.committed = l.batch, batch{}, now
 	b.update.Token, b.update.TTL, b.update.Return, b.update.Host = l.token, ttl, over, l.subject.state(over)
 	return b, true
 }

@@ -19,9 +19,9 @@ type pendingBatch struct {
 func (s *Scheduler) round(ctx, going, saving context.Context) error {
 	ask := frontier.Ask{TTL: s.TTL, Delay: s.Policy.Delay, Holder: s.holder}
 	if s.isBusy() {
-		ask.Ahead = leaseAhead
+		ask.Ahead = Tick
 	}
-	deadline := time.Now().Add(s.TTL)
+	deadline, room := time.Now().Add(s.TTL), s.room(going)
 	batches := s.takeBatches()
 	for i := range batches {
 		ask.Updates = append(ask.Updates, batches[i].update)
@@ -30,7 +30,7 @@ func (s *Scheduler) round(ctx, going, saving context.Context) error {
 		ask.Updates = append(ask.Updates, frontier.Update{Job: amendments})
 	}
 	wanted := s.leases.takeWanted(s.isReturning)
-	ask.Hosts, ask.Borrow = s.room(going), s.toBorrow(wanted)
+	ask.Hosts, ask.Borrow = room, s.toBorrow(wanted)
 
 	offer, err := s.Store.Lease(saving, ask)
 	if err != nil {
@@ -51,12 +51,7 @@ func (s *Scheduler) round(ctx, going, saving context.Context) error {
 		}
 		host.hasWorker = true
 		s.hold(&host.lease, wanted)
-		s.running.Go(func() {
-			defer host.Leave()
-			if granted.Due.IsZero() || pace.Sleep(going, time.Until(granted.Due)) == nil {
-				s.crawl.Work(ctx, host, granted.Entries)
-			}
-		})
+		s.start(ctx, going, host, granted)
 	}
 	for _, granted := range offer.Borrowed {
 		l, err := s.newBorrowedLease(granted, deadline)
@@ -71,15 +66,34 @@ func (s *Scheduler) round(ctx, going, saving context.Context) error {
 	return nil
 }
 
+// start has a worker handle a lease's entries once the host is due.
+func (s *Scheduler) start(ctx, going context.Context, host *Host, granted frontier.Lease) {
+	s.unfinished.Add(1)
+	if granted.Due.IsZero() {
+		s.working.Add(1)
+	}
+	s.running.Go(func() {
+		defer host.Leave()
+		defer s.unfinished.Add(-1)
+		if !granted.Due.IsZero() {
+			if pace.Sleep(going, time.Until(granted.Due)) != nil {
+				return
+			}
+			s.working.Add(1)
+		}
+		defer s.working.Add(-1)
+		s.crawl.Work(ctx, host, granted.Entries)
+	})
+}
+
 // takeBatches takes those that are ready, and lets go of the leases that they return.
 func (s *Scheduler) takeBatches() (batches []pendingBatch) {
+	now := time.Now()
+	s.leases.clearReturns()
 	s.held = slices.DeleteFunc(s.held, func(l *lease) bool {
-		b, ok := l.takeBatch(s.TTL)
+		b, ok := l.takeBatch(now, s.TTL)
 		if ok {
 			batches = append(batches, pendingBatch{b, l})
-		}
-		if b.update.Return && l.hasWorker {
-			s.workers--
 		}
 		return b.update.Return
 	})
@@ -110,7 +124,6 @@ func (s *Scheduler) hold(l *lease, wanted borrowers) {
 	users := len(askers)
 	if l.hasWorker {
 		users++
-		s.workers++
 	}
 	s.held = append(s.held, l)
 	s.leases.open(l, users)

@@ -50,12 +50,12 @@ type Scheduler struct {
 	wake    signal
 	isOpen  atomic.Bool
 	running sync.WaitGroup
+	// unfinished counts the leases whose entries are not yet handled, and working those of them that are due.
+	unfinished, working atomic.Int32
 
-	// These belong to the goroutine of Run. held are the leases that have not been returned,
-	// and workers counts those of them that came with entries.
-	crawl   Crawl
-	held    []*lease
-	workers int
+	// These belong to the goroutine of Run. held are the leases that have not been returned.
+	crawl Crawl
+	held  []*lease
 	// next is the host that falls due first, or nil if nothing is left.
 	next *frontier.Host
 
@@ -133,18 +133,10 @@ func (s *Scheduler) Run(ctx, going, saving context.Context, crawl Crawl) error {
 		if err := s.round(ctx, going, saving); err != nil {
 			return err
 		}
-		s.note(func(a *Activity) { a.Workers, a.Next = s.workers, s.next })
+		s.note(func(a *Activity) { a.Workers, a.Next = int(s.unfinished.Load()), s.next })
 		if isOpen && len(s.held) == 0 && (s.next == nil || going.Err() != nil) {
 			return nil
 		}
 		s.sleep(going, timer)
 	}
-}
-
-// room returns for how many more hosts workers may be started.
-func (s *Scheduler) room(going context.Context) int {
-	if going.Err() != nil || !s.isOpen.Load() || s.crawl.IsBehind() {
-		return 0
-	}
-	return s.Workers - s.workers
 }

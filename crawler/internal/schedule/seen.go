@@ -3,13 +3,14 @@ package schedule
 import (
 	"hash/maphash"
 	"runtime"
+	"slices"
 	"sync/atomic"
 )
 
 const (
 	seenWays = 8 // slots in a set, which fill one cache line
-	// The number of sets is at least 256, because a slot's place tells the low byte of its hash.
-	seenMinSets, seenMaxSets = 1 << 10, 1 << 21
+	// A block has at least 256 sets, because a slot's place tells the low byte of its hash.
+	blockSets, maxBlocks = 1 << 10, 1 << 11
 	// AnyDepth is the greatest depth that is told apart, so every key counts as seen at it.
 	AnyDepth = 0xff
 )
@@ -26,19 +27,25 @@ type Seen struct {
 	filled int
 }
 
-// A seenTable's sets may be unmapped once the table is unreachable, so whoever uses them keeps it alive.
-type seenTable struct{ sets []seenSet }
+// A seenTable grows by more blocks, so it never takes more than its own size.
+// They may be unmapped once the cache is unreachable, so whoever uses them keeps that alive.
+type seenTable []*seenBlock
 
-type seenSet [seenWays]atomic.Uint64
+type (
+	seenBlock [blockSets]seenSet
+	seenSet   [seenWays]atomic.Uint64
+)
 
 // NewSeen returns an empty cache.
 func NewSeen() *Seen {
 	c := &Seen{seed: maphash.MakeSeed()}
-	c.table.Store(newSeenTable(seenMinSets))
+	c.table.Store(&seenTable{new(seenBlock)})
 	return c
 }
 
-func (t *seenTable) set(hash uint64) *seenSet { return &t.sets[hash&uint64(len(t.sets)-1)] }
+func (t seenTable) set(hash uint64) *seenSet {
+	return &t[hash/blockSets&uint64(len(t)-1)][hash%blockSets]
+}
 
 // Has reports whether the store holds a key at this depth or a smaller one.
 func (c *Seen) Has(key string, depth int) bool {
@@ -54,14 +61,13 @@ func (c *Seen) Prefetch(hashes []uint64) {
 	for _, hash := range hashes {
 		table.set(hash)[0].Load()
 	}
-	runtime.KeepAlive(table)
+	runtime.KeepAlive(c)
 }
 
 // HasHash is Has for a hash.
 func (c *Seen) HasHash(hash uint64, depth int) bool {
-	table := c.table.Load()
-	defer runtime.KeepAlive(table)
-	set := table.set(hash)
+	defer runtime.KeepAlive(c)
+	set := c.table.Load().set(hash)
 	for i := range set {
 		if slot := set[i].Load(); slot^hash <= AnyDepth {
 			return int(slot&AnyDepth) <= depth
@@ -71,24 +77,20 @@ func (c *Seen) HasHash(hash uint64, depth int) bool {
 }
 
 func (c *Seen) add(key string, depth int) {
-	table := c.table.Load()
-	if c.filled > len(table.sets)*seenWays/2 && len(table.sets) < seenMaxSets {
-		table = table.doubled()
-		c.table.Store(table)
+	if blocks := len(*c.table.Load()); c.filled > blocks*blockSets*seenWays/2 && blocks < maxBlocks {
+		c.double()
 	}
-	filled := table.put(maphash.String(c.seed, key), uint64(min(depth, AnyDepth)))
-	if filled {
+	hash := maphash.String(c.seed, key)
+	if c.table.Load().set(hash).put(hash, uint64(min(depth, AnyDepth))) {
 		c.filled++
 	}
 }
 
 // put reports whether it has filled an empty slot.
-func (t *seenTable) put(hash, depth uint64) (filled bool) {
-	defer runtime.KeepAlive(t)
-	set := t.set(hash)
+func (s *seenSet) put(hash, depth uint64) (filled bool) {
 	way := int(hash >> 61) // the one to forget if the set is full
-	for i := range set {
-		if slot := set[i].Load(); slot == 0 || slot^hash <= AnyDepth {
+	for i := range s {
+		if slot := s[i].Load(); slot == 0 || slot^hash <= AnyDepth {
 			way = i
 			if slot != 0 {
 				depth = min(depth, slot&AnyDepth)
@@ -96,18 +98,25 @@ func (t *seenTable) put(hash, depth uint64) (filled bool) {
 			break
 		}
 	}
-	return set[way].Swap(hash&^AnyDepth|depth) == 0
+	return s[way].Swap(hash&^AnyDepth|depth) == 0
 }
 
-func (t *seenTable) doubled() *seenTable {
-	defer runtime.KeepAlive(t)
-	larger := newSeenTable(2 * len(t.sets))
-	for place := range t.sets {
-		for i := range t.sets[place] {
-			if slot := t.sets[place][i].Load(); slot != 0 {
-				larger.put(slot&^AnyDepth|uint64(place)&AnyDepth, slot&AnyDepth)
+// double moves half of each set's keys to a new block. A reader may miss a key meanwhile.
+func (c *Seen) double() {
+	old := *c.table.Load()
+	table := slices.Clone(old)
+	for blocks, i := c.newBlocks(len(old)), 0; i < len(blocks); i++ {
+		table = append(table, &blocks[i])
+	}
+	c.table.Store(&table)
+	for _, block := range old {
+		for place := range block {
+			for i := range seenWays {
+				if slot := block[place][i].Swap(0); slot != 0 {
+					hash := slot&^AnyDepth | uint64(place)&AnyDepth
+					table.set(hash).put(hash, slot&AnyDepth)
+				}
 			}
 		}
 	}
-	return larger
 }

@@ -2,4 +2,4 @@
 
 package schedule
 
-func newSeenTable(sets int) *seenTable { return &seenTable{make([]seenSet, sets)} }
+func (*Seen) newBlocks(count int) []seenBlock { return make([]seenBlock, count) }

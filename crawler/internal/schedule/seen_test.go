@@ -20,7 +20,7 @@ func TestTheSeenCacheGrowsWithItsDistinctKeys(t *testing.T) {
 			invented++
 		}
 	}
-	if bytes := len(c.table.Load().sets) * seenWays * 8; bytes > 16<<20 || known < keys*98/100 || invented > 0 {
+	if bytes := len(*c.table.Load()) * blockSets * seenWays * 8; bytes > 16<<20 || known < keys*98/100 || invented > 0 {
 		t.Errorf("in %d bytes it knows %d keys, and %d that it was never given", bytes, known, invented)
 	}
 }

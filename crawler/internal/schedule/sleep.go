@@ -6,70 +6,85 @@ import (
 )
 
 // A round costs more than a page does. So a busy scheduler makes few rounds, each for many hosts:
-// it leases hosts a little before they are due, and lets finished leases wait for each other. Neither delays a request.
+// it leases hosts before they are due, and lets a finished lease wait until its host is needed again. Neither takes a worker.
 const (
-	// busyWorkers is how many make a scheduler busy.
-	busyWorkers = 8
-	leaseAhead  = 60 * time.Millisecond
-	// gathering is the longest that a finished lease waits.
-	gathering = 30 * time.Millisecond
+	// busyLeases is how many make a scheduler busy.
+	busyLeases = 8
+	// leasesPerWorker bounds the leases that a busy scheduler holds.
+	leasesPerWorker = 4
 	// roundTime is how long before a host is due its round begins.
-	roundTime = 5 * time.Millisecond
-	// While hosts wait for workers, at most one worker in this many waits for a round.
-	workersPerIdler = 16
+	roundTime = 10 * time.Millisecond
+	// leastPause lets those who ask for a round at about the same time share it.
+	leastPause = 4 * time.Millisecond
+	// While hosts wait for workers, one worker in workersPerIdler may wait for a round, for as long as maxIdling.
+	workersPerIdler, maxIdling = 16, 30 * time.Millisecond
 )
 
-func (s *Scheduler) isBusy() bool { return s.workers >= busyWorkers }
+func (s *Scheduler) isBusy() bool { return len(s.held) >= busyLeases }
+
+// room returns how many more hosts may be leased for their entries. A host that is due needs an idle worker,
+// or it would wait here while another process could serve it.
+func (s *Scheduler) room(going context.Context) int {
+	if going.Err() != nil || !s.isOpen.Load() || s.crawl.IsBehind() {
+		return 0
+	}
+	room := max(leasesPerWorker*s.Workers-int(s.unfinished.Load()), 0)
+	if s.isBusy() && s.next != nil && time.Now().Before(s.next.Wake) && s.idle() > 0 {
+		return room
+	}
+	return min(room, s.idle())
+}
+
+// idle returns the number of workers that have no host.
+func (s *Scheduler) idle() int { return max(s.Workers-int(s.working.Load()), 0) }
 
 // sleep waits until there is a reason for another round.
 func (s *Scheduler) sleep(going context.Context, timer *time.Timer) {
-	wait, stopped := Tick, going.Done()
+	stopped, last, isWoken := going.Done(), time.Now(), false
 	if going.Err() != nil {
 		stopped = nil
 	}
-	if s.next != nil && s.room(going) > 0 {
-		untilDue := time.Until(s.next.Wake)
-		if s.isBusy() {
-			untilDue -= roundTime
-		}
-		// A host that is due and was not lent is in another process's hands for a moment.
-		wait = min(wait, max(untilDue, time.Millisecond))
-	}
-	end := time.Now().Add(wait)
-	timer.Reset(wait)
 	for {
+		wait := s.pause(going, last, isWoken) - time.Since(last)
+		if wait <= 0 {
+			return
+		}
+		timer.Reset(wait)
 		select {
 		case <-s.leases.finished:
-			if !s.canGather(going) {
-				return
-			}
-			if time.Until(end) > gathering {
-				end = time.Now().Add(gathering)
-				timer.Reset(gathering)
-			}
-			continue
-		case <-timer.C:
 		case <-s.wake:
+			isWoken = true
+		case <-timer.C:
+			return
 		case <-stopped:
+			return
 		}
-		return
 	}
 }
 
-// canGather reports whether nothing is lost if the finished leases wait for more.
-func (s *Scheduler) canGather(going context.Context) bool {
-	if !s.isBusy() || going.Err() != nil || s.leases.isWanted() {
-		return false
+// pause returns how long after the last round the next should begin, as things stand.
+func (s *Scheduler) pause(going context.Context, last time.Time, isWoken bool) time.Duration {
+	returns := s.leases.returns()
+	isBusy := s.isBusy() && going.Err() == nil && returns.count < len(s.held)
+	pause, lead := Tick, roundTime
+	switch {
+	case !isBusy && (isWoken || returns.count > 0):
+		return 0
+	case !isBusy:
+		lead = 0
+	case isWoken || s.leases.isWanted():
+		pause = leastPause
+	case returns.count > 0:
+		pause = min(pause, max(returns.firstDue.Sub(last.Add(lead)), leastPause))
 	}
-	idle, soon := 0, time.Now().Add(gathering+roundTime)
-	for _, l := range s.held {
-		if !l.over.Load() {
-			continue
-		}
-		if l.subject.hasUrgentState() || l.subject.notBefore().Before(soon) {
-			return false
-		}
-		idle++
+	room := s.room(going)
+	if s.next == nil || room == 0 {
+		return pause
 	}
-	return s.workers < s.Workers || idle*workersPerIdler < s.workers
+	// A host that is due and was not lent is in another process's hands for a moment.
+	least := time.Millisecond
+	if isBusy && room*workersPerIdler < s.Workers {
+		least = maxIdling
+	}
+	return min(pause, max(s.next.Wake.Sub(last.Add(lead)), least))
 }
