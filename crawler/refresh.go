@@ -70,20 +70,18 @@ func (j *job) queueStalest(ctx context.Context, count int) error {
 		update.Again = nil
 		return err
 	}
-	for candidate, err := range change.Choose(storedVisits(ctx, j.store, frontier.Filter{Facts: true}), count) {
-		if err != nil {
-			return err
-		}
-		entry, err := j.store.Entry(ctx, candidate.Queue, candidate.Key)
+	err := change.Choose(storedVisits(ctx, j.store, frontier.Filter{Facts: true}), count, func(queue, key string) error {
+		entry, err := j.store.Entry(ctx, queue, key)
 		if err == nil && entry != nil {
 			update.Again, err = appendRevisit(update.Again, *entry, false)
 		}
 		if err == nil && len(update.Again) == batchSize {
 			err = commit()
 		}
-		if err != nil {
-			return err
-		}
+		return err
+	})
+	if err != nil {
+		return err
 	}
 	return commit()
 }

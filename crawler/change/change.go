@@ -15,7 +15,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler/process"
 	"github.com/mannerbot/mannerbot/internal/content"
-	"github.com/mannerbot/mannerbot/internal/httpstatus"
+	"github.com/mannerbot/mannerbot/internal/outage"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
@@ -80,24 +80,22 @@ func (d *Detector) classify(ctx context.Context, pass *process.Pass) error {
 			old.Text, old.Hash = text, content.Hash(text)
 		}
 	}
-	if old, err := factsOf(last); err != nil {
+	if err := restoreAnswer(last); err != nil {
 		return err
-	} else if old.Answer != nil {
-		old.Answer.restore(&last.Record)
 	}
 	if isNotFound(pass, last) {
-		now.Outcome, now.Reason = process.Failed, notFoundReason
+		now.Outcome, now.Reason = process.Failed, outage.NotFoundReason
 		now.SetContent(&process.Record{})
 		pass.Facts.Digest, pass.Facts.DOMDigest = 0, 0
 	}
 	switch {
 	case pass.NeedsRetry:
 		now.Change = process.Unknown
-	case isGone(now) && (!isGone(&last.Record) || last.Record.HasContent()):
+	case outage.IsGone(now) && (!outage.IsGone(&last.Record) || last.Record.HasContent()):
 		now.Change = process.Gone
 	case d.isSame(pass, last):
 		now.Change = process.Unchanged
-	case isRefusal(now) && !last.Record.HasContent() && !d.AcceptLosses:
+	case outage.IsRefusal(now) && !last.Record.HasContent() && !d.AcceptLosses:
 		now.Change = process.Unknown
 	default:
 		now.Change = process.Changed
@@ -110,8 +108,6 @@ func (d *Detector) classify(ctx context.Context, pass *process.Pass) error {
 	}
 	return ctx.Err()
 }
-
-func isGone(r *process.Record) bool { return httpstatus.IsGone(r.Status) || r.Reason == notFoundReason }
 
 func (d *Detector) isSame(pass *process.Pass, earlier *process.Visit) bool {
 	last, now := &earlier.Record, &pass.Record

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -13,7 +12,6 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler/process"
 	"github.com/mannerbot/mannerbot/internal/content"
-	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/inspect"
 	"github.com/mannerbot/mannerbot/internal/login"
 	"github.com/mannerbot/mannerbot/internal/outage"
@@ -22,46 +20,24 @@ import (
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
-// A fate is what a visit means for a page that was good.
-type fate string
-
-const (
-	// intact has the same or similar content, or must go whatever else happens. Its visit is stored at once.
-	intact fate = "intact"
-	// unreached has met a fault or a limit, which says nothing of the page. It keeps its content.
-	unreached fate = "unreached"
-	// refused has an answer such as 403, is emptied, or leads to a login. It keeps its content unless losses are accepted.
-	refused fate = "refused"
-	// lost is gone, moved, noindex or blocked, and replaced has quite other content. Their visits hold unless there is an outage.
-	lost     fate = "lost"
-	replaced fate = "replaced"
-)
-
-const notFoundReason = `the server answers with a page that says "not found"`
-
-func (d *Detector) fateOf(pass *process.Pass, last *process.Visit, old links) fate {
+// fateOf adds to the answer's own fate what only the visit and the older content can tell.
+func (d *Detector) fateOf(pass *process.Pass, last *process.Visit, old links) outage.Fate {
 	now := &pass.Record
 	switch {
 	case now.Withheld && now.Usage.Refuses(d.Purpose):
-		return intact
-	case isRefusal(now):
-		return refused
-	case errors.Is(pass.Err, rendering.ErrRefused):
-		return refused
-	case pass.NeedsRetry, now.Outcome == process.Skipped:
-		return unreached
+		return outage.Intact
+	case outage.IsRefusal(now), errors.Is(pass.Err, rendering.ErrRefused):
+		return outage.Refused
+	case pass.NeedsRetry:
+		return outage.Unreached
 	case now.Change == process.Unknown:
-		return refused
-	case isGone(now), now.Withheld, now.Outcome == process.Blocked, now.Outcome == process.Redirect:
-		return lost
-	case now.Status >= http.StatusBadRequest && now.Status < http.StatusInternalServerError:
-		return refused
-	case now.Outcome == process.Failed:
-		return unreached
-	case now.Change == process.Changed && (!resembles(&last.Record, now) || d.HasLogin && offersLogin(pass, old)):
-		return replaced
+		return outage.Refused
 	}
-	return intact
+	fate := outage.FateOf(now)
+	if fate == outage.Intact && now.Change == process.Changed && (!resembles(&last.Record, now) || d.HasLogin && offersLogin(pass, old)) {
+		return outage.Replaced
+	}
+	return fate
 }
 
 // offersLogin reports whether a page has gained a link to a login, as it does for those who are logged out.
@@ -92,26 +68,19 @@ func likeness(pass *process.Pass, earlier *process.Visit) uint64 {
 	switch last, now := &earlier.Record, &pass.Record; {
 	case now.Title != last.Title && now.Title != "":
 		return xxhash.Sum64String(now.Title)
-	case now.Hash != "" && isShrunk(len(last.Text), len(now.Text)):
+	case now.Hash != "" && outage.IsShrunk(len(last.Text), len(now.Text)):
 		return outage.Likeness(last.Text, now.Text)
 	case now.Hash != "":
 		return xxhash.Sum64String(now.Hash)
-	case pass.HTML != nil && last.Body != nil && isShrunk(last.Bytes, now.Bytes):
+	case pass.HTML != nil && last.Body != nil && outage.IsShrunk(last.Bytes, now.Bytes):
 		return outage.Likeness(string(last.Body), string(pass.Body))
 	}
 	return cmp.Or(pass.Facts.DOMDigest, pass.Facts.Digest)
 }
 
-func isShrunk(before, now int) bool { return 4*now < 3*before }
-
-// isRefusal reports whether an answer keeps us from the page, whatever that is now.
-func isRefusal(r *process.Record) bool {
-	return httpstatus.IsRefusal(r.Status) || r.Outcome == process.Redirect && login.IsLoginURL(r.Location)
-}
-
 // isNotFound reports whether a page has become an error page that is served with status 200, or still is one.
 func isNotFound(pass *process.Pass, last *process.Visit) bool {
-	mayBe := isGone(&last.Record) || last.Record.HasContent() && !hasSameInput(pass, last) && !resembles(&last.Record, &pass.Record)
+	mayBe := outage.IsGone(&last.Record) || last.Record.HasContent() && !hasSameInput(pass, last) && !resembles(&last.Record, &pass.Record)
 	return mayBe && pass.HTML != nil && inspect.IsNotFound(weburl.URL(pass.Record.URL), pass.HTML.Text)
 }
 

@@ -3,11 +3,13 @@ package change
 import (
 	"cmp"
 	"context"
+	"iter"
 	"maps"
 	"time"
 
 	"github.com/mannerbot/mannerbot/crawler/process"
 	"github.com/mannerbot/mannerbot/frontier"
+	"github.com/mannerbot/mannerbot/internal/outage"
 )
 
 // facts are what the package stores of a URL.
@@ -39,22 +41,28 @@ type answer struct {
 	Reason   string          `json:"reason,omitempty"`
 }
 
-func (a *answer) restore(r *process.Record) {
-	r.Outcome, r.Status, r.Location, r.Reason = a.Outcome, a.Status, a.Location, a.Reason
+// restoreAnswer puts the last real answer back into a record that has a refusal or a fault in its place.
+func restoreAnswer(last *process.Visit) error {
+	r := &last.Record
+	if r.HasContent() && r.Change != process.Unknown {
+		return nil // A good page has none, and its links are slow to decode.
+	}
+	f, err := factsOf(last)
+	if a := f.Answer; a != nil {
+		r.Outcome, r.Status, r.Location, r.Reason = a.Outcome, a.Status, a.Location, a.Reason
+	}
+	return err
 }
 
 // A night is what one refresh found. Settling does not change it, so that any process can repeat the verdict.
 type night struct {
 	Refreshed time.Time `json:"refreshed"`
-	// Fate is empty for a URL that was no good page.
-	Fate fate `json:"fate,omitempty"`
+	// Page is zero for a URL that was no good page.
+	outage.Page
 	// Counts is set if the fate says something of the host. IsLinked is set if something was known to lead to the URL.
 	Counts   bool `json:"counts,omitempty"`
 	IsLinked bool `json:"linked,omitempty"`
 	IsSeed   bool `json:"seed,omitempty"`
-	// Before and Now are for a replaced page, as in outage.Tally.
-	Before uint64 `json:"before,omitempty"`
-	Now    uint64 `json:"now,omitempty"`
 	// IsOpen is set while the record is provisional for no other reason than that the refresh has not been settled.
 	IsOpen bool `json:"open,omitempty"`
 }
@@ -76,6 +84,23 @@ func factsOf(visit *process.Visit) (f facts, err error) {
 		err = visit.FactsOf(name, &f)
 	}
 	return f, err
+}
+
+// withFacts calls a function for each visit, until that fails.
+func withFacts(visits iter.Seq2[*process.Visit, error], do func(*process.Visit, facts) error) error {
+	for visit, err := range visits {
+		if err != nil {
+			return err
+		}
+		f, err := factsOf(visit)
+		if err != nil {
+			return err
+		}
+		if err := do(visit, f); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (d *Detector) keep(ctx context.Context, pass *process.Pass) error {
@@ -114,7 +139,7 @@ func (d *Detector) protect(pass *process.Pass, last *process.Visit, old facts, f
 	fate := d.fateOf(pass, last, old.Links)
 	if last.Record.HasContent() {
 		isPage := !pass.Record.Asset && !last.Record.Sitemap
-		f.IsExcused = old.IsExcused && fate == refused
+		f.IsExcused = old.IsExcused && fate == outage.Refused
 		f.Night.Fate, f.Night.Counts = fate, isPage && !f.IsExcused
 	} else {
 		// There is no content to keep. But no fault, refusal or redirect that may lead back must make the next answer look new.
@@ -123,21 +148,21 @@ func (d *Detector) protect(pass *process.Pass, last *process.Visit, old facts, f
 			f.Answer = &answer{r.Outcome, r.Status, r.Location, r.Reason}
 		}
 		if last.Facts.Digest == 0 || !isUnknown && !pass.NeedsRetry && !pass.IsProvisional {
-			fate = intact
+			fate = outage.Intact
 		}
 	}
-	if fate == replaced {
+	if fate == outage.Replaced {
 		f.Night.Before, f.Night.Now = cmp.Or(last.Facts.DOMDigest, last.Facts.Digest), likeness(pass, last)
 	}
 	own := *f
 	if pass.Record.Change == process.Changed {
 		own.Changes++
 	}
-	if fate == intact || !d.isRefresh() && fate != unreached {
+	if fate == outage.Intact || !d.isRefresh() && fate != outage.Unreached {
 		*f = own
 		return nil
 	}
-	if fate != unreached {
+	if fate != outage.Unreached {
 		own.IsExcused = false
 		if err := pass.SetFacts(&own); err != nil {
 			return err
@@ -150,11 +175,11 @@ func (d *Detector) protect(pass *process.Pass, last *process.Visit, old facts, f
 		// If this run is cut short, the next may come after the site is back. It asks once more.
 		pass.NeedsRetry = pass.NeedsRetry || !old.Night.Refreshed.Equal(d.Refreshed)
 	}
-	if fate != replaced {
+	if fate != outage.Replaced {
 		f.Links, f.Dates = old.Links, old.Dates
 	}
 	f.IsWanted = (pass.IsAnnounced || old.IsWanted) && !f.IsExcused
-	restore(pass.Visit, last, fate == unreached)
+	restore(pass.Visit, last, fate == outage.Unreached)
 	if d.isRefresh() {
 		pass.Record.Change = process.Unknown
 	}

@@ -116,20 +116,17 @@ func (d *Detector) addReachable(ctx context.Context, state process.State) error 
 		links     links
 	}
 	var unreached []page
-	for visit, err := range state.Visits(ctx, false) {
-		if err != nil {
-			return err
-		}
-		f, err := factsOf(visit)
-		if err != nil {
-			return err
-		}
+	err := withFacts(state.Visits(ctx, false), func(visit *process.Visit, f facts) error {
 		switch r := &visit.Record; {
 		case isRoot(r) || f.Night.IsLinked && f.Night.Refreshed.Equal(d.Refreshed) || d.linked.has(r):
 			d.linked.add(idOf(r.URL), f.Links)
 		case f.Links == nil || len(f.Links) > 0:
 			unreached = append(unreached, page{idOf(r.URL), idOf(r.From), f.Links})
 		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	for count := 0; count != len(unreached); {
 		count = len(unreached)

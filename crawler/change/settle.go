@@ -27,30 +27,20 @@ func (d *Detector) Outages() []Outage { return d.outages }
 type host struct {
 	// linked counts the pages that something still leads to. all counts the others too, and holds if a seed has fared as badly.
 	linked, all outage.Tally
-	seeds       []night
+	seeds       []outage.Page
 	example     Outage
 }
 
 func (h *host) count(visit *process.Visit, n night, isLinked bool) {
-	add := func(tally *outage.Tally) {
-		switch n.Fate {
-		case lost, refused:
-			tally.Harm()
-		case replaced:
-			tally.Replace(n.Before, n.Now)
-		default:
-			tally.Spare()
-		}
-	}
-	add(&h.all)
+	h.all.Add(n.Page)
 	if isLinked {
-		add(&h.linked)
+		h.linked.Add(n.Page)
 	}
-	if n.Fate == intact || n.Fate == unreached {
+	if n.Fate == outage.Intact || n.Fate == outage.Unreached {
 		return
 	}
 	if n.IsSeed && isLinked {
-		h.seeds = append(h.seeds, n)
+		h.seeds = append(h.seeds, n.Page)
 	}
 	if h.example.URL == "" {
 		h.example.URL, h.example.Why = visit.Record.URL, explain(&visit.Record)
@@ -60,7 +50,7 @@ func (h *host) count(visit *process.Visit, n night, isLinked bool) {
 // judgeHost returns the tally that holds, and whether it is an outage.
 func (d *Detector) judgeHost(h *host) (tally *outage.Tally, isOutage bool) {
 	// Behind a login, a seed with quite other content may be the welcome for those who are logged out.
-	hasFaredBadly := func(seed night) bool { return seed.Fate != replaced || d.HasLogin || h.all.IsShared(seed.Now) }
+	hasFaredBadly := func(seed outage.Page) bool { return d.HasLogin || h.all.IsHarmed(seed) }
 	if !slices.ContainsFunc(h.seeds, hasFaredBadly) {
 		return &h.linked, h.linked.IsOutage()
 	}
@@ -137,32 +127,25 @@ func (d *Detector) each(ctx context.Context, state process.State, onlyProvisiona
 	if !d.isRefresh() {
 		return nil
 	}
-	for visit, err := range state.Visits(ctx, onlyProvisional) {
-		if err != nil {
-			return err
+	return withFacts(state.Visits(ctx, onlyProvisional), func(visit *process.Visit, f facts) error {
+		if !f.Night.Refreshed.Equal(d.Refreshed) {
+			return nil
 		}
-		f, err := factsOf(visit)
-		if err == nil && f.Night.Refreshed.Equal(d.Refreshed) {
-			err = do(visit, f)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+		return do(visit, f)
+	})
 }
 
 func (d *Detector) judge(ctx context.Context, state process.State) (*verdict, error) {
 	v, hosts := &verdict{outages: map[string]bool{}, knowsAllLinks: len(d.linked.unread) == 0}, map[string]*host{}
 	err := d.each(ctx, state, false, func(visit *process.Visit, f facts) error {
 		r := &visit.Record
-		if d.HasAssets && (f.Night.Fate == refused || f.Night.Fate == unreached || r.Asset && v.needed.has(r)) {
+		if d.HasAssets && (f.Night.Fate == outage.Refused || f.Night.Fate == outage.Unreached || r.Asset && v.needed.has(r)) {
 			v.needed.add(idOf(r.URL), f.Links)
 		}
 		if name := hostOf(visit); f.Night.Counts {
 			hosts[name] = cmp.Or(hosts[name], &host{})
 			// A site takes the links to its private pages away from those who are logged out.
-			hosts[name].count(visit, f.Night, f.Night.IsLinked || d.linked.has(r) || d.HasLogin && f.Night.Fate == refused)
+			hosts[name].count(visit, f.Night, f.Night.IsLinked || d.linked.has(r) || d.HasLogin && f.Night.Fate == outage.Refused)
 		}
 		return nil
 	})
@@ -191,9 +174,9 @@ func (d *Detector) apply(visit *process.Visit, v *verdict) error {
 	visit.IsProvisional = false
 	switch {
 	case f.Held == nil:
-	case !d.AcceptLosses && (isOutage || isNeeded || f.Night.Fate == refused):
+	case !d.AcceptLosses && (isOutage || isNeeded || f.Night.Fate == outage.Refused):
 		visit.NeedsRetry = f.Held.NeedsRetry
-		r.Reason, f.IsExcused = explain(r), f.Night.Fate == refused && (f.IsExcused || !isOutage)
+		r.Reason, f.IsExcused = explain(r), f.Night.Fate == outage.Refused && (f.IsExcused || !isOutage)
 	default:
 		held, err := f.Held.decode()
 		if err != nil {

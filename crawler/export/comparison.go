@@ -12,7 +12,6 @@ import (
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/inspect"
-	"github.com/mannerbot/mannerbot/internal/login"
 	"github.com/mannerbot/mannerbot/internal/outage"
 	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/weburl"
@@ -30,20 +29,16 @@ const (
 	assetFile
 )
 
-func digestOf(parts ...string) digest {
-	var sum xxhash.Digest
-	sum.Reset()
-	for _, part := range parts {
-		_, _ = sum.WriteString(part) // It never fails.
-	}
-	return max(digest(sum.Sum64()), assetFile+1)
-}
+// asDigest keeps a hash apart from the digests that have a meaning.
+func asDigest(hash uint64) digest { return max(digest(hash), assetFile+1) }
+
+func digestOf(text string) digest { return asDigest(xxhash.Sum64String(text)) }
 
 func bytesDigest(data []byte) digest {
 	if len(data) == 0 {
 		return emptyPage
 	}
-	return max(digest(xxhash.Sum64(data)), assetFile+1)
+	return asDigest(xxhash.Sum64(data))
 }
 
 // unlessUndrawn counts a page as empty if a script or its data failed, and next to nothing was drawn.
@@ -58,37 +53,17 @@ func unlessUndrawn(r *crawler.Record, d digest) digest {
 	return d
 }
 
-// A fate is what a record means for an older copy of its page.
-type fate uint8
-
-const (
-	// present has content.
-	present fate = iota
-	// lost is gone, moved, noindex, closed by robots.txt, or no longer what the format holds.
-	lost
-	// refused is turned away, sent to a login, or over a limit. failed is a fault. Neither says anything of the page.
-	refused
-	failed
-	// reserved refuses the crawl's purpose.
-	reserved
-)
-
 type purposes []robots.Purpose
 
-func (p purposes) fateOf(r *crawler.Record, d digest) fate {
-	switch {
-	case d != noPage:
-		return present
-	case r.Withheld && slices.ContainsFunc(p, r.Usage.Refuses):
-		return reserved
-	case r.Outcome == crawler.Redirect && login.IsLoginURL(r.Location) && !login.IsLoginURL(r.URL):
-		return refused
-	case r.HasContent(), r.Withheld, r.Outcome == crawler.Blocked, r.Outcome == crawler.Redirect, httpstatus.IsGone(r.Status):
-		return lost
-	case r.Outcome == crawler.Skipped, httpstatus.IsRefusal(r.Status), r.Status == http.StatusUnavailableForLegalReasons:
-		return refused
-	}
-	return failed
+// areRefusedBy is true of a page that must go, however many do.
+func (p purposes) areRefusedBy(r *crawler.Record) bool {
+	return r.Withheld && slices.ContainsFunc(p, r.Usage.Refuses)
+}
+
+// isFault reports whether a record has an error that says neither that the page is gone nor that it is closed.
+func isFault(r *crawler.Record) bool {
+	isClosed := httpstatus.IsRefusal(r.Status) || r.Status == http.StatusUnavailableForLegalReasons
+	return r.Outcome == crawler.Failed && !outage.IsGone(r) && !isClosed
 }
 
 // isSettled reports whether a refresh has compared the record with the state's own copy, and so has ruled out an outage.
@@ -129,12 +104,11 @@ type hostComparison struct {
 
 	// These count the older copy's pages. Of those without a record, unlinked had none on the last ordinary night either.
 	before, unvisited, unlinked int
-	oldSeeds, harmedSeeds       int
-	// changedSeeds has the new digests of the seeds with other content. spared is set if any other page still has content.
-	changedSeeds []digest
-	spared       bool
-	// A page that is harmed, or has become a notice, may have been the only way to others.
-	anyHarmed, anyNotice, anyChanged bool
+	// oldSeeds says how its seeds have fared. spared is set if any other page still has content.
+	oldSeeds []outage.Page
+	spared   bool
+	// anyNotice is set if a page has become a notice. Like one that is lost, it may have been the only way to others.
+	anyNotice bool
 
 	tally, assets outage.Tally
 	isOutage      bool
@@ -165,15 +139,15 @@ func keyOf(url string) uint64 { return xxhash.Sum64String(weburl.URL(url).Key())
 func (c *comparison) note(r *crawler.Record, d digest) {
 	if r.Asset {
 		isPage := r.HasContent() && scan.IsHTML(mediaTypeOf(r))
-		harmed := (isPage || !r.HasContent()) && !isSettled(r) && c.purposes.fateOf(r, noPage) != reserved
+		harmed := (isPage || !r.HasContent()) && !isSettled(r) && !c.purposes.areRefusedBy(r)
 		c.assets[keyOf(r.URL)], c.doubtful = harmed, c.doubtful || harmed
 	}
 	if r.Asset || r.Sitemap || r.Method != "" {
 		return
 	}
 	h := c.host(r.URL)
-	v, fate := visit{key: keyOf(r.URL), digest: d, seed: r.Depth == 0}, c.purposes.fateOf(r, d)
-	v.excused = isSettled(r) || fate == reserved || c.onlyFaults && fate != failed
+	v := visit{key: keyOf(r.URL), digest: d, seed: r.Depth == 0}
+	v.excused = isSettled(r) || c.purposes.areRefusedBy(r) || c.onlyFaults && !isFault(r)
 	if v.excused && !v.seed {
 		c.excused = append(c.excused, v.key)
 	} else {
@@ -247,7 +221,7 @@ func (c *comparison) judge(end ending, oldPages func(yield func(oldPage))) (v ve
 			h.harm(h.unvisited)
 		case end.cutShort, end.limit != "", 2*h.pages >= h.before-h.unlinked:
 			// New pages have taken their place, or might have.
-		case h.anyHarmed, h.anyNotice, !end.narrowed && (h.seedsLeadNowhere() || end.hasCredentials && h.anyChanged):
+		case h.tally.HasLosses(), h.anyNotice, !end.narrowed && (h.seedsLeadNowhere() || end.hasCredentials && h.tally.HasChanges()):
 			// When a login ends, the pages that are public stay, and no longer link to the others.
 			h.harm(h.unvisited - h.unlinked)
 		}
@@ -269,9 +243,9 @@ func (c *comparison) compare(old oldPage) {
 	h := c.host(old.url)
 	if harmed, isAsset := c.assets[keyOf(old.url)]; isAsset || old.digest == assetFile {
 		if harmed && old.digest == assetFile {
-			h.assets.Harm()
+			h.assets.Add(outage.Page{Fate: outage.Lost})
 		} else if isAsset {
-			h.assets.Spare()
+			h.assets.Add(outage.Page{Fate: outage.Intact})
 		}
 		return
 	}
@@ -284,50 +258,50 @@ func (c *comparison) compare(old oldPage) {
 		}
 		return
 	}
-	harmed := !now.excused && (now.digest == noPage || now.digest == emptyPage && old.digest != emptyPage)
-	changed := !now.excused && !harmed && now.digest != old.digest
+	page := now.beside(old.digest)
+	if page.Fate == outage.Lost && old.refused {
+		return
+	}
+	h.tally.Add(page)
+	if now.seed {
+		h.oldSeeds = append(h.oldSeeds, page)
+		return
+	}
+	h.anyNotice = h.anyNotice || page.Fate == outage.Replaced && now.isBrief
+	h.spared = h.spared || page.Fate != outage.Lost
+}
+
+// beside says how a page has fared. A fault counts as a loss here, since the output would lack the page.
+func (v visit) beside(old digest) outage.Page {
 	switch {
-	case harmed && old.refused:
-		return
-	case harmed:
-		h.tally.Harm()
-	case changed:
-		h.tally.Replace(uint64(old.digest), uint64(now.digest))
-	default:
-		h.tally.Spare()
+	case v.excused:
+	case v.digest == noPage, v.digest == emptyPage && old != emptyPage:
+		return outage.Page{Fate: outage.Lost}
+	case v.digest != old:
+		return outage.Page{Fate: outage.Replaced, Before: uint64(old), Now: uint64(v.digest)}
 	}
-	h.anyHarmed, h.anyChanged = h.anyHarmed || harmed, h.anyChanged || changed
-	if !now.seed {
-		h.anyNotice = h.anyNotice || changed && now.isBrief
-		h.spared = h.spared || !harmed
-		return
-	}
-	h.oldSeeds++
-	if harmed {
-		h.harmedSeeds++
-	} else if changed {
-		h.changedSeeds = append(h.changedSeeds, now.digest)
-	}
+	return outage.Page{Fate: outage.Intact}
 }
 
 func (h *hostComparison) harm(pages int) {
 	for range pages {
-		h.tally.Harm()
+		h.tally.Add(outage.Page{Fate: outage.Lost})
 	}
 }
 
 func (h *hostComparison) seedsAreDown() bool {
-	harmed := h.harmedSeeds
-	for _, d := range h.changedSeeds {
-		if h.tally.IsShared(uint64(d)) {
+	harmed := 0
+	for _, seed := range h.oldSeeds {
+		if h.tally.IsHarmed(seed) {
 			harmed++
 		}
 	}
-	return harmed > 0 && 2*harmed >= h.oldSeeds || h.badSeeds > 0 && h.goodSeeds == 0
+	return harmed > 0 && 2*harmed >= len(h.oldSeeds) || h.badSeeds > 0 && h.goodSeeds == 0
 }
 
 // seedsLeadNowhere tells a maintenance page or a login that answers 200, and so hides from a crawl that all pages are alike:
 // a seed has changed, and none of the other old pages is left.
 func (h *hostComparison) seedsLeadNowhere() bool {
-	return (h.changedSeeds != nil || h.seedMoved) && !h.spared
+	isReplaced := func(seed outage.Page) bool { return seed.Fate == outage.Replaced }
+	return (slices.ContainsFunc(h.oldSeeds, isReplaced) || h.seedMoved) && !h.spared
 }

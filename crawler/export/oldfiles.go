@@ -57,7 +57,7 @@ func recordDigest(r *crawler.Record) digest {
 	case r.Hash != "":
 		return digestOf(r.Hash)
 	}
-	return digestOf(r.Title, strconv.Itoa(r.Bytes))
+	return digestOf(r.Title + strconv.Itoa(r.Bytes))
 }
 
 func yieldRecord(r *crawler.Record, yield func(string, digest)) {

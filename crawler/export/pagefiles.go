@@ -36,12 +36,12 @@ type file struct {
 	hasReferences bool
 }
 
-// A pendingFile is a change to the folder that waits for the crawl's end. One whose fate is present has data in the spool.
+// A pendingFile is a change to the folder that waits for the crawl's end. One that is intact has data in the spool.
 type pendingFile struct {
 	key, extension string
 	data           folder.Spooled
 	digest         digest
-	fate           fate
+	fate           outage.Fate
 	// settled is set if the change is made whatever the comparison finds.
 	settled, asset, hasReferences bool
 }
@@ -84,7 +84,7 @@ func (f *pageFiles) put(key string, r *crawler.Record, made file) (err error) {
 	if name := f.folder.Name(key); state != folder.Absent && state != folder.Edited {
 		if r.Asset && kindOf(made.extension).isPage() && !kindOf(filepath.Ext(name)).isPage() {
 			// A login or a notice stands in the place of a picture or a style sheet.
-			f.pending = append(f.pending, pendingFile{key: key, fate: refused, asset: true})
+			f.pending = append(f.pending, pendingFile{key: key, fate: outage.Refused, asset: true})
 			return nil
 		}
 		if made.digest > emptyPage && made.digest != oldDigest(f.folder.Entry(key)) && !isSettled(r) {
@@ -95,12 +95,12 @@ func (f *pageFiles) put(key string, r *crawler.Record, made file) (err error) {
 	}
 	f.comparison.note(r, likeness)
 	change := pendingFile{
-		key: key, extension: made.extension, digest: made.digest, asset: r.Asset, hasReferences: made.hasReferences, settled: isSettled(r),
+		key: key, extension: made.extension, digest: made.digest, fate: outage.Intact,
+		settled: isSettled(r) || state == folder.Absent, asset: r.Asset, hasReferences: made.hasReferences,
 	}
 	if state == folder.Edited {
 		return f.unlessEdited(key, f.folder.Obstacle(key))
 	}
-	change.settled = change.settled || state == folder.Absent
 	if state == folder.Absent || !made.hasReferences && (change.settled || f.folder.Holds(key, made.data)) {
 		err := f.folder.Write(key, made.extension, made.data, uint64(made.digest))
 		if err != nil || !made.hasReferences {
@@ -121,12 +121,12 @@ func likenessBeside(path string, r *crawler.Record, made file) digest {
 		_, before, _ = strings.Cut(before, "\n---\n")
 		now = r.Text
 	}
-	isShrunk := 4*len(now) < 3*len(before)
+	isShrunk := outage.IsShrunk(len(before), len(now))
 	switch {
 	case (isShrunk || !outage.Resembles(before, now)) && !login.IsLoginURL(r.URL) && login.IsLoginForm(r.Body):
 		return emptyPage
 	case isShrunk:
-		return max(digest(outage.Likeness(before, now)), assetFile+1)
+		return asDigest(outage.Likeness(before, now))
 	}
 	return made.digest
 }
@@ -134,9 +134,13 @@ func likenessBeside(path string, r *crawler.Record, made file) digest {
 // drop is for a record that gives no file.
 func (f *pageFiles) drop(key string, r *crawler.Record) error {
 	f.comparison.note(r, noPage)
-	switch fate := f.comparison.purposes.fateOf(r, noPage); {
+	fate := outage.FateOf(r)
+	if r.HasContent() {
+		fate = outage.Lost // It is no longer what the format holds.
+	}
+	switch {
 	case f.folder.Name(key) == "":
-	case fate == reserved, r.Change == crawler.Changed, r.Change == crawler.Gone, fate == lost && isSettled(r):
+	case f.comparison.purposes.areRefusedBy(r), r.Change == crawler.Changed, r.Change == crawler.Gone, fate == outage.Lost && isSettled(r):
 		return f.remove(key)
 	default:
 		f.pending = append(f.pending, pendingFile{key: key, fate: fate, asset: r.Asset})
@@ -203,7 +207,7 @@ func (f *pageFiles) settle(end ending, isOutage bool) (writes []pendingFile, err
 	for _, change := range f.pending {
 		switch {
 		case change.settled:
-		case change.asset && (isOutage || keepsPages && change.fate != present):
+		case change.asset && (isOutage || keepsPages && change.fate != outage.Intact):
 			// A page that stays may need it.
 			continue
 		case f.stays(change, end):
@@ -213,7 +217,7 @@ func (f *pageFiles) settle(end ending, isOutage bool) (writes []pendingFile, err
 			}
 			continue
 		}
-		if change.fate == present {
+		if change.fate == outage.Intact {
 			writes = append(writes, change)
 			err = f.unlessEdited(change.key, f.folder.Reserve(change.key, change.extension))
 		} else {
@@ -231,10 +235,10 @@ func (f *pageFiles) stays(change pendingFile, end ending) bool {
 	switch {
 	case change.settled:
 		return false
-	case end.cutShort, change.fate == failed, f.isHarmedByOutage(change, end):
+	case end.cutShort, change.fate == outage.Unreached, f.isHarmedByOutage(change, end):
 		return true
 	}
-	return !end.acceptLosses && (change.fate == refused || f.isEmptied(change))
+	return !end.acceptLosses && (change.fate == outage.Refused || f.isEmptied(change))
 }
 
 func (f *pageFiles) isEmptied(change pendingFile) bool {
@@ -248,7 +252,7 @@ func (f *pageFiles) isHarmedByOutage(change pendingFile, end ending) bool {
 	}
 	// A seed or a brief page that has changed may be all that the crawl saw of a maintenance page.
 	now, _ := f.comparison.find(change.key)
-	return change.fate != present || now.seed || now.isBrief || f.isEmptied(change) || h.tally.IsShared(uint64(now.digest))
+	return change.fate != outage.Intact || now.seed || now.isBrief || f.isEmptied(change) || h.tally.IsShared(uint64(now.digest))
 }
 
 func (f *pageFiles) writePending(change pendingFile) error {

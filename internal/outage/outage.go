@@ -4,10 +4,16 @@ package outage
 // minPages is the least number of pages that make an outage.
 const minPages = 3
 
-// A Tally counts how one host's good pages have fared in a new visit. Each is given to one of its methods, once.
-// The zero value works.
+// A Page is how one good page has fared. If it is Replaced, Before and Now are the digests of its content.
+type Page struct {
+	Fate   Fate   `json:"fate,omitempty"`
+	Before uint64 `json:"before,omitempty"`
+	Now    uint64 `json:"now,omitempty"`
+}
+
+// A Tally counts how one host's good pages have fared in a new visit. The zero value works.
 type Tally struct {
-	pages, harmed int
+	pages, lostOrRefused int
 	// replaced has the pages with other content, by the digest of that content.
 	replaced map[uint64]group
 }
@@ -20,31 +26,43 @@ type group struct {
 	differed bool
 }
 
-// Spare counts a page that is as it was, or whose loss says nothing of the site because nothing leads to it any more.
-func (t *Tally) Spare() { t.pages++ }
-
-// Harm counts a page that is lost, refused or emptied.
-func (t *Tally) Harm() { t.pages, t.harmed = t.pages+1, t.harmed+1 }
-
-// Replace counts a page that has other content, by the digests of its content.
-func (t *Tally) Replace(before, now uint64) {
-	if t.replaced == nil {
-		t.replaced = map[uint64]group{}
+// Add counts a page, once.
+func (t *Tally) Add(p Page) {
+	t.pages++
+	switch p.Fate {
+	case Lost, Refused:
+		t.lostOrRefused++
+	case Replaced:
+		if t.replaced == nil {
+			t.replaced = map[uint64]group{}
+		}
+		g, known := t.replaced[p.Now]
+		if !known {
+			g.before = p.Before
+		}
+		g.pages, g.differed = g.pages+1, g.differed || p.Before != g.before
+		t.replaced[p.Now] = g
+	default:
 	}
-	g, known := t.replaced[now]
-	if !known {
-		g.before = before
-	}
-	g.pages, g.differed = g.pages+1, g.differed || before != g.before
-	t.pages, t.replaced[now] = t.pages+1, g
 }
+
+// HasLosses reports whether any page is Lost or Refused.
+func (t *Tally) HasLosses() bool { return t.lostOrRefused > 0 }
+
+// HasChanges reports whether any page is Replaced.
+func (t *Tally) HasChanges() bool { return len(t.replaced) > 0 }
 
 // IsShared reports whether pages that differed before now all have this content, as they do behind a maintenance page.
 func (t *Tally) IsShared(now uint64) bool { return t.replaced[now].differed }
 
-// Count returns how many pages were harmed or became alike, and how many there are.
+// IsHarmed reports whether a page is Lost or Refused, or has become like others. Ask when all have been added.
+func (t *Tally) IsHarmed(p Page) bool {
+	return p.Fate == Lost || p.Fate == Refused || p.Fate == Replaced && t.IsShared(p.Now)
+}
+
+// Count returns how many pages are harmed, and how many there are.
 func (t *Tally) Count() (harmed, pages int) {
-	harmed = t.harmed
+	harmed = t.lostOrRefused
 	for _, g := range t.replaced {
 		if g.differed {
 			harmed += g.pages
@@ -53,7 +71,7 @@ func (t *Tally) Count() (harmed, pages int) {
 	return harmed, t.pages
 }
 
-// IsOutage reports whether more than half of the pages, and at least three, were harmed or became alike.
+// IsOutage reports whether more than half of the pages, and at least three, are harmed.
 func (t *Tally) IsOutage() bool {
 	harmed, pages := t.Count()
 	return harmed >= minPages && 2*harmed > pages

@@ -23,6 +23,9 @@ func Resembles(before, now string) bool {
 	return 2*kept >= words
 }
 
+// IsShrunk reports whether content of one size has lost so much that it may be a notice.
+func IsShrunk(before, now int) bool { return 4*now < 3*before }
+
 // Likeness is the same for pages that one notice has replaced. It is a digest of the words that a text has gained,
 // since a notice may stand under the page's own heading. Addresses and numbers are left out: a notice often has those of its request.
 func Likeness(before, now string) uint64 {
