@@ -99,12 +99,12 @@ func (g *loginGuard) beforeSending(ctx context.Context, v *visit) error {
 	} else {
 		held, v.task.Attempt.Held = nil, nil
 	}
-	isUnchecked := held != nil && !h.Vouches(refused)
+	isUnchecked := held != nil && !h.HasPassedSince(refused)
 	switch {
 	case h.ended != "":
 	case isUnchecked && v.host.HasFound():
 		return errOthersFirst()
-	case isUnchecked && !h.Excuses(refused), h.IsCheckDue():
+	case isUnchecked && !h.IsIsolated(refused), h.IsCheckDue():
 		if err := g.check(ctx, h); err != nil {
 			return err
 		}
@@ -148,7 +148,7 @@ func (g *loginGuard) afterSending(ctx context.Context, v *visit) error {
 		if v.result.Notes == nil {
 			v.result.Notes = map[string][]byte{}
 		}
-		v.result.Notes[loginNote(v.entry.Host)] = stored.Encode(h.Lasting())
+		v.result.Notes[loginNote(v.entry.Host)] = stored.Encode(h.Storable())
 	}
 	return nil
 }

@@ -5,13 +5,14 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
-	"reflect"
 	"time"
 
 	"github.com/gocolly/colly/v2"
 	"github.com/gocolly/colly/v2/debug"
 	"github.com/gocolly/colly/v2/storage"
 	"golang.org/x/net/publicsuffix"
+
+	"github.com/mannerbot/mannerbot/internal/collybot"
 )
 
 // colly's setters replace a collector's client or its transport without telling anyone.
@@ -40,7 +41,7 @@ func (m *manners) install(c *colly.Collector) {
 func (m *manners) reclaim() time.Duration {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if field := clientField(m.collector); m.clients[field] == nil {
+	if field := collybot.ClientField(m.collector); m.clients[field] == nil {
 		m.clients[field] = new(http.Client)
 	}
 	for field, client := range m.clients {
@@ -68,11 +69,6 @@ func (m *manners) adopt(client http.Client) *http.Client {
 		client.Jar = watchingJar{client.Jar, m}
 	}
 	return &client
-}
-
-// clientField returns the private field that SetClient sets, which colly offers no way to read.
-func clientField(c *colly.Collector) **http.Client {
-	return (**http.Client)(reflect.ValueOf(c).Elem().FieldByName("backend").Elem().FieldByName("Client").Addr().UnsafePointer())
 }
 
 type replaced struct{}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/mannerbot/mannerbot/internal/rendering"
+	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
 // leastPatience is what a busy machine may need to open a tab, however short a page's time is.
@@ -63,22 +63,22 @@ func (p *process) discard() (err error) {
 }
 
 func (p *process) render(ctx context.Context, page rendering.Page, files *fileCache) (rendering.Result, error) {
-	host := hostOf(page.URL)
+	origin := weburl.URL(page.URL).Origin()
 	// A browser that takes this long over a step of its own, with no script involved, has hung.
 	watchdog := time.AfterFunc(max(page.Timeout, leastPatience), p.kill)
-	t, err := p.take(page.Agent, host)
+	t, err := p.take(page.Agent, origin)
 	watchdog.Stop()
 	defer p.giveBack(t)
 	if err != nil {
 		return rendering.Result{}, err
 	}
-	t.host = host
+	t.origin = origin
 	return t.render(ctx, page, files)
 }
 
 // take returns a tab for the agent. giveBack must follow, even after an error.
-func (p *process) take(agent, host string) (*tab, error) {
-	t := p.takeIdle(agent, host)
+func (p *process) take(agent, origin string) (*tab, error) {
+	t := p.takeIdle(agent, origin)
 	if t != nil && t.agent == agent && t.ctx.Err() == nil {
 		return t, nil
 	}
@@ -92,12 +92,12 @@ func (p *process) take(agent, host string) (*tab, error) {
 	return openTab(p.root, agent, profile)
 }
 
-// takeIdle prefers the tab that last showed the host, since a change of site costs a new process. It returns nil if a new tab fits.
-func (p *process) takeIdle(agent, host string) *tab {
+// takeIdle prefers the tab that last showed the origin, since a change of site costs a new process. It returns nil if a new tab fits.
+func (p *process) takeIdle(agent, origin string) *tab {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.working++
-	i := slices.IndexFunc(p.idle, func(t *tab) bool { return t.agent == agent && t.host == host })
+	i := slices.IndexFunc(p.idle, func(t *tab) bool { return t.agent == agent && t.origin == origin })
 	if i < 0 && p.working+len(p.idle) <= p.maxTabs {
 		return nil
 	}
@@ -132,10 +132,4 @@ func (p *process) profile(agent string) (*profile, error) {
 	}
 	p.profiles[agent] = &profile{id: created.BrowserContextID, sites: map[string]*siteCookies{}}
 	return p.profiles[agent], nil
-}
-
-func hostOf(url string) string {
-	_, rest, _ := strings.Cut(url, "://")
-	host, _, _ := strings.Cut(rest, "/")
-	return host
 }

@@ -48,7 +48,7 @@ type tab struct {
 	close   func()
 	agent   string
 	profile *profile
-	host    string // of the last page
+	origin  string // of the last page
 	pages   int
 	stuck   bool
 	current atomic.Pointer[visit]

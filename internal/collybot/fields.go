@@ -34,9 +34,12 @@ func field(c *colly.Collector, name string) reflect.Value {
 
 func isReady(c *colly.Collector) bool { return c != nil && !field(c, "backend").IsNil() }
 
-func clientOf(c *colly.Collector) *http.Client {
-	return (*http.Client)(field(c, "backend").Elem().FieldByName("Client").UnsafePointer())
+// ClientField returns the field that SetClient sets.
+func ClientField(c *colly.Collector) **http.Client {
+	return (**http.Client)(field(c, "backend").Elem().FieldByName("Client").Addr().UnsafePointer())
 }
+
+func clientOf(c *colly.Collector) *http.Client { return *ClientField(c) }
 
 func callbacksOf(c *colly.Collector, name string) *[]colly.RequestCallback {
 	return (*[]colly.RequestCallback)(field(c, name).Addr().UnsafePointer())

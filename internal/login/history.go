@@ -99,11 +99,11 @@ func (h *History) Pass(isRenewed bool) {
 	}
 }
 
-// Vouches reports whether a check has found the login alive since a refusal.
-func (h *History) Vouches(refused Moment) bool { return h.checked > refused }
+// HasPassedSince reports whether a check has found the login alive since a refusal.
+func (h *History) HasPassedSince(refused Moment) bool { return h.checked > refused }
 
-// Excuses reports whether a refusal needs no check: it was the only one, and pages were read after it.
-func (h *History) Excuses(refused Moment) bool {
+// IsIsolated reports whether a refusal needs no check: it was the only one, and pages were read after it.
+func (h *History) IsIsolated(refused Moment) bool {
 	return h.refusals == 1 && h.lastRead > refused
 }
 
@@ -126,7 +126,7 @@ func (h *History) Witnesses() (chosen []Witness) {
 	return chosen[:min(len(chosen), len(lookBack))]
 }
 
-// Lasting returns the witnesses to leave for a later run.
-func (h *History) Lasting() []Witness {
+// Storable returns the witnesses to leave for a later run.
+func (h *History) Storable() []Witness {
 	return slices.DeleteFunc(h.Witnesses(), func(w Witness) bool { return w.Header != nil })
 }
