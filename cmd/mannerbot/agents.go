@@ -24,13 +24,7 @@ func newAgentsCommand() *cobra.Command {
 			if format == "text" {
 				return listAgents(cmd.OutOrStdout())
 			}
-			encoder := newJSONL(cmd.OutOrStdout())
-			for _, agent := range robots.Agents() {
-				if err := encoder.Encode(agent); err != nil {
-					return err
-				}
-			}
-			return nil
+			return writeRows(cmd.OutOrStdout(), robots.Agents())
 		},
 	}
 	addFormat(cmd, &format)

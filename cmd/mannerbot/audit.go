@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -13,7 +14,6 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/crawler/audit"
-	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
 type auditCommand struct {
@@ -87,7 +87,6 @@ func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = cmp.Or(writeFault(out.Close()), err) }()
 	format := c.chooseFormat(cmd, job.screen)
 	open := c.flags.state.open
 	if stored {
@@ -116,7 +115,7 @@ func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return errors.Join(crawlStatus, err)
 	}
-	if err := writeAudit(out, format, result); err != nil {
+	if err := out.write(result.Private, func(w io.Writer) error { return format.Write(w, result) }); err != nil {
 		return err
 	}
 	c.tell(cmd, job.screen, format, result, start)
@@ -133,7 +132,7 @@ func (c *auditCommand) status(crawlStatus error, summary *crawler.Summary, resul
 	if status == exitIncomplete && (result.Queued > 0 && summary.Parked != nil || isOutOfReach(summary)) {
 		return crawlStatus
 	}
-	if c.findings.failOn != neverFail && result.Fails(lint.Level(c.findings.failOn)) {
+	if c.findings.failOn != neverFail && result.Fails(c.findings.failOn) {
 		return exitFindings
 	}
 	return nil
@@ -186,7 +185,7 @@ func (c *auditCommand) options(cmd *cobra.Command) (options audit.Options, err e
 		return options, err
 	}
 	if c.baseline != "" {
-		if options.Baseline, err = readBaseline(c.baseline); err != nil {
+		if options.Baseline, err = readFile(c.baseline, audit.ReadBaseline); err != nil {
 			return options, fmt.Errorf("--baseline: %w. To make one, audit with --out baseline.jsonl", err)
 		}
 	}
@@ -195,13 +194,4 @@ func (c *auditCommand) options(cmd *cobra.Command) (options audit.Options, err e
 		options.Draft = append([]byte{}, options.Draft...) // An empty draft is one too.
 	}
 	return options, err
-}
-
-func readBaseline(name string) (*audit.Baseline, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return audit.ReadBaseline(file)
 }

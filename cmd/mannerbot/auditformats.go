@@ -36,17 +36,6 @@ func (c *auditCommand) chooseFormat(cmd *cobra.Command, screen *screen) report.F
 	return formats[0]
 }
 
-func writeAudit(out *outFile, format report.Format, result *audit.Result) error {
-	out.private = result.Private
-	if err := out.start(); err != nil {
-		return err
-	}
-	if err := format.Write(out, result); err != nil {
-		return writeFault(err)
-	}
-	return writeFault(out.Flush())
-}
-
 // tell gives the person who waits whatever the output keeps from the screen. Start is when the command began.
 func (c *auditCommand) tell(cmd *cobra.Command, screen *screen, format report.Format, result *audit.Result, start time.Time) {
 	stderr := cmd.ErrOrStderr()

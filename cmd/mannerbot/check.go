@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -21,8 +22,9 @@ import (
 // A checker holds the check command's flags.
 type checker struct {
 	check.Checker
-	file, dialect, format string
-	names                 []string
+	file, format string
+	dialect      robots.Dialect
+	names        []string
 }
 
 func newCheckCommand() *cobra.Command {
@@ -46,7 +48,7 @@ Exit status: 0 all allowed, 1 something is blocked, 3 a robots.txt or an allowed
 	complete(cmd, "agent", func() []string { return append(agentNames(), "all") })
 	cmd.Flags().StringVar(&c.file, "robots", "", "judge by this `file` instead of the live one")
 	cmd.Flags().BoolVar(&c.Page, "page", false, "also request the page, if it is allowed, and report its status, noindex and canonical URL")
-	addChoice(cmd, &c.dialect, "dialect", "how to read the file (default: as each bot does)", string(robots.Google), string(robots.RFC))
+	addChoice(cmd, &c.dialect, "dialect", "how to read the file (default: as each bot does)", robots.Google, robots.RFC)
 	addFormat(cmd, &c.format)
 	c.Gate = addLiveFlags(cmd)
 	return cmd
@@ -60,8 +62,8 @@ func (c *checker) run(cmd *cobra.Command, args []string) error {
 	defer c.Gate.CloseIdleConnections()
 	var status exitStatus
 	var anyAllowed bool
-	out, painter := bufio.NewWriter(cmd.OutOrStdout()), newPainter(cmd.OutOrStdout())
-	encoder := newJSONL(out)
+	out, hasColour := bufio.NewWriter(cmd.OutOrStdout()), takesColour(cmd.OutOrStdout())
+	encoder := plain.NewJSONEncoder(out)
 	var live *robots.Copy
 	for _, url := range urls {
 		verdicts, err := c.Check(cmd.Context(), url)
@@ -80,7 +82,7 @@ func (c *checker) run(cmd *cobra.Command, args []string) error {
 			if c.format == "jsonl" {
 				_ = encoder.Encode(verdict) // Flush reports it.
 			} else {
-				fmt.Fprintln(out, paintVerdict(painter, verdict))
+				fmt.Fprintln(out, describeVerdict(verdict, hasColour))
 			}
 		}
 	}
@@ -159,9 +161,7 @@ func (c *checker) readAgents(cmd *cobra.Command) error {
 		c.Agents = append(c.Agents, agent)
 	}
 	for i := range c.Agents {
-		if c.dialect != "" {
-			c.Agents[i].Dialect = robots.Dialect(c.dialect)
-		}
+		c.Agents[i].Dialect = cmp.Or(c.dialect, c.Agents[i].Dialect)
 	}
 	return nil
 }
@@ -188,10 +188,13 @@ func statusOfVerdict(v check.Verdict) exitStatus {
 	return 0
 }
 
-func paintVerdict(p painter, v check.Verdict) string {
-	shade := red
-	if v.Allowed {
-		shade = green
+func describeVerdict(v check.Verdict, hasColour bool) string {
+	const red, green, reset = "\x1b[31m", "\x1b[32m", "\x1b[0m"
+	word := v.Word()
+	if hasColour && v.Allowed {
+		word = green + word + reset
+	} else if hasColour {
+		word = red + word + reset
 	}
-	return plain.Text(v.URL) + " is " + p.paint(shade, v.Word()) + " " + plain.Text(v.Why())
+	return plain.Text(v.URL) + " is " + word + " " + plain.Text(v.Why())
 }

@@ -98,7 +98,7 @@ func setFlag(flags *pflag.FlagSet, key string, node *yaml.Node) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", key, err)
 	}
-	if repeats := flag.Value.Type() == "stringArray" || flag.Value.Type() == "stringSlice"; !repeats && len(values) > 1 {
+	if repeats := flag.Value.Type() == repeatable || flag.Value.Type() == "stringSlice"; !repeats && len(values) > 1 {
 		return fmt.Errorf("%s takes one value here, not a list", key)
 	}
 	for _, value := range values {

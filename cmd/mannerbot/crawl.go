@@ -16,9 +16,8 @@ import (
 )
 
 type crawlCommand struct {
-	flags   crawlFlags
-	output  outputFlags
-	compare string
+	flags  crawlFlags
+	output outputFlags
 }
 
 func newCrawlCommand(commandLine []string) *cobra.Command {
@@ -38,9 +37,9 @@ With --state, the same command goes on where it stopped.`,
 	}
 	c.flags.register(cmd, "bot's `name`: your own, or one of \"mannerbot agents\" for a site of yours (default mannerbot)")
 	c.output.register(cmd)
-	addChoice(cmd, &c.compare, "compare",
+	addChoice(cmd, &c.flags.crawler.Compare, "compare",
 		"what --refresh counts as a change: any byte, or the title, text and fields (default: content if there is text)",
-		string(crawler.CompareBody), string(crawler.CompareContent))
+		crawler.CompareBody, crawler.CompareContent)
 	allowUnset(cmd)
 	return cmd
 }
@@ -68,7 +67,7 @@ func (c *crawlCommand) run(cmd *cobra.Command, args []string) (err error) {
 	}
 
 	bot := job.crawler
-	bot.Store, bot.Compare = state.Store, crawler.Comparison(c.compare)
+	bot.Store = state.Store
 	if output.Selection, err = c.output.selectionOver(cmd, state); err != nil {
 		return err
 	}

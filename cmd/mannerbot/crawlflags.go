@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -8,6 +9,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,7 +19,6 @@ import (
 	"github.com/mannerbot/mannerbot/fetch"
 	"github.com/mannerbot/mannerbot/internal/cookies"
 	"github.com/mannerbot/mannerbot/internal/weburl"
-	"github.com/mannerbot/mannerbot/robots"
 )
 
 // crawlFlags are the flags of every command that crawls. One that is not given leaves its field zero,
@@ -28,13 +29,12 @@ type crawlFlags struct {
 	live        *fetch.Gate
 	state       stateFlags
 
-	agents, headers, include, exclude []string
-	scope, purpose, paceBy, logFormat string
-	metrics, cookies, render          string
-	browser                           render.Browser
-	signing                           signingFlags
-	depth, revisit                    int
-	quiet, verbose                    bool
+	agents, headers, include, exclude   []string
+	paceBy, logFormat, metrics, cookies string
+	browser                             render.Browser
+	signing                             signingFlags
+	revisit                             int
+	quiet, verbose                      bool
 }
 
 func (f *crawlFlags) register(cmd *cobra.Command, agentUsage string) {
@@ -50,29 +50,28 @@ func (f *crawlFlags) register(cmd *cobra.Command, agentUsage string) {
 	f.signing.register(cmd)
 	f.live = addLiveFlags(cmd)
 
-	addDuration(cmd, &c.Delay, "delay", "least time between requests to a host; 0s leaves it to the site (default 1s)")
-	addDuration(cmd, &c.AddressDelay, "address-delay", "least time between requests to one IP address (default: a tenth of --delay)")
+	addDelay(cmd, &c.Delay)
+	flags.Var(delayFlag(&c.AddressDelay), "address-delay", "least time between requests to one IP address (default: a tenth of --delay)")
 	flags.IntVar(&c.PerHost, "per-host", 0, "requests to one host that may overlap when there is no delay (default 1)")
 	addChoice(cmd, &f.paceBy, "pace-by", "what counts as one host for the pace (default host)", "host", "domain")
 	flags.IntVar(&c.Workers, "workers", 0, "URLs handled at once (default 128)")
 	flags.Float64Var(&c.Rate, "rate", 0, "most requests a second from this process (default: no cap)")
 	addDuration(cmd, &c.MaxWait, "max-wait", "park a host that asks for a longer wait (default 10m)")
 
-	addChoice(cmd, &f.scope, "scope", "where links may lead (default host)", "path", "host", "domain", "any")
+	addChoice(cmd, &c.Scope, "scope", "where links may lead (default host)", "path", "host", "domain", "any")
 	flags.StringArrayVar(&f.include, "include", nil, "follow only URLs that match this `regexp`; repeatable")
 	flags.StringArrayVar(&f.exclude, "exclude", nil, "follow no URL that matches this `regexp`; repeatable")
 	flags.StringArrayVar(&c.IgnoreParams, "ignore-param", nil,
 		"take query parameters of this `name`, such as 'utm_*', out of URLs; repeatable")
-	flags.IntVar(&f.depth, "depth", 0, "most links from a seed; 0 is the seeds alone, -1 no limit (default: no limit)")
+	flags.Var(depthFlag(&c.MaxDepth), "depth", "most links from a seed; 0 is the seeds alone, -1 no limit (default: no limit)")
 	flags.BoolVar(&c.Sitemaps, "sitemaps", false, "add the pages that the site's sitemaps list")
-	addChoice(cmd, &f.purpose, "purpose", "withhold the content of pages that refuse this use",
-		string(robots.Search), string(robots.AIInput), string(robots.AITraining))
+	addPurpose(cmd, &c.Purpose, "withhold the content of pages that refuse this use")
 	flags.IntVar(&c.MaxPages, "max-pages", 0, "stop after this many pages in this run")
 	addDuration(cmd, &c.MaxTime, "max-time", "stop after this long")
 	flags.Var((*size)(&c.MaxBytes), "max-bytes", "skip a page that is larger after decompression (default 10MiB)")
 
-	addChoice(cmd, &f.render, "render", "run pages' scripts in a browser; auto does so for those that need it (default never)",
-		string(crawler.RenderAlways), string(crawler.RenderAuto), string(crawler.RenderNever))
+	addChoice(cmd, &c.Render, "render", "run pages' scripts in a browser; auto does so for those that need it (default never)",
+		crawler.RenderAlways, crawler.RenderAuto, crawler.RenderNever)
 	flags.StringVar(&c.Click, "click", "", "in a rendered page, click what this CSS `selector` matches while that adds content")
 	addBrowserFlags(cmd, &f.browser)
 	flags.BoolVar(&c.Assets, "assets", false, "also fetch each page's stylesheets, scripts, pictures and fonts, on any host")
@@ -96,10 +95,13 @@ func (f *crawlFlags) register(cmd *cobra.Command, agentUsage string) {
 func (f *crawlFlags) prepare(cmd *cobra.Command, args []string) (*crawlJob, error) {
 	c := f.crawler
 	c.Timeout, c.Proxy, c.Resolve, c.Contact = f.live.Timeout, f.live.Proxy, f.live.Resolve, f.live.Contact
-	c.Scope, c.Purpose, c.PaceByDomain = crawler.Scope(f.scope), robots.Purpose(f.purpose), f.paceBy == "domain"
-	c.Render = crawler.RenderMode(f.render)
-	c.Unset = unsetFields(cmd)
-	f.takeZeros(cmd, &c)
+	c.PaceByDomain, c.Unset = f.paceBy == "domain", unsetFields(cmd)
+	if f.paceBy == "host" {
+		c.Unset = append(c.Unset, "PaceByDomain")
+	}
+	if cmd.Flags().Changed("revisit") {
+		c.Revisit = cmp.Or(f.revisit, -1) // To the library, zero means all.
+	}
 	if err := f.takeAgents(cmd, &c); err != nil {
 		return nil, err
 	}
@@ -142,29 +144,16 @@ func (f *crawlFlags) prepare(cmd *cobra.Command, args []string) (*crawlJob, erro
 	return &crawlJob{crawler: &c, seeds: seeds, screen: screen, commandLine: f.commandLine, metrics: f.metrics, browser: &f.browser}, nil
 }
 
-// takeZeros spells a zero that was typed as the library does, for which zero means the default.
-func (f *crawlFlags) takeZeros(cmd *cobra.Command, c *crawler.Crawler) {
-	if cmd.Flags().Changed("delay") && c.Delay == 0 {
-		c.Delay = -1
-	}
-	if cmd.Flags().Changed("address-delay") && c.AddressDelay == 0 {
-		c.AddressDelay = -1
-	}
-	c.Revisit = f.revisit
-	if cmd.Flags().Changed("revisit") && c.Revisit == 0 {
-		c.Revisit = -1
-	}
-	if f.paceBy == "host" {
-		c.Unset = append(c.Unset, "PaceByDomain")
-	}
-	switch {
-	case f.depth < 0:
-		c.MaxDepth = math.MaxInt32
-	case f.depth == 0 && cmd.Flags().Changed("depth"):
-		c.MaxDepth = -1
-	default:
-		c.MaxDepth = f.depth
-	}
+// depthFlag spells a depth as the library does, for which zero means the default.
+func depthFlag(maxDepth *int) parsed {
+	return parsed{"int", func(text string) error {
+		depth, err := strconv.ParseInt(text, 0, 0)
+		if depth < 0 {
+			depth = math.MaxInt32
+		}
+		*maxDepth = cmp.Or(int(depth), -1)
+		return err
+	}}
 }
 
 func (f *crawlFlags) takeAgents(cmd *cobra.Command, c *crawler.Crawler) error {

@@ -51,14 +51,7 @@ func (j *crawlJob) run(ctx context.Context, state *states.State) (*crawler.Summa
 		return nil, err
 	}
 	defer stopMetrics()
-	own := c.OnProgress
-	c.OnProgress = func(ctx context.Context, progress crawler.Progress) (err error) {
-		if own != nil {
-			err = own(ctx, progress)
-		}
-		j.screen.progress(progress)
-		return err
-	}
+	c.OnProgress = observed(c.OnProgress, j.screen.progress)
 	summary, err := c.Run(ctx, j.seeds...)
 	err = explainBrowser(err)
 	if summary == nil {
@@ -92,6 +85,17 @@ func (j *crawlJob) run(ctx context.Context, state *states.State) (*crawler.Summa
 		return summary, incomplete(err)
 	}
 	return summary, statusOf(summary)
+}
+
+// observed returns a callback that calls another, which may be nil, and then shows the value to an observer.
+func observed[T any](callback func(context.Context, T) error, observe func(T)) func(context.Context, T) error {
+	return func(ctx context.Context, value T) (err error) {
+		if callback != nil {
+			err = callback(ctx, value)
+		}
+		observe(value)
+		return err
+	}
 }
 
 func statusOf(s *crawler.Summary) error {

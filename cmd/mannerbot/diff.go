@@ -56,7 +56,7 @@ func (d *differ) run(cmd *cobra.Command, args []string) error {
 	case err != nil:
 		return incomplete(fmt.Errorf("%w: compare smaller edits, or try the URLs that matter with \"mannerbot check\"", err))
 	}
-	write := lint.Printer{Colour: bool(newPainter(cmd.OutOrStdout()))}.Changes
+	write := newPrinter(cmd.OutOrStdout()).Changes
 	if d.format == "jsonl" {
 		write = writeRows[lint.Change]
 	}

@@ -10,13 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mannerbot/mannerbot/crawler/export"
-	"github.com/mannerbot/mannerbot/robots"
 )
 
 type exportCommand struct {
-	state   stateFlags
-	output  outputFlags
-	purpose string
+	state  stateFlags
+	output outputFlags
 }
 
 func newExportCommand() *cobra.Command {
@@ -37,12 +35,11 @@ So do --text, --content, --drop, --extract and --rows, unless they are the crawl
 	}
 	c.state.register(cmd, "`file` or postgres:// URL that holds the crawl")
 	c.output.register(cmd)
-	cmd.Flags().Var((*moment)(&c.output.output.Since), "since",
+	cmd.Flags().Var(sinceFlag(&c.output.output.Since), "since",
 		"write only what became new, changed or gone since a time such as 2026-05-03T02:00:00Z, a date, or an age such as 36h")
 	cmd.Flags().BoolVar(&c.output.output.AcceptLosses, "accept-losses", false,
 		"replace an older copy in --out even if most of a host's pages are lost by that")
-	addChoice(cmd, &c.purpose, "purpose", "also withhold the content of pages that refuse this use",
-		string(robots.Search), string(robots.AIInput), string(robots.AITraining))
+	addPurpose(cmd, &c.output.output.Purpose, "also withhold the content of pages that refuse this use")
 	return cmd
 }
 
@@ -62,15 +59,12 @@ func (c *exportCommand) run(cmd *cobra.Command, _ []string) (err error) {
 	if output.Selection, err = c.output.selectionOver(cmd, state); err != nil {
 		return err
 	}
-	output.Purpose = robots.Purpose(c.purpose)
 	report, err := output.Export(ctx, state.Store)
 	if report == nil {
 		return explainExportRefusal(err)
 	}
 	warnOfIdleSelectors(output, report, notice)
-	for _, sentence := range outputRemarks(report) {
-		notice(sentence)
-	}
+	sayAll(cmd, outputRemarks(report))
 	if _, ok := errors.AsType[*export.WriteError](err); ok {
 		err = incomplete(err)
 	}
@@ -90,23 +84,20 @@ func explainExportRefusal(err error) error {
 	return err
 }
 
-// A moment is a flag for a time in the past. One without a zone is in UTC, as the times of records are.
-type moment time.Time
-
-func (m *moment) Type() string   { return "time" }
-func (m *moment) String() string { return "" }
-
-func (m *moment) Set(text string) error {
-	text = strings.TrimSpace(text)
-	if age, err := time.ParseDuration(strings.ToLower(text)); err == nil && age > 0 {
-		*m = moment(time.Now().Add(-age))
-		return nil
-	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
-		if t, err := time.Parse(layout, strings.ToUpper(strings.Replace(text, " ", "T", 1))); err == nil {
-			*m = moment(t)
+// sinceFlag is for a time in the past. One without a zone is in UTC, as the times of records are.
+func sinceFlag(since *time.Time) parsed {
+	return parsed{"time", func(text string) error {
+		text = strings.TrimSpace(text)
+		if age, err := time.ParseDuration(strings.ToLower(text)); err == nil && age > 0 {
+			*since = time.Now().Add(-age)
 			return nil
 		}
-	}
-	return errors.New("give a time such as 2026-05-03T02:00:00Z, a date such as 2026-05-03, or an age such as 36h")
+		for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
+			if t, err := time.Parse(layout, strings.ToUpper(strings.Replace(text, " ", "T", 1))); err == nil {
+				*since = t
+				return nil
+			}
+		}
+		return errors.New("give a time such as 2026-05-03T02:00:00Z, a date such as 2026-05-03, or an age such as 36h")
+	}}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler/audit"
 	"github.com/mannerbot/mannerbot/crawler/audit/sarif"
+	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
@@ -19,14 +20,13 @@ const neverFail = "never"
 
 // findingFlags say which findings are shown, and which fail a run.
 type findingFlags struct {
-	failOn string
+	failOn lint.Level
 	ignore []string
 }
 
 func (f *findingFlags) register(cmd *cobra.Command) {
-	f.failOn = string(lint.Warning)
-	addChoice(cmd, &f.failOn, "fail-on", "lightest level that makes the exit status 1",
-		string(lint.Error), string(lint.Warning), string(lint.Note), neverFail)
+	f.failOn = lint.Warning
+	addChoice(cmd, &f.failOn, "fail-on", "lightest level that makes the exit status 1", lint.Error, lint.Warning, lint.Note, neverFail)
 	cmd.Flags().StringSliceVar(&f.ignore, "ignore", nil, "leave out the findings with this `id`; repeat it, or give a list with commas")
 	complete(cmd, "ignore", allFindingIDs)
 	cmd.PreRunE = func(*cobra.Command, []string) error { return f.readIgnored() }
@@ -39,7 +39,7 @@ func (f *findingFlags) keep(findings []lint.Finding) []lint.Finding {
 
 // status returns exitFindings if one of the findings reaches --fail-on, or else nil.
 func (f *findingFlags) status(findings []lint.Finding) error {
-	fails := func(finding lint.Finding) bool { return finding.Level.Compare(lint.Level(f.failOn)) >= 0 }
+	fails := func(finding lint.Finding) bool { return finding.Level.Compare(f.failOn) >= 0 }
 	if f.failOn != neverFail && slices.ContainsFunc(findings, fails) {
 		return exitFindings
 	}
@@ -117,21 +117,13 @@ func writeFindings(w io.Writer, format, source string, findings []lint.Finding) 
 	return newPrinter(w).Findings(w, source, findings...)
 }
 
-func newPrinter(w io.Writer) lint.Printer { return lint.Printer{Colour: bool(newPainter(w))} }
-
 func writeRows[Row any](w io.Writer, rows []Row) error {
 	out := bufio.NewWriter(w)
-	encoder := newJSONL(out)
+	encoder := plain.NewJSONEncoder(out)
 	for _, row := range rows {
 		if err := encoder.Encode(row); err != nil {
 			return err
 		}
 	}
 	return out.Flush()
-}
-
-// addFormatWith adds --format to a command that writes one more format than text and JSON Lines.
-func addFormatWith(cmd *cobra.Command, format *string, more string) {
-	*format = "text"
-	addChoice(cmd, format, "format", "how to write the result", "text", "jsonl", more)
 }

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/netip"
-	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,38 +12,41 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/robots"
 )
 
 // A choice is a flag that takes one of a few words, in any letter case.
-type choice struct {
-	value   *string
+type choice[Word ~string] struct {
+	value   *Word
 	options []string
 }
 
-func (c choice) String() string { return *c.value }
-func (c choice) Type() string   { return strings.Join(c.options, "|") }
+func (c choice[Word]) String() string { return string(*c.value) }
+func (c choice[Word]) Type() string   { return strings.Join(c.options, "|") }
 
-func (c choice) Set(word string) error {
+func (c choice[Word]) Set(word string) error {
 	word = strings.ToLower(word)
 	if !slices.Contains(c.options, word) {
 		return errors.New("choose one of " + strings.Join(c.options, ", "))
 	}
-	*c.value = word
+	*c.value = Word(word)
 	return nil
 }
 
 // addChoice adds a flag whose default is what value holds.
-func addChoice(cmd *cobra.Command, value *string, name, usage string, options ...string) {
-	cmd.Flags().Var(choice{value, options}, name, usage)
+func addChoice[Word ~string](cmd *cobra.Command, value *Word, name, usage string, words ...Word) {
+	var options []string
+	for _, word := range words {
+		options = append(options, string(word))
+	}
+	cmd.Flags().Var(choice[Word]{value, options}, name, usage)
 	complete(cmd, name, func() []string { return options })
 }
 
-// addFormat adds --format to a command that writes text for people or JSON Lines.
-func addFormat(cmd *cobra.Command, format *string) {
+// addFormat adds --format to a command that writes text for people, JSON Lines, and perhaps more.
+func addFormat(cmd *cobra.Command, format *string, more ...string) {
 	*format = "text"
-	addChoice(cmd, format, "format", "how to write the result", "text", "jsonl")
+	addChoice(cmd, format, "format", "how to write the result", append([]string{"text", "jsonl"}, more...)...)
 }
 
 func complete(cmd *cobra.Command, flag string, words func() []string) {
@@ -90,6 +90,27 @@ func addDuration(cmd *cobra.Command, value *time.Duration, name, usage string) {
 	cmd.Flags().Var((*duration)(value), name, usage)
 }
 
+// A parsed is a flag without a default. Help shows its kind, and a config may give a list if that is repeatable.
+type parsed struct {
+	kind  string
+	parse func(text string) error
+}
+
+const repeatable = "stringArray"
+
+func (p parsed) Type() string          { return p.kind }
+func (p parsed) String() string        { return "" }
+func (p parsed) Set(text string) error { return p.parse(text) }
+
+// delayFlag spells no delay as the library does, for which zero means the default.
+func delayFlag(delay *time.Duration) parsed {
+	return parsed{"duration", func(text string) error {
+		err := (*duration)(delay).Set(text)
+		*delay = cmp.Or(*delay, -1)
+		return err
+	}}
+}
+
 // A size is a flag for a number of bytes.
 type size int64
 
@@ -105,50 +126,15 @@ func (s *size) Set(text string) error {
 	return nil
 }
 
-// A proxyFlag is a flag for a proxy's URL.
-type proxyFlag struct{ url **url.URL }
-
-func (p proxyFlag) Type() string   { return "URL" }
-func (p proxyFlag) String() string { return "" }
-
-func (p proxyFlag) Set(text string) error {
-	if !strings.Contains(text, "://") {
-		text = "http://" + text
+// takes checks how many arguments a command has, and says what they should be.
+func takes(count cobra.PositionalArgs, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if count(cmd, args) != nil {
+			example, _, _ := strings.Cut(strings.TrimSpace(cmd.Example), "\n")
+			return fmt.Errorf("give %s, as in %q", what, example)
+		}
+		return nil
 	}
-	u, err := url.Parse(text)
-	if err != nil || u.Host == "" || !slices.Contains([]string{"http", "https", "socks5", "socks5h"}, u.Scheme) {
-		return errors.New("give a proxy such as http://proxy.example:3128 or socks5://proxy.example:1080")
-	}
-	*p.url = u
-	return nil
-}
-
-// A resolveFlag is a flag for the addresses of hosts, written as for curl.
-type resolveFlag struct{ addresses *map[string]netip.Addr }
-
-var resolveSyntax = regexp.MustCompile(`^([^:\s]+:\d+):\[?([^\]]+)\]?$`)
-
-func (r resolveFlag) Type() string   { return "stringArray" }
-func (r resolveFlag) String() string { return "" }
-
-func (r resolveFlag) Set(text string) error {
-	wrong := errors.New("write a host, a port and one IP address, such as example.com:443:192.0.2.7")
-	parts := resolveSyntax.FindStringSubmatch(strings.TrimSpace(text))
-	if parts == nil {
-		return wrong
-	}
-	ip, err := netip.ParseAddr(parts[2])
-	if err != nil {
-		return wrong
-	}
-	if _, err := gate.NewSender(gate.Settings{Resolve: map[string]netip.Addr{parts[1]: ip}}); err != nil {
-		return wrong
-	}
-	if *r.addresses == nil {
-		*r.addresses = map[string]netip.Addr{}
-	}
-	(*r.addresses)[parts[1]] = ip
-	return nil
 }
 
 func explainFlagError(cmd *cobra.Command, err error) error {

@@ -4,7 +4,6 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"slices"
@@ -31,10 +30,19 @@ With --headers-for, print instead the signed headers with which that site serves
 			if len(files) == 0 {
 				return errors.New("name the key's file, as in: mannerbot key bot.pem")
 			}
-			if site != "" {
-				return printDirectoryHeader(cmd, files, site, validFor)
+			if site != "" && validFor < time.Minute {
+				return errors.New("give --valid-for a minute or more, such as 720h")
 			}
-			return printDirectory(cmd, files)
+			// Headers make no key, because a mistyped name would give some that fit no published key set.
+			keys, err := readKeys(cmd, files, site == "")
+			if err != nil {
+				return err
+			}
+			if site != "" {
+				return printDirectoryHeader(cmd, keys, site, time.Now().Add(validFor))
+			}
+			_, err = cmd.OutOrStdout().Write(signature.Directory(keys...))
+			return err
 		},
 	}
 	cmd.Flags().StringVar(&site, "headers-for", "", "print the signed headers with which the site at this `URL` serves the key set")
@@ -42,48 +50,26 @@ With --headers-for, print instead the signed headers with which that site serves
 	return cmd
 }
 
-func printDirectory(cmd *cobra.Command, files []string) error {
-	var keys []ed25519.PrivateKey
-	for _, file := range files {
-		key, err := readOrCreateKey(file, cmd.ErrOrStderr())
-		if err != nil {
-			return err
-		}
-		keys = append(keys, key)
-	}
-	_, err := cmd.OutOrStdout().Write(signature.Directory(keys...))
-	return err
-}
-
-func readOrCreateKey(file string, messages io.Writer) (ed25519.PrivateKey, error) {
-	key, err := signature.ReadKey(file)
-	if !errors.Is(err, fs.ErrNotExist) {
-		return key, err
-	}
-	key, err = signature.CreateKey(file)
-	if err == nil {
-		say(messages, "mannerbot: made a new key in %s. Keep it secret, and publish the key set at %s", file, signature.DirectoryPath)
-	}
-	return key, err
-}
-
-// printDirectoryHeader makes no key, because a mistyped name would give headers that fit no published key set.
-func printDirectoryHeader(cmd *cobra.Command, files []string, site string, validFor time.Duration) error {
-	if validFor < time.Minute {
-		return errors.New("give --valid-for a minute or more, such as 720h")
-	}
-	var keys []ed25519.PrivateKey
+func readKeys(cmd *cobra.Command, files []string, makesMissing bool) (keys []ed25519.PrivateKey, err error) {
 	for _, file := range files {
 		key, err := signature.ReadKey(file)
 		if errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("%w: without --headers-for, this command makes the key", err)
+			if !makesMissing {
+				return nil, fmt.Errorf("%w: without --headers-for, this command makes the key", err)
+			}
+			if key, err = signature.CreateKey(file); err == nil {
+				say(cmd.ErrOrStderr(), "mannerbot: made a new key in %s. Keep it secret, and publish the key set at %s", file, signature.DirectoryPath)
+			}
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
 		keys = append(keys, key)
 	}
-	expires := time.Now().Add(validFor)
+	return keys, nil
+}
+
+func printDirectoryHeader(cmd *cobra.Command, keys []ed25519.PrivateKey, site string, expires time.Time) error {
 	header, err := signature.DirectoryHeader(site, expires, keys...)
 	if err != nil {
 		return err

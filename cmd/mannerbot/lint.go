@@ -35,7 +35,7 @@ Exit status: 0 clean, or mended; 1 a finding reaches --fail-on; 3 the site's rob
 	}
 	l.register(cmd)
 	cmd.Flags().BoolVar(&l.fix, "fix", false, "print the file with its plain mistakes mended")
-	addFormatWith(cmd, &l.format, "sarif")
+	addFormat(cmd, &l.format, "sarif")
 	l.gate = addLiveFlags(cmd)
 	return cmd
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"net/netip"
 	"os"
 	"path/filepath"
 	"slices"
@@ -169,7 +168,7 @@ func addRanges(cmd *cobra.Command, tally *logs.Tally, pair string) error {
 	if out, _ := cmd.Flags().GetString("out"); filepath.Clean(out) == filepath.Clean(file) {
 		return errors.New("--out would overwrite this list: name another file")
 	}
-	prefixes, err := readRanges(file)
+	prefixes, err := readFile(file, logs.ReadRanges)
 	if err != nil {
 		return err
 	}
@@ -180,25 +179,20 @@ func addRanges(cmd *cobra.Command, tally *logs.Tally, pair string) error {
 	return nil
 }
 
-func readRanges(name string) ([]netip.Prefix, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return logs.ReadRanges(file)
-}
-
 func readLog(cmd *cobra.Command, tally *logs.Tally, name string) (logs.Lines, error) {
 	if name == "-" {
 		return tally.Read(cmd.Context(), cmd.InOrStdin())
 	}
+	return readFile(name, func(log io.Reader) (logs.Lines, error) { return tally.Read(cmd.Context(), log) })
+}
+
+func readFile[T any](name string, read func(io.Reader) (T, error)) (none T, err error) {
 	file, err := os.Open(name)
 	if err != nil {
-		return logs.Lines{}, err
+		return none, err
 	}
 	defer file.Close()
-	return tally.Read(cmd.Context(), file)
+	return read(file)
 }
 
 func mentionSkipped(w io.Writer, name string, lines logs.Lines) {

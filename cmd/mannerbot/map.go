@@ -8,6 +8,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler/read"
 	"github.com/mannerbot/mannerbot/fetch"
+	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
 func newMapCommand() *cobra.Command {
@@ -40,7 +41,7 @@ Exit status: 0 every list was read, 1 robots.txt forbids one, 3 one could not be
 func writeMap(cmd *cobra.Command, reader *read.Reader, site, format string) error {
 	var status exitStatus
 	var listed, blocked int
-	encoder := newJSONL(cmd.OutOrStdout())
+	encoder := plain.NewJSONEncoder(cmd.OutOrStdout())
 	for link, err := range reader.Map(cmd.Context(), site) {
 		if err != nil {
 			say(cmd.ErrOrStderr(), "mannerbot: %s", err)

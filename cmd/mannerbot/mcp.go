@@ -39,11 +39,11 @@ All calls share one pace and one copy of each robots.txt. Loopback, private and 
 	addReaderFlags(cmd, &f.reader)
 	gate := f.reader.Gate
 	gate.PublicOnly, gate.MaxWait = true, mcp.DefaultMaxWait
-	cmd.Flags().Var(prefixesFlag{&gate.AllowAddresses}, "allow-address", "let the assistant reach this private range, as `CIDR`; repeatable")
+	cmd.Flags().Var(prefixesFlag(&gate.AllowAddresses), "allow-address", "let the assistant reach this private range, as `CIDR`; repeatable")
 	addDuration(cmd, &gate.MaxWait, "max-wait", "longest wait for a site; a call that needs more says how long")
 	cmd.Flags().Var((*size)(&gate.MaxBytes), "max-bytes", "refuse a page or a file that is larger after decompression (default 10MiB)")
-	addChoice(cmd, (*string)(&f.reader.Render), "render", "run pages' scripts in a browser (default: read_page does where a page needs it)",
-		string(crawler.RenderNever), string(crawler.RenderAuto), string(crawler.RenderAlways))
+	addChoice(cmd, &f.reader.Render, "render", "run pages' scripts in a browser (default: read_page does where a page needs it)",
+		crawler.RenderNever, crawler.RenderAuto, crawler.RenderAlways)
 	addBrowserFlags(cmd, &f.browser)
 	return cmd
 }
@@ -69,23 +69,20 @@ func (f *mcpFlags) run(cmd *cobra.Command, _ []string) error {
 	return err
 }
 
-// A prefixesFlag is a flag for ranges of IP addresses.
-type prefixesFlag struct{ prefixes *[]netip.Prefix }
-
-func (p prefixesFlag) Type() string   { return "stringArray" }
-func (p prefixesFlag) String() string { return "" }
-
-func (p prefixesFlag) Set(list string) error {
-	for text := range strings.SplitSeq(list, ",") {
-		text = strings.TrimSpace(text)
-		prefix, err := netip.ParsePrefix(text)
-		if address, notOne := netip.ParseAddr(text); notOne == nil {
-			prefix, err = address.Unmap().Prefix(address.Unmap().BitLen())
+// prefixesFlag is for ranges of IP addresses.
+func prefixesFlag(prefixes *[]netip.Prefix) parsed {
+	return parsed{repeatable, func(list string) error {
+		for text := range strings.SplitSeq(list, ",") {
+			text = strings.TrimSpace(text)
+			prefix, err := netip.ParsePrefix(text)
+			if address, notOne := netip.ParseAddr(text); notOne == nil {
+				prefix, err = address.Unmap().Prefix(address.Unmap().BitLen())
+			}
+			if err != nil {
+				return errors.New("give an IP address or a range, such as 192.168.1.0/24, or 127.0.0.0/8 for this machine")
+			}
+			*prefixes = append(*prefixes, prefix)
 		}
-		if err != nil {
-			return errors.New("give an IP address or a range, such as 192.168.1.0/24, or 127.0.0.0/8 for this machine")
-		}
-		*p.prefixes = append(*p.prefixes, prefix)
-	}
-	return nil
+		return nil
+	}}
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"net"
 	"net/http"
@@ -47,20 +46,9 @@ func measure(c *crawler.Crawler) *prometheus.Registry {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	metrics := promauto.With(prometheus.WrapRegistererWithPrefix("mannerbot_", registry))
-	c.OnRecord = before(c.OnRecord, measureRecords(metrics))
-	c.OnProgress = before(c.OnProgress, measureProgress(metrics))
+	c.OnRecord = observed(c.OnRecord, measureRecords(metrics))
+	c.OnProgress = observed(c.OnProgress, measureProgress(metrics))
 	return registry
-}
-
-// before returns a callback that observes a value and then calls next, which may be nil.
-func before[T any](next func(context.Context, T) error, observe func(T)) func(context.Context, T) error {
-	return func(ctx context.Context, value T) error {
-		observe(value)
-		if next == nil {
-			return nil
-		}
-		return next(ctx, value)
-	}
 }
 
 func measureRecords(metrics promauto.Factory) func(crawler.Record) {

@@ -2,28 +2,18 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"syscall"
+
+	"github.com/mannerbot/mannerbot/crawler/export"
 )
 
-// An outputError is a fault in writing a command's output, such as a full disk or a closed pipe. Its status is exitIncomplete.
-type outputError struct{ cause error }
-
-func (e outputError) Error() string   { return "cannot write the output: " + e.cause.Error() }
-func (e outputError) Unwrap() []error { return []error{exitIncomplete, e.cause} }
-
-func isWriteFault(err error) bool {
-	_, ok := errors.AsType[outputError](err)
-	return ok
-}
-
-// writeFault makes an outputError of any error that is not one yet.
+// writeFault is for an error in writing a command's output, such as a full disk or a closed pipe. The error may be nil.
 func writeFault(err error) error {
-	if err == nil || isWriteFault(err) {
-		return err
+	if err == nil {
+		return nil
 	}
-	return outputError{err}
+	return incomplete(&export.WriteError{Err: err})
 }
 
 // cannotOpen is for an --out that is refused before any work. That is bad usage, unless the disk is full.
@@ -31,10 +21,10 @@ func cannotOpen(err error) error {
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
 		return writeFault(err)
 	}
-	return fmt.Errorf("cannot write the output: %w", err)
+	return &export.WriteError{Err: err}
 }
 
-// A watchedWriter turns the faults of a writer into outputErrors, and remembers the last.
+// A watchedWriter remembers the last fault of a writer.
 type watchedWriter struct {
 	w     io.Writer
 	fault error
@@ -43,9 +33,9 @@ type watchedWriter struct {
 func (w *watchedWriter) Write(p []byte) (int, error) {
 	n, err := w.w.Write(p)
 	if err != nil {
-		w.fault = writeFault(err)
+		w.fault = err
 	}
-	return n, writeFault(err)
+	return n, err
 }
 
 // watchStdout runs a command, and fails it if a write to standard output failed, even one that the command ignored.
@@ -56,7 +46,7 @@ func watchStdout(stdout io.Writer, command func(stdout io.Writer) error) error {
 	watched := &watchedWriter{w: stdout}
 	err := command(watched)
 	if watched.fault != nil && !errors.Is(err, exitInterrupted) {
-		return watched.fault
+		return writeFault(watched.fault)
 	}
 	return err
 }

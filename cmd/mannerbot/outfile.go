@@ -16,22 +16,19 @@ import (
 	"github.com/mannerbot/mannerbot/internal/outfile"
 )
 
-// An outFile is --out, or standard output, for a command that writes one answer. It is checked at once, so that a fault shows
-// before any request. An older file is replaced only when the answer has been written whole.
+// An outFile is --out, or standard output, for a command that writes one answer.
 type outFile struct {
-	*bufio.Writer
 	name   string
+	stdout io.Writer
 	inputs []string
-	// private is for the answer about a crawl with credentials.
-	private bool
-	file    *outfile.File // nil for standard output, and until start
 }
 
 func isStdout(name string) bool { return name == "" || name == "-" }
 
-// openOut prepares a file, which must be none of the command's inputs. No name, or "-", means stdout.
+// openOut checks a file at once, so that a fault shows before any request. It must be none of the command's inputs.
+// No name, or "-", means stdout.
 func openOut(name string, stdout io.Writer, inputs ...string) (*outFile, error) {
-	out := &outFile{Writer: bufio.NewWriterSize(stdout, outfile.BufferSize), name: name, inputs: inputs}
+	out := &outFile{name, stdout, inputs}
 	if isStdout(name) {
 		return out, nil
 	}
@@ -47,7 +44,10 @@ func openOut(name string, stdout io.Writer, inputs ...string) (*outFile, error) 
 // inputFiles returns the files that a command's flags name, and that it reads.
 func inputFiles(cmd *cobra.Command) []string {
 	state, _ := cmd.Flags().GetString("state")
-	files := stateFiles(state)
+	var files []string
+	if state != "" {
+		files = []string{state, state + "-wal", state + "-shm", state + "-lock"}
+	}
 	for _, flag := range []string{"config", "robots", "cookies", "sign-key"} {
 		file, _ := cmd.Flags().GetString(flag)
 		files = append(files, file)
@@ -74,41 +74,32 @@ func isSameFile(a, b string) bool {
 	return exists(a, b) || filepath.Base(a) == filepath.Base(b) && exists(filepath.Dir(a), filepath.Dir(b))
 }
 
-// start must be called before the first write.
-func (o *outFile) start() (err error) {
+// write replaces an older file only when the answer has been written whole. One about a crawl with credentials is private.
+func (o *outFile) write(isPrivate bool, answer func(io.Writer) error) error {
 	if isStdout(o.name) {
-		return nil
+		out := bufio.NewWriterSize(o.stdout, outfile.BufferSize)
+		return writeFault(cmp.Or(answer(out), out.Flush()))
 	}
 	// An input may have been made since, under another spelling of this name.
 	if err := spareInputs(o.name, o.inputs); err != nil {
 		return err
 	}
-	o.file, err = outfile.Create(o.name, outfile.Options{Whole: true, Private: o.private})
+	file, err := outfile.Create(o.name, outfile.Options{Whole: true, Private: isPrivate})
 	if err != nil {
 		return writeFault(err)
 	}
-	o.Reset(&watchedWriter{w: o.file})
-	return nil
+	if err := answer(file); err != nil {
+		file.Discard()
+		return writeFault(err)
+	}
+	return writeFault(file.Commit())
 }
 
-// Flush reaches the file, so that a full disk shows.
-func (o *outFile) Flush() error {
-	if err := o.Writer.Flush(); err != nil || o.file == nil {
+func (o *outFile) replaceWith(text []byte) error {
+	return o.write(false, func(w io.Writer) error {
+		_, err := w.Write(text)
 		return err
-	}
-	return writeFault(o.file.Flush())
-}
-
-func (o *outFile) Close() error {
-	err := o.Flush()
-	switch {
-	case o.file == nil:
-	case err != nil:
-		o.file.Discard()
-	default:
-		err = writeFault(o.file.Commit())
-	}
-	return err
+	})
 }
 
 // hasExtension reports whether a file's name has one of the endings, in any letter case.
@@ -134,21 +125,12 @@ func withOut(cmd *cobra.Command) *cobra.Command {
 		var text bytes.Buffer
 		cmd.SetOut(&text)
 		err = answer(cmd, args)
-		var writeErr error
-		if err == nil || text.Len() > 0 {
-			writeErr = out.replaceWith(text.Bytes())
+		if err != nil && text.Len() == 0 {
+			return err
 		}
-		return cmp.Or(writeErr, out.Close(), err)
+		return cmp.Or(out.replaceWith(text.Bytes()), err)
 	}
 	return cmd
-}
-
-func (o *outFile) replaceWith(text []byte) error {
-	if err := o.start(); err != nil {
-		return err
-	}
-	_, err := o.Write(text)
-	return err
 }
 
 // implyFormat lets the name of --out choose --format, and says so if it does not.
@@ -161,12 +143,4 @@ func implyFormat(cmd *cobra.Command, name string) {
 	if format.Value.Set(extension) != nil && !hasExtension(name, ".txt") {
 		say(cmd.ErrOrStderr(), "%s", defaultFormatNotice(name, format.Value.String()))
 	}
-}
-
-// stateFiles returns the files that a state of this name may consist of.
-func stateFiles(name string) []string {
-	if name == "" {
-		return nil
-	}
-	return []string{name, name + "-wal", name + "-shm", name + "-lock"}
 }

@@ -14,12 +14,12 @@ import (
 func TestARefusedRunLeavesTheOutputOfAnother(t *testing.T) {
 	t.Parallel()
 	name := filepath.Join(t.TempDir(), "pages.jsonl")
-	loser, loserErr := openOut(name, nil)
+	_, loserErr := openOut(name, nil)
 	winner, winnerErr := openOut(name, nil)
 	if err := errors.Join(loserErr, winnerErr); err != nil {
 		t.Fatal(err)
 	}
-	if err := errors.Join(winner.replaceWith([]byte("record")), loser.Close(), winner.Close()); err != nil {
+	if err := winner.replaceWith([]byte("record")); err != nil {
 		t.Fatal(err)
 	}
 	text, err := os.ReadFile(name)

@@ -17,9 +17,9 @@ import (
 
 // outputFlags say which records go where, in what format and with what text.
 type outputFlags struct {
-	output            export.Output
-	out, format, text string
-	selection         extract.Selection
+	output      export.Output
+	out, format string
+	selection   extract.Selection
 }
 
 func (f *outputFlags) register(cmd *cobra.Command) {
@@ -32,10 +32,9 @@ func (f *outputFlags) register(cmd *cobra.Command) {
 	addChoice(cmd, &f.format, "format",
 		"how to write records (default: by the extension of --out; text on a terminal; else jsonl)", names...)
 	flags.BoolVar(&o.Changes, "changes", false, "write only what the refresh found new, changed or gone, with a diff of the text")
-	addChoice(cmd, &f.text, "text", "add the main content of each page, PDF or text file to its record, with its author, date and hash",
-		string(crawler.Markdown), string(crawler.PlainText))
-	flags.StringArrayVar(&o.Content, "content", nil, "take a page's text from what this CSS `selector` matches; repeatable")
-	flags.StringArrayVar(&o.Drop, "drop", nil, "leave what this CSS `selector` matches out of a page's text; repeatable")
+	addChoice(cmd, &o.Text, "text", "add the main content of each page, PDF or text file to its record, with its author, date and hash",
+		crawler.Markdown, crawler.PlainText)
+	addSelectors(cmd, &o.Content, &o.Drop)
 	flags.StringArrayVar(&f.selection.Fields, "extract", nil,
 		"add the field `NAME=SELECTOR` to each page's record: the first match's text, "+
 			"or with SELECTOR@attr its attribute; NAME[] lists all; repeatable")
@@ -57,7 +56,7 @@ func (f *outputFlags) selectionOver(cmd *cobra.Command, store frontier.Store) (e
 // prepare turns the flags into an output, and checks it. Nothing on the disk changes.
 func (f *outputFlags) prepare(cmd *cobra.Command, stdout io.Writer, notice func(string)) (export.Output, error) {
 	o := f.output
-	o.Writer, o.Text, o.Format = stdout, crawler.TextFormat(f.text), f.chosenFormat(cmd)
+	o.Writer, o.Format = stdout, f.chosenFormat(cmd)
 	if !isStdout(f.out) {
 		o.Path = f.out
 	}

@@ -17,7 +17,6 @@ import (
 	"github.com/mannerbot/mannerbot/fetch"
 	"github.com/mannerbot/mannerbot/internal/content"
 	"github.com/mannerbot/mannerbot/internal/plain"
-	"github.com/mannerbot/mannerbot/robots"
 )
 
 // readFlags are those of the read command.
@@ -41,13 +40,11 @@ Exit status: 0 all were read, 1 one could not be read.`,
   mannerbot read - --purpose ai-input --format jsonl < urls.txt`,
 		RunE: f.run,
 	}
-	cmd.Flags().Var(readFormat{choice{&f.format, []string{"markdown", "text", "jsonl"}}}, "format", "how to write each page")
-	addChoice(cmd, (*string)(&f.Purpose), "purpose", "do not read a page that refuses this use",
-		string(robots.Search), string(robots.AIInput), string(robots.AITraining))
-	cmd.Flags().StringArrayVar(&f.Content, "content", nil, "take a page's text from what this CSS `selector` matches; repeatable")
-	cmd.Flags().StringArrayVar(&f.Drop, "drop", nil, "leave what this CSS `selector` matches out of a page's text; repeatable")
-	addChoice(cmd, (*string)(&f.Render), "render", "run pages' scripts in a browser (default auto: those that need it)",
-		string(crawler.RenderNever), string(crawler.RenderAuto), string(crawler.RenderAlways))
+	cmd.Flags().Var(readFormat{choice[string]{&f.format, []string{"markdown", "text", "jsonl"}}}, "format", "how to write each page")
+	addPurpose(cmd, &f.Purpose, "do not read a page that refuses this use")
+	addSelectors(cmd, &f.Content, &f.Drop)
+	addChoice(cmd, &f.Render, "render", "run pages' scripts in a browser (default auto: those that need it)",
+		crawler.RenderNever, crawler.RenderAuto, crawler.RenderAlways)
 	addBrowserFlags(cmd, &f.browser)
 	addReaderFlags(cmd, &f.Reader)
 	cmd.Flags().Var((*size)(&f.Gate.MaxBytes), "max-bytes", "refuse a page or a file that is larger after decompression (default 10MiB)")
@@ -55,7 +52,7 @@ Exit status: 0 all were read, 1 one could not be read.`,
 }
 
 // A readFormat also knows Markdown by the ending of its files, so that the name of --out can choose it.
-type readFormat struct{ choice }
+type readFormat struct{ choice[string] }
 
 func (f readFormat) Set(word string) error {
 	if strings.EqualFold(word, "md") {
@@ -71,13 +68,10 @@ func addReaderFlags(cmd *cobra.Command, reader *read.Reader) {
 	cmd.Flags().StringVar(&gate.Agent, "agent", "", "bot's `name`, which picks its rules in robots.txt (default mannerbot)")
 	complete(cmd, "agent", agentNames)
 	cmd.Flags().StringVar(&gate.UserAgent, "user-agent", "", "User-Agent `header` of a bot of your own")
-	addDuration(cmd, &gate.Delay, "delay", "least time between requests to a host; 0s leaves it to the site (default 1s)")
+	addDelay(cmd, &gate.Delay)
 	var signing signingFlags
 	signing.register(cmd)
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) (err error) {
-		if cmd.Flags().Changed("delay") && gate.Delay == 0 {
-			gate.Delay = -1
-		}
+	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
 		if gate.Signature, err = signing.signature(); err != nil {
 			return err
 		}
@@ -111,7 +105,7 @@ func (f *readFlags) run(cmd *cobra.Command, args []string) error {
 			say(cmd.ErrOrStderr(), "mannerbot: %s may not be whole: %s", record.URL, record.Reason)
 		}
 		if f.format == "jsonl" {
-			err = newJSONL(cmd.OutOrStdout()).Encode(record)
+			err = plain.NewJSONEncoder(cmd.OutOrStdout()).Encode(record)
 		} else {
 			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s%s\n", separator, f.document(record, len(urls) > 1))
 		}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -45,34 +44,7 @@ func sayDifference(cmd *cobra.Command, subject string, diff lint.Difference) {
 		say(w, "%s changes no verdict.", subject)
 	} else {
 		say(w, "%s changes these verdicts.", subject)
-		_ = lint.Printer{Colour: bool(newPainter(w))}.Changes(w, diff.Changes) // It is a message, like the others.
+		_ = newPrinter(w).Changes(w, diff.Changes) // It is a message, like the others.
 	}
 	sayAll(cmd, diff.Others())
-}
-
-func sayAll(cmd *cobra.Command, sentences []string) {
-	for _, sentence := range sentences {
-		say(cmd.ErrOrStderr(), "%s", sentence)
-	}
-}
-
-// addLiveFlags adds the flags of a command that may download a robots.txt, and returns the Gate that they set.
-func addLiveFlags(cmd *cobra.Command) *fetch.Gate {
-	gate := &fetch.Gate{}
-	addDuration(cmd, &gate.Timeout, "timeout", "limit for one request (default 30s)")
-	cmd.Flags().Var(proxyFlag{&gate.Proxy}, "proxy", "`URL` of a proxy (default: HTTP_PROXY and HTTPS_PROXY)")
-	cmd.Flags().Var(resolveFlag{&gate.Resolve}, "resolve", "`HOST:PORT:ADDRESS` to dial for that host, as for a staging server; repeatable")
-	cmd.Flags().StringVar(&gate.Contact, "contact", "", "e-mail `address` or web page at which a site's owner can reach you")
-	return gate
-}
-
-// takes checks how many arguments a command has, and says what they should be.
-func takes(count cobra.PositionalArgs, what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if count(cmd, args) != nil {
-			example, _, _ := strings.Cut(strings.TrimSpace(cmd.Example), "\n")
-			return fmt.Errorf("give %s, as in %q", what, example)
-		}
-		return nil
-	}
 }

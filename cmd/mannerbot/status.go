@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mannerbot/mannerbot/frontier/states"
+	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
 func newStatusCommand() *cobra.Command {
@@ -33,7 +34,7 @@ It changes nothing, and sends no request to any site.`,
 				return incomplete(err)
 			}
 			if format == "jsonl" {
-				return newJSONL(cmd.OutOrStdout()).Encode(status)
+				return plain.NewJSONEncoder(cmd.OutOrStdout()).Encode(status)
 			}
 			out := bufio.NewWriter(cmd.OutOrStdout())
 			writeStatus(out, status)

@@ -1,7 +1,6 @@
 package export
 
 import (
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -42,13 +41,4 @@ func sortKey(url weburl.URL) string {
 		path += "?" + strings.Join(slices.Sorted(strings.SplitSeq(query, "&")), "&")
 	}
 	return strings.Join(labels, ",") + port + ")" + path
-}
-
-// jsonLine leaves the ampersands of URLs as they are, for those who search the text.
-func jsonLine(value any) string {
-	var line strings.Builder
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // These values always encode.
-	return line.String()
 }

@@ -2,7 +2,6 @@ package export
 
 import (
 	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -95,11 +94,7 @@ func fieldText(value any) string {
 	if text, ok := value.(string); ok || value == nil {
 		return text
 	}
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // The record has been stored as JSON.
-	return strings.TrimSpace(text.String())
+	return strings.TrimSpace(jsonLine(value))
 }
 
 func newCSV(w io.Writer, l layout) (writer, error) {

@@ -1,7 +1,6 @@
 package export
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -26,13 +25,18 @@ var (
 )
 
 func newJSONL(w io.Writer, _ layout) (writer, error) {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
+	encoder := plain.NewJSONEncoder(w)
 	current := new(crawler.Record) // Encode would move each record to the heap.
 	return writerFunc(func(r crawler.Record) error {
 		*current = r
 		return encoder.Encode(current)
 	}), nil
+}
+
+func jsonLine(value any) string {
+	var line strings.Builder
+	_ = plain.NewJSONEncoder(&line).Encode(value) // It is one of ours, or has been stored as JSON.
+	return line.String()
 }
 
 func newText(w io.Writer, l layout) (writer, error) {
