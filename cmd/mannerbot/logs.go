@@ -16,6 +16,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler/audit/logs"
 	"github.com/mannerbot/mannerbot/fetch"
+	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/robots/source"
 )
 
@@ -86,13 +87,13 @@ func (r *logReader) run(cmd *cobra.Command, names []string) error {
 	faults = append(faults, r.write(cmd.OutOrStdout(), tally, rows))
 	if tally.URLs != nil && tally.URLs.LeftOut > 0 {
 		faults = append(faults, incomplete(fmt.Errorf("the table is full, so it lacks the paths of %s: give fewer logs at a time",
-			counted(tally.URLs.LeftOut, "request"))))
+			plain.Counted(tally.URLs.LeftOut, "request"))))
 	}
 	byBots := 0
 	for _, row := range rows {
 		byBots += row.Requests
 	}
-	say(cmd.ErrOrStderr(), "Read %s, %s of them from %s.", counted(read, "request"), humanize.Comma(int64(byBots)), cmp.Or(r.agent, "bots"))
+	say(cmd.ErrOrStderr(), "Read %s, %s of them from %s.", plain.Counted(read, "request"), humanize.Comma(int64(byBots)), cmp.Or(r.agent, "bots"))
 	return errors.Join(faults...)
 }
 
@@ -197,7 +198,7 @@ func readFile[T any](name string, read func(io.Reader) (T, error)) (none T, err 
 
 func mentionSkipped(w io.Writer, name string, lines logs.Lines) {
 	if lines.Unreadable > 0 {
-		say(w, "%s: skipped %s, the first at line %d.", name, counted(lines.Unreadable, "unreadable line"), lines.FirstUnreadable)
+		say(w, "%s: skipped %s, the first at line %d.", name, plain.Counted(lines.Unreadable, "unreadable line"), lines.FirstUnreadable)
 	}
 	if lines.WithoutAgent > 0 {
 		say(w, "%s: in %s of them the User-Agent is not logged, so no bot can be told. "+

@@ -62,7 +62,7 @@ func writeMap(cmd *cobra.Command, reader *read.Reader, site, format string) erro
 			return err
 		}
 	}
-	say(cmd.ErrOrStderr(), "Listed %s, of which robots.txt forbids %d.", counted(listed, "URL"), blocked)
+	say(cmd.ErrOrStderr(), "Listed %s, of which robots.txt forbids %d.", plain.Counted(listed, "URL"), blocked)
 	if status == 0 {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/crawler/export"
+	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
 type sentences []string
@@ -20,13 +21,13 @@ func outputRemarks(r *export.Report) (s sentences) {
 	s.addIf(len(r.Changes) > 0, "The refresh found %d new, %d changed, %d unchanged and %d gone.",
 		r.Changes[crawler.New], r.Changes[crawler.Changed], r.Changes[crawler.Unchanged], r.Changes[crawler.Gone])
 	s.addIf(r.Changes[crawler.Unknown] > 0, "It cannot tell for %s that gave no usable answer or went unvisited. The old content stays.",
-		counted(r.Changes[crawler.Unknown], "URL"))
-	s.addIf(r.Withheld > 0, "The content of %s is withheld, as the site asks.", counted(r.Withheld, "page"))
+		plain.Counted(r.Changes[crawler.Unknown], "URL"))
+	s.addIf(r.Withheld > 0, "The content of %s is withheld, as the site asks.", plain.Counted(r.Withheld, "page"))
 	s.addIf(r.Hindered > 0, "%s may not be whole: robots.txt forbids files that scripts need, such as %s.",
-		counted(r.Hindered, "rendered page"), r.BlockedResource)
-	s.addIf(r.PartlyDrawn > 0, "%s may not be whole: each record's reason says why.", counted(r.PartlyDrawn, "rendered page"))
+		plain.Counted(r.Hindered, "rendered page"), r.BlockedResource)
+	s.addIf(r.PartlyDrawn > 0, "%s may not be whole: each record's reason says why.", plain.Counted(r.PartlyDrawn, "rendered page"))
 	s.addIf(r.OtherTypes > 0, "Only HTML, PDF, Markdown and plain text are read, which leaves out %s of other types.",
-		counted(r.OtherTypes, "file"))
+		plain.Counted(r.OtherTypes, "file"))
 	s.addIf(r.LacksRows, "No page has a match of --rows.")
 	for _, name := range r.UnmatchedFields {
 		s.addIf(!r.LacksRows, "No record has the field %s of --extract.", name)
@@ -42,27 +43,27 @@ func outputWarnings(r *export.Report) (s sentences) {
 	for _, page := range r.LeftOut.First {
 		s.addIf(true, "The page %s is left out of the output: %s.", page.Name, page.Why)
 	}
-	s.addIf(r.LeftOut.Count > 0, "In all, the output leaves out %s.", counted(r.LeftOut.Count, "page"))
+	s.addIf(r.LeftOut.Count > 0, "In all, the output leaves out %s.", plain.Counted(r.LeftOut.Count, "page"))
 	for _, page := range r.Textless.First {
 		s.addIf(true, "The page %s has no text: %s.", page.Name, page.Why)
 	}
-	s.addIf(r.Textless.Count > 0, "In all, the text of %s could not be made.", counted(r.Textless.Count, "page"))
+	s.addIf(r.Textless.Count > 0, "In all, the text of %s could not be made.", plain.Counted(r.Textless.Count, "page"))
 	s.addIf(r.NotKept, "To fetch the pages again that were not kept, crawl with --refresh.")
 	s.addIf(r.Outdated > 0, "The text of %s was made under the crawl's earlier settings. --refresh makes it anew.",
-		counted(r.Outdated, "page"))
+		plain.Counted(r.Outdated, "page"))
 	for _, selector := range r.UnmatchedSelectors {
 		s.addIf(true, "The selector %s matched nothing on any page that this run read.", selector)
 	}
 	for _, file := range r.Edited.First {
 		s.addIf(true, "%s has been edited or replaced, so it is kept as it is. Remove it to get the site's version.", file.Name)
 	}
-	s.addIf(r.Edited.Count > len(r.Edited.First), "In all, %s are kept as you left them.", counted(r.Edited.Count, "file"))
+	s.addIf(r.Edited.Count > len(r.Edited.First), "In all, %s are kept as you left them.", plain.Counted(r.Edited.Count, "file"))
 	s.addIf(r.Unwritable.Count > 0, "%s could not be written: %s is no folder any more, and nothing is written through a link. "+
-		"Put the folder back, or make the whole --out a link.", counted(r.Unwritable.Count, "file"), firstName(r.Unwritable))
+		"Put the folder back, or make the whole --out a link.", plain.Counted(r.Unwritable.Count, "file"), firstName(r.Unwritable))
 	s.addIf(r.Stale.Count > 0, "Kept %s from an earlier run, such as %s: the site gave no usable answer. Each URL's record says why.",
-		counted(r.Stale.Count, "file"), firstName(r.Stale))
+		plain.Counted(r.Stale.Count, "file"), firstName(r.Stale))
 	s.addIf(r.Removed.Count > 0, "Removed %s, such as %s: the crawl no longer has that content. Each URL's record says why.",
-		counted(r.Removed.Count, "file"), firstName(r.Removed))
+		plain.Counted(r.Removed.Count, "file"), firstName(r.Removed))
 	s.addIf(r.Missing.Count > 0, "The mirror lacks %d of the files that its pages need, such as %s. "+
 		"They take --assets, and then their records say why. Ads and analytics are never fetched.", r.Missing.Count, firstName(r.Missing))
 	s.addIf(r.Start != "", "The mirror starts at %s", r.Start)

@@ -49,11 +49,11 @@ It changes nothing, and sends no request to any site.`,
 func writeStatus(w io.Writer, s *states.Status) {
 	say(w, "The crawl is %s.", s.Status)
 	say(w, "%s done: %d fetched, %d redirected, %d blocked, %d skipped, %d failed.",
-		counted(s.Fetched+s.Redirect+s.Blocked+s.Skipped+s.Failed, "URL"), s.Fetched, s.Redirect, s.Blocked, s.Skipped, s.Failed)
+		plain.Counted(s.Fetched+s.Redirect+s.Blocked+s.Skipped+s.Failed, "URL"), s.Fetched, s.Redirect, s.Blocked, s.Skipped, s.Failed)
 	if s.Queued > 0 {
-		say(w, "%s queued on %s.", counted(s.Queued, "URL"), counted(s.Hosts, "host"))
+		say(w, "%s queued on %s.", plain.Counted(s.Queued, "URL"), plain.Counted(s.Hosts, "host"))
 	}
-	writeList(w, "Processes:", s.Processes, func(p states.Process) { say(w, "  %s has %s", p.Name, counted(p.Hosts, "host")) })
+	writeList(w, "Processes:", s.Processes, func(p states.Process) { say(w, "  %s has %s", p.Name, plain.Counted(p.Hosts, "host")) })
 	writeList(w, "Largest queues:", s.Largest, func(q states.Queue) { say(w, "  %7d  %s  (%s)", q.Queued, q.Host, waitsFor(q)) })
 	writeList(w, "Parked hosts:", s.Parked, func(q states.Queue) { say(w, "  %7d  %s: %s", q.Queued, q.Host, q.Why) })
 }

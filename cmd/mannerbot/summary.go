@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
 // listed is how many rules, seeds or hosts a summary names.
@@ -46,7 +47,7 @@ func (s *screen) summary(summary *crawler.Summary, remarks func() []string) {
 			"If the login is good and those pages are closed to it, add --accept-losses once.")
 	}
 	if summary.Refused > 0 {
-		s.notice(fmt.Sprintf("Closed to this login: %s. The next run tries again.", counted(summary.Refused, "URL")))
+		s.notice(fmt.Sprintf("Closed to this login: %s. The next run tries again.", plain.Counted(summary.Refused, "URL")))
 	}
 	if max(len(summary.Missed), len(summary.Parked)) > listed {
 		s.notice("There are more like these: the records name every seed, and \"mannerbot status\" every parked host.")
@@ -56,7 +57,7 @@ func (s *screen) summary(summary *crawler.Summary, remarks func() []string) {
 // losses says what a refresh has not brought up to date.
 func (s *screen) losses(summary *crawler.Summary) {
 	for _, field := range slices.Sorted(maps.Keys(summary.Untouched)) {
-		s.notice(fmt.Sprintf("Left as they were, because %s rules them out: %s.", flagFor(field), counted(summary.Untouched[field], "stored URL")))
+		s.notice(fmt.Sprintf("Left as they were, because %s rules them out: %s.", flagFor(field), plain.Counted(summary.Untouched[field], "stored URL")))
 	}
 	for _, outage := range summary.Outages[:min(len(summary.Outages), listed)] {
 		s.notice(fmt.Sprintf("%s seems to have an outage: %d of its %d good pages are lost, refused, empty or alike. One is %s: %s.",
@@ -68,12 +69,12 @@ func (s *screen) losses(summary *crawler.Summary) {
 	case summary.Outages != nil:
 		s.notice("Those pages are kept as they were. If the site is meant to be so, refresh it once with --accept-losses.")
 	case summary.Kept > 0 && !s.quiet:
-		s.notice(fmt.Sprintf("Kept from an earlier visit, and marked unknown: %s. Each record says why.", counted(summary.Kept, "URL")))
+		s.notice(fmt.Sprintf("Kept from an earlier visit, and marked unknown: %s. Each record says why.", plain.Counted(summary.Kept, "URL")))
 	}
 }
 
 func (s *screen) totals(summary *crawler.Summary) {
-	line := fmt.Sprintf("%s in %s: %d fetched, %d redirected, %d blocked, %d skipped, %d failed.", counted(summary.Done(), "URL"),
+	line := fmt.Sprintf("%s in %s: %d fetched, %d redirected, %d blocked, %d skipped, %d failed.", plain.Counted(summary.Done(), "URL"),
 		time.Since(s.began).Round(100*time.Millisecond),
 		summary.Fetched, summary.Redirects, summary.Blocked, summary.Skipped, summary.Failed)
 	switch summary.Stopped {
@@ -106,7 +107,7 @@ func (s *screen) explain(summary *crawler.Summary) {
 		{left.NoFollow, "marked nofollow"},
 	} {
 		if cause.links > 0 {
-			clauses = append(clauses, counted(cause.links, "link")+" "+cause.why)
+			clauses = append(clauses, plain.Counted(cause.links, "link")+" "+cause.why)
 		}
 	}
 	if clauses != nil {
@@ -114,14 +115,14 @@ func (s *screen) explain(summary *crawler.Summary) {
 	}
 	if summary.Actions > 0 {
 		s.notice(fmt.Sprintf("Skipped, so as not to log out, delete or otherwise act in your name: %s. --follow-actions requests them.",
-			counted(summary.Actions, "URL")))
+			plain.Counted(summary.Actions, "URL")))
 	}
 	if summary.NeedScripts > 0 {
-		s.notice(fmt.Sprintf("Nearly empty without scripts: %s. --render auto runs them.", counted(summary.NeedScripts, "page")))
+		s.notice(fmt.Sprintf("Nearly empty without scripts: %s. --render auto runs them.", plain.Counted(summary.NeedScripts, "page")))
 	}
 	// A wait now and then costs little.
 	if summary.AddressWaits > 0 && summary.AddressWaits*10 >= summary.Done() {
 		s.notice(fmt.Sprintf("Hosts waited %s for the pace of their IP address, which --address-delay sets.",
-			counted(summary.AddressWaits, "time")))
+			plain.Counted(summary.AddressWaits, "time")))
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"io"
 	"os"
 
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -39,9 +37,4 @@ func sayAll(cmd *cobra.Command, sentences []string) {
 	for _, sentence := range sentences {
 		say(cmd.ErrOrStderr(), "%s", sentence)
 	}
-}
-
-// counted returns "1 page" or "1,200 pages".
-func counted(n int, noun string) string {
-	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, noun+"s")
 }

@@ -17,8 +17,9 @@ const (
 	Unreached Fate = "unreached"
 	// Refused has an answer such as 403, is emptied, or leads to a login. It keeps its content unless losses are accepted.
 	Refused Fate = "refused"
-	// Lost is gone, moved, noindex or blocked, and Replaced has quite other content. Both hold unless there is an outage.
-	Lost     Fate = "lost"
+	// Lost is gone, moved, noindex or blocked. That holds unless there is an outage.
+	Lost Fate = "lost"
+	// Replaced has quite other content. That too holds unless there is an outage.
 	Replaced Fate = "replaced"
 )
 

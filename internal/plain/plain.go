@@ -1,4 +1,4 @@
-// Package plain keeps text from a site or a file from acting on a terminal or a spreadsheet.
+// Package plain words counts and JSON for output, and keeps text from a site or a file from acting on a terminal or a spreadsheet.
 package plain
 
 import (
