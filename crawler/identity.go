@@ -5,7 +5,6 @@ import (
 	"maps"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/mannerbot/mannerbot/internal/gate"
 	"github.com/mannerbot/mannerbot/internal/login"
@@ -69,8 +68,6 @@ func (c *Crawler) hasCookiesFor(seeds []weburl.URL) bool {
 		return err == nil && len(c.Jar.Cookies(u)) > 0
 	})
 }
-
-func httpsTwin(origin string) string { return strings.Replace(origin, "http://", "https://", 1) }
 
 // tagNames returns the names of the meta tags that speak to these agents or to a known one.
 func tagNames(own []*gate.Identity) map[string]bool {

@@ -117,7 +117,7 @@ func (r *redirector) taskAfterRedirect(v *visit, target weburl.URL) stored.Task 
 }
 
 func isSameOrSecured(from, to weburl.URL) bool {
-	return to.Origin() == from.Origin() || to.Origin() == httpsTwin(from.Origin())
+	return to.Origin() == from.Origin() || to.Origin() == from.HTTPSOrigin()
 }
 
 // noteMove reports whether a seed has moved to another host, which then comes into scope with the commit.

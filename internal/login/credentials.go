@@ -58,7 +58,7 @@ func New(s Settings) *Credentials {
 		c.jars[agent], c.guestJars[agent] = cmp.Or(given, cookies.NewJar()), cookies.NewJar()
 	}
 	for _, u := range s.Typed {
-		c.origins[u.Origin()], c.origins[strings.Replace(u.Origin(), "http://", "https://", 1)] = true, true
+		c.origins[u.Origin()], c.origins[u.HTTPSOrigin()] = true, true
 	}
 	for _, u := range s.Seeds {
 		c.sites[weburl.Domain(u.Host())] = true

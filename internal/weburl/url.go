@@ -114,6 +114,9 @@ func (u URL) Origin() string {
 	return string(u[:start+strings.IndexByte(string(u[start:]), '/')])
 }
 
+// HTTPSOrigin returns the origin with https as its scheme.
+func (u URL) HTTPSOrigin() string { return strings.Replace(u.Origin(), "http://", "https://", 1) }
+
 // Path returns the path with its query.
 func (u URL) Path() string { return string(u[len(u.Origin()):]) }
 
