@@ -234,7 +234,9 @@ func (a *auditor) mayFetch(n *node) bool {
 func (a *auditor) command(seeds, moreAgents []string, flags ...string) string {
 	words := []string{"mannerbot", "audit"}
 	for _, seed := range seeds[:min(len(seeds), 2*maxShown)] {
-		words = append(words, shellWord(seed))
+		if word := shellWord(seed); !slices.Contains(words, word) {
+			words = append(words, word)
+		}
 	}
 	for _, agent := range slices.Compact(slices.Concat(a.settings.Agents, moreAgents)) {
 		words = append(words, "--agent", shellWord(agent))

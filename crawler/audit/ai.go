@@ -10,11 +10,13 @@ import (
 	"github.com/mannerbot/mannerbot/robots"
 )
 
-// These have another purpose on record, but feed AI: an archive that models are trained on, and the fetchers of assistants.
-var alsoFeedsAI = named("CCBot", "ChatGPT-User", "Claude-User", "Perplexity-User", "Meta-ExternalFetcher", "Google-Agent")
+// Of the bots that fetch for a user, only these are no assistant's.
+var fetchesWithoutAI = named("FeedFetcher-Google", "Google-Site-Verification")
 
+// gathersForAI includes Common Crawl, on whose archive models are trained.
 func gathersForAI(bot robots.Agent) bool {
-	return bot.Purpose == "ai-training" || bot.Purpose == "ai-search" || alsoFeedsAI(bot)
+	return bot.Purpose == "ai-training" || bot.Purpose == "ai-search" || bot.Name == "CCBot" ||
+		bot.Purpose == "user-fetch" && !fetchesWithoutAI(bot)
 }
 
 func (a *auditor) answerForAI() {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/crawler/audit"
+	"github.com/mannerbot/mannerbot/robots"
 )
 
 // refusing answers 403 to the bot of that name.
@@ -177,5 +178,24 @@ func TestAClosedPageBehindALoginCountsForAI(t *testing.T) {
 	row := result.AI[slices.IndexFunc(result.AI, func(row audit.AIBot) bool { return row.Agent.Name == "GPTBot" })]
 	if row.Open != 1 || row.Closed != 1 || row.Line != 2 {
 		t.Errorf("GPTBot has %d open and %d closed pages, by line %d", row.Open, row.Closed, row.Line)
+	}
+}
+
+func TestEveryAssistantIsAnAIBot(t *testing.T) {
+	t.Parallel()
+	result := judge(t, crawl(t, site{"/": page()}, nil), audit.Options{})
+	for _, bot := range robots.AgentsFor("user-fetch") {
+		isListed := slices.ContainsFunc(result.AI, func(row audit.AIBot) bool { return row.Agent.Name == bot.Name })
+		if strings.HasSuffix(bot.Name, "-User") && !isListed || bot.Name == "FeedFetcher-Google" && isListed {
+			t.Errorf("%s is listed: %v", bot.Name, isListed)
+		}
+	}
+}
+
+func TestOfferedCommandNamesAnUnreadSeedOnce(t *testing.T) {
+	t.Parallel()
+	result := judge(t, crawl(t, site{"/": serve(429, "", "Retry-After", "9999")}, nil), audit.Options{})
+	if got := result.AdSense.Evidence.Command; strings.Count(got, origin) != 1 {
+		t.Errorf("the command is %s", got)
 	}
 }

@@ -172,6 +172,8 @@ func (a *auditor) wouldFind(f *Finding) bool {
 	case f.Source != "":
 		return true
 	}
+	homes := a.homePages()
+	isCovered := func(n *node) bool { return n.end().isCovered() || n.redirectsToHome(homes) }
 	for i, url := range f.URLs {
 		if !isAbsolute(url) {
 			continue
@@ -181,14 +183,14 @@ func (a *auditor) wouldFind(f *Finding) bool {
 		switch n := a.find(url); {
 		case f.ID == "page-lost":
 			// A page is lost in one run only, and fixed only once it is back.
-			if n == nil || n.redirectsToHome(a.homePages()) || n.end().isCovered() {
+			if n == nil || isCovered(n) {
 				return false
 			}
 			if indexing, _ := a.indexing(n.end()); indexing != Indexable {
 				return false
 			}
 		case n == nil && !mustRead:
-		case n != nil && mustRead && n.end().isCovered():
+		case n != nil && mustRead && isCovered(n):
 			return false
 		case n == nil || n.outcome == "":
 			if a.shortfall() != "" || f.ID == "broken-seed" {

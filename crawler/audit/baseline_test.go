@@ -57,6 +57,8 @@ func TestBaseline(t *testing.T) {
 		{"its page is refused", "broken-link", "", site{"/": page("/a"), "/a": page("/x")}, site{"/": page("/a"), "/a": status(403)}, nil},
 		{"its page is a notice", "broken-link", "", site{"/": page("/a"), "/a": page("/x")},
 			site{"/": page("/a"), "/a": page(title("Maintenance"))}, nil},
+		{"sent to the home page", "missing-title", "", site{"/": story("home", "/a"), "/a": page()},
+			site{"/": story("home", "/a"), "/a": redirect("/")}, nil},
 		{"the site is down", "broken-link", "", site{"/": page("/x")}, site{r: status(503)}, nil},
 		{"cut short", "broken-link", "", site{"/": page("/x")}, site{"/": page("/x")}, func(c *crawler.Crawler) { c.MaxPages = 1 }},
 		{"not asked for", "broken-external-link", "", site{"/": page(other + "/x")}, site{"/": page(other + "/x")}, nil},

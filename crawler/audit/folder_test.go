@@ -146,3 +146,16 @@ func BenchmarkFolder(b *testing.B) {
 		}
 	}
 }
+
+func TestABuildForAnotherAddressSaysWhatWasNotFollowed(t *testing.T) {
+	t.Parallel()
+	for want, home := range map[bool]string{
+		true:  file("home", "/about", other+"/", other+"/a", other+"/b"),
+		false: file("home", "/about", "/a", other+"/"),
+	} {
+		result := auditFolder(t, build(t, map[string]string{"index.html": home, "about.html": file("us", "/", other+"/"), "a.html": file("a")}), origin)
+		if got := strings.Contains(fmt.Sprint(result.LeftOut), "--base-url "+other); got != want {
+			t.Errorf("for %s, left out: %q", home, result.LeftOut)
+		}
+	}
+}

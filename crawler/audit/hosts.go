@@ -16,9 +16,9 @@ import (
 // An otherHost is an origin out of scope that pages refer to.
 type otherHost struct {
 	root weburl.URL
-	// links and resources count the references, and linksToRoot is set if one is to its home page.
-	links, resources int
-	linksToRoot      bool
+	// These count the references. linksToRoot is set if one is to its home page.
+	links, linksFromSeeds, resources int
+	linksToRoot                      bool
 	// staging is filled if the host looks like a local or staging one.
 	isStaging bool
 	staging   []stagingLink
@@ -43,6 +43,9 @@ func (s *site) noteOtherHost(page *node, link string, isResource bool) {
 		h.resources++
 	} else {
 		h.links, h.linksToRoot = h.links+1, h.linksToRoot || url == h.root
+		if page.seed {
+			h.linksFromSeeds++
+		}
 	}
 	if h.isStaging {
 		h.staging = append(h.staging, stagingLink{url, page})
@@ -70,12 +73,15 @@ func (a *auditor) publicOrigin(read []*node) string {
 // sayWhatIsElsewhere covers the site that is served at another address than its own, but has some relative links.
 func (a *auditor) sayWhatIsElsewhere() {
 	home := a.nodes[0].end()
-	if home.foreignCanonical == "" || a.sawNothing {
-		return
-	}
-	if h := a.otherHosts[home.foreignCanonical.Origin()]; h != nil && h.links > 0 {
-		a.leaveOut("The site names %s as its address, and %s there were not followed. "+
-			"An audit of its folder with --base-url checks them.", h.root, counted(h.links, "link"))
+	isTrial := len(a.seeds) == 1 && (a.folder != nil || !isPublic(home.url))
+	for _, h := range a.otherHostList {
+		isCanonical := home.foreignCanonical != "" && home.foreignCanonical.Origin() == h.root.Origin()
+		// Many generators write no canonical URL. But a home page links to a friend's site less than to its own.
+		looksOwn := isTrial && home.canonical == nil && h.linksToRoot && h.linksFromSeeds > len(home.links)
+		if !a.sawNothing && (isCanonical && h.links > 0 || looksOwn) {
+			a.leaveOut("The site seems to be built for %s, so the audit did not follow %s to that address. "+
+				"An audit of its folder with --base-url %s checks them.", h.root, counted(h.links, "link"), shellWord(string(h.root)))
+		}
 	}
 }
 

@@ -103,3 +103,14 @@ func TestARefreshReportsWhatTheServerSaid(t *testing.T) {
 		}
 	}
 }
+
+func TestARefreshIsNoAllClearWhileRobotsTxtFails(t *testing.T) {
+	t.Parallel()
+	nights := []site{{r: status(503)}, {r: text(private)}}
+	for i, want := range []string{"warning /robots.txt", ""} {
+		result := auditNights(t, site{r: text(private), "/": story("home")}, nights[:i+1]...)
+		if got := outline(result, "robots-server-error"); got != want {
+			t.Errorf("night %d: got %q, want %q", i+1, got, want)
+		}
+	}
+}

@@ -39,8 +39,7 @@ func (a *auditor) listReplies() {
 func account(url string, note *stored.Robots) (text string, plain bool) {
 	got := note.Copy
 	if got == nil {
-		return fmt.Sprintf("%s cannot be read: %s. Until it can, most crawlers stay off the whole host. "+
-			"Google does so for 12 hours, and then goes by its last copy.", url, note.Fault), false
+		return accountOfFailure(url, note), false
 	}
 	subject := url
 	if got.Redirects != nil {
@@ -65,4 +64,9 @@ func account(url string, note *stored.Robots) (text string, plain bool) {
 		return fmt.Sprintf("%s That is an earlier answer, since the latest request failed: %s.", text, note.Fault), false
 	}
 	return text, plain
+}
+
+func accountOfFailure(url string, note *stored.Robots) string {
+	return fmt.Sprintf("%s cannot be read: %s. Until it can, most crawlers stay off the whole host. "+
+		"Google does so for 12 hours, and then goes by its last copy.", url, note.Fault)
 }

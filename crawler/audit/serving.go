@@ -36,16 +36,21 @@ func (a *auditor) checkServing() {
 
 func (a *auditor) servingFaults(o *origin, note *stored.Robots) []lint.Finding {
 	url, got := o.name+"/robots.txt", note.Copy
-	if got == nil {
-		// Away from home, a host that does not exist is a broken link.
-		if !note.GaveUp() && (!note.Lasting || o != a.home) {
-			return nil
-		}
-		message, _ := account(url, note)
+	failure := func(level lint.Level) []lint.Finding {
 		return []lint.Finding{{
-			ID: "robots-server-error", Level: lint.Error, URLs: []string{url}, Message: message,
+			ID: "robots-server-error", Level: level, URLs: []string{url}, Message: accountOfFailure(url, note),
 			Fix: "Answer 200 with the rules, or 404 if there are none.",
 		}}
+	}
+	switch {
+	// Away from home, a host that does not exist is a broken link.
+	case got == nil && (note.GaveUp() || note.Lasting && o == a.home):
+		return failure(lint.Error)
+	case got == nil:
+		return nil
+	case note.Failures > 0:
+		// With an earlier copy at hand the crawl tries only once, so the fault may be brief.
+		return failure(lint.Warning)
 	}
 	findings := lint.CheckReply(url, got)
 	if findings != nil || got.Redirects == nil || !robotstxt.IsHTML(got.Body) {

@@ -217,7 +217,7 @@ func TestBadArgumentsCostOnlyTheirCall(t *testing.T) {
 		c.expect(true, "read_page", arguments{"url": 7}, "url")
 		c.expect(true, "read_page", arguments{"url": "file:///notes.txt"}, "No local file")
 		c.expect(true, "read_page", arguments{"url": "http://a.test/", "offset": -1}, "negative")
-		c.expect(true, "map_site", arguments{"url": "http://a.test/", "match": "("}, "regular expression")
+		c.expect(true, "map_site", arguments{"url": "http://a.test/", "match": strings.Repeat("a", 999)}, "too long")
 		c.expect(true, "check_url", arguments{"url": "http://a.test/", "agents": []string{"two words"}}, "one word")
 		c.expect(true, "lint_robots", arguments{}, "as url")
 		c.expect(true, "lint_robots", arguments{"url": "http://a.test/", "text": "#"}, "not both")
@@ -291,6 +291,7 @@ func TestLongResultsAreBounded(t *testing.T) {
 			c.Errorf("got %d URLs and then %+v", len(first.URLs), next)
 		}
 		c.expect(false, "map_site", arguments{"url": "http://a.test/", "match": "P?n=10004"}, "1 match")
+		c.expect(false, "map_site", arguments{"url": "http://a.test/", "match": "?n=10004"}, "1 match")
 		file := "User-agent: *\n" + rules.String()
 		if text, _ := c.call("lint_robots", arguments{"text": file}); len(text) > longestResult || !strings.Contains(text, "Left out for length") {
 			c.Errorf("got %d bytes: %.300s", len(text), text)

@@ -93,11 +93,15 @@ func (s *server) mapSite(ctx context.Context, c call, in siteArguments) (sitePar
 }
 
 func matcher(match string) (*regexp.Regexp, error) {
-	if _, err := regexp.Compile(cut(match, longestLine)); err != nil || len(match) > longestLine {
-		return nil, badArgument(`match is no short regular expression: give a word, or a pattern such as /blog/|\.pdf$`)
+	if len(match) > longestLine {
+		return nil, badArgument(`match is too long: give a word, or a pattern such as /blog/|\.pdf$`)
 	}
-	// The text itself counts too, since a URL has ? and + of its own.
-	return regexp.Compile("(?i)" + regexp.QuoteMeta(match) + "|" + match)
+	// The text itself always counts, since a URL has ? and + of its own.
+	text := "(?i)" + regexp.QuoteMeta(match)
+	if either, err := regexp.Compile(text + "|" + match); err == nil {
+		return either, nil
+	}
+	return regexp.Compile(text)
 }
 
 // list fails only if it finds nothing at all. Otherwise it notes what it could not read.

@@ -184,3 +184,9 @@ func TestMapKeepsEveryPageWithinItsRows(t *testing.T) {
 		t.Errorf("got %d pages in %d rows, the first %s, and %d columns", pages, len(m.Folders), m.Folders[0].Name, len(m.Columns))
 	}
 }
+
+func TestANewFindingWithNoPlaceIsTheAudits(t *testing.T) {
+	result := sample(1)
+	result.Findings = []audit.Finding{{File: -1, Baseline: audit.New}}
+	expectMatches(t, render(t, Text, result), `\nnew: audit: `)
+}

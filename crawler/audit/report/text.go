@@ -107,17 +107,14 @@ func writeFindings(w *bufio.Writer, findings []audit.Finding, printer lint.Print
 			say(w, "%s: %s: %s [%s]", f.Baseline, f.Level, f.Message, f.ID)
 			continue
 		}
-		place := f.Source
-		if places := slices.Concat(f.Paths, f.URLs); place == "" && len(places) > 0 {
-			place = places[0]
-		}
+		place := cmp.Or(f.Source, cmp.Or(f.Paths...), cmp.Or(f.URLs...), "audit")
 		if f.NewURLs != nil {
 			f.URLs, f.Message = f.NewURLs, f.Message+" The baseline lacks the URLs below."
 		}
 		if f.Baseline == audit.New {
 			place = "new: " + place
 		}
-		_ = printer.Findings(w, cmp.Or(place, "audit"), f.Finding)
+		_ = printer.Findings(w, place, f.Finding)
 	}
 	for _, id := range slices.Sorted(maps.Keys(omitted)) {
 		say(w, "%d more of %s are not shown. The other formats list them all.", omitted[id], id)
