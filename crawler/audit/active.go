@@ -8,15 +8,28 @@ func (s *site) findActive() {
 		s.markStale()
 	}
 	s.active = slices.DeleteFunc(slices.Clone(s.nodes), func(n *node) bool { return n.stale })
+	counts := make([]int, len(s.nodes))
+	s.eachLink(func(_, n *node) { counts[n.id]++ })
+	s.eachLink(func(page, n *node) {
+		switch {
+		case page.inSitemapTree():
+			n.listed = true
+		case n == page || page.sitemap && !page.html:
+		case n.inlinks == nil:
+			// Lists that grew as they went would take half as much again.
+			n.inlinks = append(make([]id, 0, counts[n.id]), page.id)
+		default:
+			n.inlinks = appendNode(n.inlinks, page)
+		}
+	})
+}
+
+// eachLink visits every link of every active URL, nofollow or not.
+func (s *site) eachLink(visit func(page, target *node)) {
 	for _, page := range s.active {
-		isSitemap := page.inSitemapTree()
 		for _, links := range [][]id{page.links, page.nofollow} {
 			for _, i := range links {
-				if n := s.nodes[i]; isSitemap {
-					n.listed = true
-				} else if n != page && (page.html || !page.sitemap) {
-					n.inlinks = appendNode(n.inlinks, page)
-				}
+				visit(page, s.nodes[i])
 			}
 		}
 	}

@@ -14,15 +14,15 @@ var (
 
 // isLogin reports whether the URL is a login page. Where its form was not seen, as when scripts draw it, the address tells.
 func (n *node) isLogin() bool {
-	if n.inspected() && n.details.Words >= fewestWords && !n.needsRendering() {
-		return n.details.Login
+	if n.inspected() && n.details.words >= fewestWords && !n.needsRendering() {
+		return n.details.login
 	}
-	return n.inspected() && n.details.Login || login.IsLoginURL(n.path())
+	return n.inspected() && n.details.login || login.IsLoginURL(n.path())
 }
 
 // isHolding reports whether a challenge to bots, or a maintenance notice, stands in the page's place.
 func (n *node) isHolding() bool {
-	return n.inspected() && login.IsHoldingPage(n.title, n.details.Words)
+	return n.inspected() && login.IsHoldingPage(n.title, n.details.words)
 }
 
 // isAdmin reports whether the URL is a login, or for those who run the site. No bot has a use for it, and no advice leads there.

@@ -31,7 +31,8 @@ func (s *site) markFiles(seeds []string) {
 		switch {
 		case n.outcome == "" && name == "" && s.folder.covers(string(n.url)) && !n.loaded:
 			// Only nofollow links lead there, but the disk can tell without a request.
-			n.outcome, n.status, n.reason = crawler.Failed, http.StatusNotFound, "the folder has no such file"
+			n.outcome, n.status = crawler.Failed, http.StatusNotFound
+			n.amend(func(r *rarities) { r.reason = "the folder has no such file" })
 		case !n.inFolder && n.isRead() && n.path() == n.url.Path():
 			hasOtherURL[name] = true
 		}

@@ -44,11 +44,11 @@ func (a *auditor) checkDeclarations() {
 	for _, n := range a.active {
 		switch canonical := n.canonicalURL(); {
 		case n.details == nil || n.redirects():
-		case n.details.BadCanonical != "":
+		case n.badCanonical != "":
 			notWeb.add(cause{}, n, nil, nil)
 		case isUnpublished(canonical, n.url):
 			hidden.add(cause{detail: canonical.Origin()}, n, nil, nil)
-		case n.details.Canonicals != nil:
+		case n.canonicals != nil:
 			conflicting.add(cause{}, n, nil, nil)
 		}
 	}
@@ -59,7 +59,7 @@ func (a *auditor) checkDeclarations() {
 	for _, g := range notWeb.all() {
 		first := a.nodes[g.targets[0]]
 		report(g, fmt.Sprintf("is no http or https URL, so search engines ignore it: %s names %s", a.short(first),
-			first.details.BadCanonical),
+			first.badCanonical),
 			"Write each page's public URL in full.")
 	}
 	for _, g := range hidden.all() {
@@ -69,7 +69,7 @@ func (a *auditor) checkDeclarations() {
 	for _, g := range conflicting.all() {
 		first := a.nodes[g.targets[0]]
 		report(g, fmt.Sprintf("is declared in ways that disagree, so search engines may ignore them all: %s names %s",
-			a.short(first), strings.Join(first.details.Canonicals, " and ")),
+			a.short(first), strings.Join(first.canonicals, " and ")),
 			"Keep one declaration. Look at the Link header, the theme, plug-ins and scripts.")
 	}
 }
@@ -105,14 +105,14 @@ func (a *auditor) checkHomeAsCanonical() {
 		if !n.inspected() || homes[n.url] || !namesHome || n.saysNoindex() || isUnpublished(canonical, n.url) {
 			continue
 		}
-		if home := n.canonical; home == nil || !home.end().inspected() || home.end().details.Content != n.details.Content {
+		if home := n.canonical; home == nil || !home.end().inspected() || home.end().details.content != n.details.content {
 			naming.add(cause{detail: string(canonical)}, n, nil, nil)
 		}
 	}
 	for _, g := range naming.all() {
 		var contents []uint64
 		for _, i := range g.targets {
-			contents = append(contents, a.nodes[i].details.Content)
+			contents = append(contents, a.nodes[i].details.content)
 		}
 		slices.Sort(contents)
 		if len(slices.Compact(contents)) >= fewestAlike {
@@ -140,8 +140,8 @@ func (a *auditor) checkCanonicalRedirects() {
 func (a *auditor) checkIgnoredCanonicals() {
 	ignored := a.newGrouping()
 	for _, n := range a.active {
-		if n.inspected() && n.details.IgnoredCanonical != "" {
-			ignored.add(cause{detail: n.details.IgnoredCanonical}, n, nil, nil)
+		if n.inspected() && n.ignoredCanonical != "" {
+			ignored.add(cause{detail: n.ignoredCanonical}, n, nil, nil)
 		}
 	}
 	for _, g := range ignored.all() {

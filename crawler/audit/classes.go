@@ -18,8 +18,8 @@ type class struct {
 	access []Access
 	// banned is set if a group that names these bots leaves them no page, which its author plainly meant.
 	banned bool
-	// barriers gives, for each unreachable page, the last URL on the way there that the bots can find.
-	barriers map[id]*node
+	// barriers has one for each unreachable page to which some link leads.
+	barriers map[id]barrier
 	// unsure is set if some pages seem unreachable, but an uninspected one might link to them.
 	unsure bool
 }
@@ -41,10 +41,14 @@ func (a *auditor) judge() {
 		}
 		byKey[key].agents = append(byKey[key].agents, bot)
 	}
-	for _, c := range a.classes {
+	for i, c := range a.classes {
 		a.judgeURLs(c)
 		if followsLinks(c.agents[0]) && a.isWhole() {
 			a.findUnreachable(c)
+		}
+		// Many classes come out alike, and one copy is enough.
+		if twin := slices.IndexFunc(a.classes[:i], func(other *class) bool { return slices.Equal(other.access, c.access) }); twin >= 0 {
+			c.access = a.classes[twin].access
 		}
 	}
 	a.google = a.botSetsOf(named("Googlebot"))[0]

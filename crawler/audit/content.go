@@ -14,31 +14,31 @@ import (
 const fewestWords = 10
 
 func (n *node) saysNotFound() bool {
-	return n.inspected() && n.status != http.StatusNoContent && n.details.NotFound
+	return n.inspected() && n.status != http.StatusNoContent && n.details.notFound
 }
 
 // isErrorPage reports whether a page has the content that the site sends with a 404. Some sites send their home page then.
 func (a *auditor) isErrorPage(n *node) bool {
-	if !n.inspected() || n.needsRendering() || !a.errorPages[n.details.Content] {
+	if !n.inspected() || n.needsRendering() || !a.errorPages[n.details.content] {
 		return false
 	}
 	root := a.find(n.origin.name + "/")
-	return root == nil || !root.end().inspected() || root.end().details.Content != n.details.Content
+	return root == nil || !root.end().inspected() || root.end().details.content != n.details.content
 }
 
 func (a *auditor) checkSoft404s() {
 	report := func(wanted func(*node) bool, level lint.Level, evidence string) {
 		soft := a.newGrouping()
-		for _, page := range a.active {
-			if page.seed && wanted(page.end()) {
-				soft.add(cause{}, page.end(), nil, nil)
-			}
-			for _, i := range slices.Concat(page.links, page.nofollow) {
-				if end := a.nodes[i].end(); wanted(end) {
-					soft.add(cause{}, end, page, nil)
-				}
+		for _, seed := range a.seedNodes() {
+			if wanted(seed.end()) {
+				soft.add(cause{}, seed.end(), nil, nil)
 			}
 		}
+		a.eachLink(func(page, n *node) {
+			if wanted(n.end()) {
+				soft.add(cause{}, n.end(), page, nil)
+			}
+		})
 		for _, g := range soft.all() {
 			a.report(g, "soft-404", level,
 				fmt.Sprintf("%s %s 200 OK, but with %s.", a.some(g.targets, "page"), agree(g.targets, "answers", "answer"), evidence),
@@ -66,10 +66,10 @@ func (a *auditor) checkShells() {
 			continue
 		}
 		var kind *grouping
-		switch added := n.details.RenderedWords - n.details.RawWords; {
-		case n.needsRendering(), n.details.Shell && (added > 0 || len(n.links) > 0):
+		switch added := n.details.renderedWords - n.details.rawWords; {
+		case n.needsRendering(), n.details.shell && (added > 0 || len(n.links) > 0):
 			kind = empty
-		case added >= fewestWords && added >= n.details.RawWords:
+		case added >= fewestWords && added >= n.details.rawWords:
 			kind = thin
 		default:
 			continue
@@ -129,8 +129,8 @@ func groupOf(pages []*node) *group {
 }
 
 func (a *auditor) checkDuplicates() {
-	pages := a.onePerFile(slices.DeleteFunc(a.indexable(), func(n *node) bool { return n.details.Words < fewestWords }))
-	for _, alike := range partition(pages, func(n *node) uint64 { return n.details.Content }) {
+	pages := a.onePerFile(slices.DeleteFunc(a.indexable(), func(n *node) bool { return n.details.words < fewestWords }))
+	for _, alike := range partition(pages, func(n *node) uint64 { return n.details.content }) {
 		if slices.ContainsFunc(alike[1:], func(n *node) bool { return n.identity() != alike[0].identity() }) {
 			g := groupOf(alike)
 			a.report(g, "duplicate-content", lint.Note,

@@ -189,7 +189,7 @@ func (s *site) putInForce(o *origin) {
 		if f != nil && f.index < 0 {
 			f.index, s.files = len(s.files), append(s.files, f)
 		}
-		s.eachSitemap(o, f, func(n *node, line rule) { n.declared = line })
+		s.eachSitemap(o, f, func(n *node, line rule) { n.amend(func(r *rarities) { r.declared = line }) })
 	}
 }
 

@@ -159,3 +159,14 @@ func TestABuildForAnotherAddressSaysWhatWasNotFollowed(t *testing.T) {
 		}
 	}
 }
+
+func TestAPageFarBehindANofollowLinkIsNotBlamedOnSize(t *testing.T) {
+	t.Parallel()
+	dir := build(t, map[string]string{
+		"index.html": file("home") + `<a rel="nofollow" href="/a.html">link</a>`, "a.html": file("leeks", "/b.html"), "b.html": file("kale"),
+	})
+	result := auditFolder(t, dir, origin)
+	if f := first(t, result, "allowed-but-unreachable"); f.Targets != 2 || !strings.Contains(f.Message, "marked nofollow") {
+		t.Errorf("got %+v", result.Findings)
+	}
+}

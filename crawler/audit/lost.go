@@ -73,7 +73,7 @@ func (a *auditor) checkLost() {
 	}
 	for _, n := range a.nodes {
 		if isSuspect(n) {
-			sharing[n.details.Content]++
+			sharing[n.details.content]++
 		}
 	}
 	for _, n := range a.nodes {
@@ -97,7 +97,7 @@ func (a *auditor) checkLost() {
 			lost.add(cause{detail: "noindex now keeps %s out of search"}, n, nil, nil)
 		case n.namesOtherCanonical():
 			lost.add(cause{detail: "a canonical link to another URL now keeps %s out of search"}, n, nil, nil)
-		case isSuspect(n) && sharing[n.details.Content] > 1:
+		case isSuspect(n) && sharing[n.details.content] > 1:
 			lost.add(cause{detail: "one and the same notice now stands in for %s"}, n, nil, nil)
 		case n.redirectsToHome(homes):
 			lost.add(cause{detail: "the server now redirects %s to the home page, which search takes for gone"}, n, nil, nil)

@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -18,57 +19,94 @@ const maxHops = 10
 // An id is a node's index. Links are kept as ids, because a site has millions of them.
 type id = int32
 
-// A node is a URL in the link graph.
+// A node is a URL in the link graph. A large site's memory goes mostly to these, so what few of them have is kept apart.
 type node struct {
-	id     id
 	url    weburl.URL
 	origin *origin
+	*rarities
 
 	// outcome is empty if the crawl has no record of the URL.
-	outcome       crawler.Outcome
-	status, size  int
-	change        crawler.Change
-	title, reason string
-	tags          *tagSet
-	html, ads     bool
-	// withheld is set if the record lacks the title, and partial if a browser took up the page but may not have shown it whole.
-	withheld, rendered, partial bool
-	// details is nil unless the page was inspected. Its lists of URLs are dropped.
-	details *stored.Details
-	// answers are what each agent got, if that is known of more than one.
-	answers []stored.Answer
-	// diverted are the agents whose probe got a redirect, a login or a challenge.
-	diverted []string
+	outcome      crawler.Outcome
+	status, size int
+	change       crawler.Change
+	title        string
+	tags         *tagSet
+	// details is nil unless the page was inspected.
+	details *details
 
 	// from is where the crawl first found the URL.
 	from, location, canonical *node
 	links, nofollow, loads    []id
-	// lateLinks are those of links that Googlebot does not get to.
-	lateLinks []id
-	// sitemaps are those that an index lists, as its facts have them.
-	sitemaps   []string
-	alternates []alternate
 	// inlinks are the other pages that link here.
 	inlinks []id
-	// exit and foreignCanonical take the place of location and canonical if those lie off the site.
-	exit, foreignCanonical weburl.URL
 
+	id        id
+	html, ads bool
+	// withheld is set if the record lacks the title, and partial if a browser took up the page but may not have shown it whole.
+	withheld, rendered, partial bool
 	// These say how the URL is referred to.
 	seed, listed, loaded bool
 	// stale is set if only an earlier run came across the URL.
 	stale bool
 	// inFolder is set if the crawl requested it because the audited folder has its file.
 	inFolder bool
-	// asset is set if the crawl requested it only because a page needs it, and use is the kind of resource that a page loads it as.
+	// asset is set if the crawl requested it only because a page needs it.
 	asset bool
-	use   string
 	// deniedToAudit is set if a page's browser asked for it, and robots.txt forbade that.
 	deniedToAudit bool
 	// sitemap is set if the URL was named or read as one, which a feed is too.
 	sitemap bool
-	// declared is the Sitemap line in force that names it; retired is set if a line of the live file does.
+	// retired is set if the live file names it as a sitemap, and a draft takes that file's place.
+	retired bool
+}
+
+// rarities are what an ordinary page lacks. Nodes share the empty ones, so only [node.amend] may write to them.
+type rarities struct {
+	reason string
+	// answers are what each agent got, if that is known of more than one.
+	answers []stored.Answer
+	// diverted are the agents whose probe got a redirect, a login or a challenge.
+	diverted []string
+	// exit and foreignCanonical take the place of location and canonical if those lie off the site.
+	exit, foreignCanonical weburl.URL
+	// use is the kind of resource that a page loads it as.
+	use string
+	// declared is the Sitemap line in force that names it.
 	declared rule
-	retired  bool
+	// sitemaps are those that an index lists, as its facts have them.
+	sitemaps []string
+
+	// lateLinks are those of links that Googlebot does not get to.
+	lateLinks  []id
+	alternates []alternate
+	// These are as in [stored.Details].
+	refresh, badCanonical, ignoredCanonical string
+	canonicals                              []string
+}
+
+var noRarities rarities
+
+func (n *node) amend(change func(*rarities)) {
+	if n.rarities != &noRarities {
+		change(n.rarities)
+		return
+	}
+	var own rarities
+	if change(&own); !reflect.ValueOf(&own).Elem().IsZero() {
+		n.rarities = &own
+	}
+}
+
+// details are those of [stored.Details] that every page has. Its lists of URLs would outweigh the graph,
+// so they are read again once it is known which of them matter.
+type details struct {
+	description                    string
+	anchors                        stored.Anchors
+	content                        uint64
+	words, rawWords, renderedWords int
+	login, notFound, shell         bool
+	// isWhole is unset if a release that kept less stored the page.
+	isWhole bool
 }
 
 // An alternate is a page in another language. Its node is nil if it lies off the site.
@@ -89,7 +127,7 @@ func (n *node) failing() bool {
 
 // redirects is also true for a page that only holds a refresh, which is how a static site redirects.
 func (n *node) redirects() bool {
-	return n.status/100 == 3 && n.status != http.StatusNotModified || n.details != nil && n.details.Refresh != ""
+	return n.status/100 == 3 && n.status != http.StatusNotModified || n.refresh != ""
 }
 
 // isRead reports whether the URL is a web page whose content the crawl has seen.
@@ -110,13 +148,11 @@ func (n *node) mayHideLinks() bool {
 func (n *node) inspected() bool { return n.isRead() && n.details != nil }
 
 // hasAllDetails is false for a page that was stored by a plain crawl, or by a release that kept less.
-func (n *node) hasAllDetails() bool {
-	return n.details != nil && n.details.Version == stored.DetailsVersion
-}
+func (n *node) hasAllDetails() bool { return n.details != nil && n.details.isWhole }
 
 // needsRendering reports whether the page was read, but not what its scripts make of it.
 func (n *node) needsRendering() bool {
-	return n.inspected() && n.details.Shell && (!n.rendered || n.partial)
+	return n.inspected() && n.details.shell && (!n.rendered || n.partial)
 }
 
 // canonicalURL returns the URL that the page names as canonical, or its own.

@@ -3,7 +3,6 @@ package audit
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -22,7 +21,8 @@ func (a *auditor) listURLs() {
 	listed := slices.DeleteFunc(slices.Clone(a.nodes), func(n *node) bool { return n.stale && (a.folder != nil || n.outcome == "") })
 	index, depths := make([]int32, len(a.nodes)), a.depths()
 	for i, n := range listed {
-		index[n.id] = int32(i)
+		// No check is left that follows links, and the list of URLs needs their room.
+		index[n.id], n.links = int32(i), nil
 	}
 	a.result.URLs = make([]URL, len(listed))
 	for i, n := range listed {
@@ -45,7 +45,7 @@ func (a *auditor) describe(n *node) URL {
 		url.Reason = n.reason
 	}
 	if n.details != nil {
-		url.Description = n.details.Description
+		url.Description = n.details.description
 	}
 	if n.canonical != nil || n.foreignCanonical != "" {
 		url.Canonical = string(n.canonicalURL())
@@ -152,27 +152,38 @@ func (a *auditor) listViews(listed []*node) {
 
 // inlinksIn returns [Result.Inlinks]. It keeps nothing of the link graph alive.
 func (a *auditor) inlinksIn(ctx context.Context, store frontier.Store) iter.Seq2[Inlink, error] {
-	settings, statuses, isPage := a.settings, map[string]int{}, map[string]bool{}
+	type target struct {
+		url    weburl.URL
+		status int32
+		isPage bool
+	}
+	settings, targets := a.settings, make([]target, 0, len(a.externals)+len(a.active))
 	for _, o := range a.externals {
-		statuses[a.key(o.url)] = o.probe.status
+		targets = append(targets, target{url: o.url, status: int32(o.probe.status)})
 	}
 	for _, n := range a.active {
-		statuses[a.key(n.url)], isPage[string(n.url)] = n.status, n.isRead()
+		targets = append(targets, target{n.url, int32(n.status), n.isRead()})
 	}
 	return func(yield func(Inlink, error) bool) {
-		for raw, err := range store.Records(ctx, frontier.Filter{Facts: true}) {
-			var record struct{ URL weburl.URL }
-			facts, factsErr := decodeFacts(raw.Facts)
-			if err := errors.Join(err, stored.Decode(raw.Data, &record), factsErr); err != nil {
+		byKey := map[string]target{}
+		for _, t := range targets {
+			byKey[settings.Clean(t.url).Key()] = t
+		}
+		for entry, err := range entries[urlOnly](ctx, store) {
+			if err != nil {
 				yield(Inlink{}, err)
 				return
 			}
-			if !isPage[string(record.URL)] {
+			page := entry.record.URL
+			if page == "" {
 				continue
 			}
-			for link := range hyperlinksOf(facts) {
-				url := settings.Clean(record.URL.Expand(link.URL))
-				if !yield(Inlink{string(record.URL), string(url), link.Text, link.Rel, statuses[url.Key()]}, nil) {
+			if t := byKey[settings.Clean(page).Key()]; !t.isPage || t.url != page {
+				continue
+			}
+			for link := range hyperlinksOf(&entry.facts) {
+				url := settings.Clean(page.Expand(link.URL))
+				if !yield(Inlink{string(page), string(url), link.Text, link.Rel, int(byKey[url.Key()].status)}, nil) {
 					return
 				}
 			}

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -70,24 +71,26 @@ func (a *auditor) findUnreachable(c *class) {
 	}
 
 	// The walk goes on past every barrier, to learn at which one the way to each page breaks.
-	c.barriers = map[id]*node{}
+	c.barriers = map[id]barrier{}
 	for next := 0; next < len(order); next++ {
 		n := a.nodes[order[next]]
-		cut := c.barriers[n.id]
-		if cut == nil {
-			cut = n
-		}
-		cross := func(i id) {
+		cross := func(i id, how string) {
 			if !found[i] {
 				visit(i)
-				c.barriers[i] = cut
+				c.barriers[i] = cmp.Or(c.barriers[n.id], barrier{n, how})
 			}
 		}
-		n.eachNext(false, cross)
+		n.eachNext(false, func(i id) { cross(i, bySize) })
 		for _, i := range n.nofollow {
-			cross(i)
+			cross(i, byLink)
 		}
 	}
+}
+
+// A barrier is the last URL that bots can find on the way to a page. How says why they stop, if they may follow its links at all.
+type barrier struct {
+	at  *node
+	how string
 }
 
 // The ways in which the way to a page can break, besides a rule.
@@ -137,7 +140,7 @@ func (a *auditor) unreachable(wanted func(robots.Agent) bool) *grouping {
 			if access := who.access[n.id]; !access.Unreachable || n.saysNoindex() || n.isAdmin() {
 				continue
 			}
-			switch cut := who.barriers[n.id]; {
+			switch cut := who.barriers[n.id].at; {
 			case cut == nil && a.folder != nil:
 				// That is an orphan page, or lies behind one.
 			case cut == nil:
@@ -146,10 +149,8 @@ func (a *auditor) unreachable(wanted func(robots.Agent) bool) *grouping {
 				lost.add(cause{rule: who.rule(cut)}, n, cut, who)
 			case who.directives(cut).NoFollow:
 				lost.add(cause{detail: byPage}, n, cut, who)
-			case cut.lateLinks != nil && !slices.Contains(cut.nofollow, n.id):
-				lost.add(cause{detail: bySize}, n, cut, who)
 			default:
-				lost.add(cause{detail: byLink}, n, cut, who)
+				lost.add(cause{detail: who.barriers[n.id].how}, n, cut, who)
 			}
 		}
 	}

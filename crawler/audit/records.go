@@ -24,8 +24,9 @@ func (s *site) addRecord(record *crawler.Record, facts *stored.Facts) *node {
 		n.url = weburl.URL(record.URL)
 	}
 	setAsideKeptContent(record, facts)
-	n.outcome, n.status, n.title, n.reason = record.Outcome, record.Status, record.Title, record.Reason
-	n.size, n.change, n.sitemaps = cmp.Or(facts.Size, record.Bytes), record.Change, facts.Sitemaps
+	n.outcome, n.status, n.title = record.Outcome, record.Status, record.Title
+	n.size, n.change = cmp.Or(facts.Size, record.Bytes), record.Change
+	n.amend(func(r *rarities) { r.reason, r.sitemaps = record.Reason, facts.Sitemaps })
 	if facts.TooLarge {
 		n.size = int(cmp.Or(s.settings.MaxBytes, gate.DefaultMaxBytes)) + 1
 	}
@@ -66,8 +67,8 @@ func setAsideKeptContent(record *crawler.Record, facts *stored.Facts) {
 	}
 }
 
-func (s *site) internLinks(from *node, links []string) []id {
-	ids := make([]id, 0, len(links))
+func (s *site) internLinks(from *node, links []string) (ids []id) {
+	ids = slices.Grow(ids, len(links))
 	for _, link := range links {
 		if s.covers(from.origin, link) {
 			target := s.intern(from.origin, link)
@@ -94,7 +95,8 @@ func (s *site) internTags(facts *stored.Facts) *tagSet {
 func (s *site) addResources(page *node, resources []stored.Resource, denied []string) {
 	load := func(kind, url string) *node {
 		target := s.intern(page.origin, url)
-		target.loaded, target.use = true, cmp.Or(target.use, kind)
+		target.loaded = true
+		target.amend(func(r *rarities) { r.use = cmp.Or(r.use, kind) })
 		page.loads = append(page.loads, target.id)
 		return target
 	}
@@ -126,9 +128,13 @@ func (s *site) addAnswers(n *node, record *crawler.Record, refused []stored.Answ
 	for _, answer := range answers {
 		s.countAnswer(answer)
 		if answer.Status != 0 && (len(s.settings.Agents) > 1 || httpstatus.IsRefusal(answer.Status)) {
-			n.answers = append(n.answers, answer)
+			n.addAnswers(answer)
 		}
 	}
+}
+
+func (n *node) addAnswers(answers ...stored.Answer) {
+	n.amend(func(r *rarities) { r.answers = append(r.answers, answers...) })
 }
 
 func (s *site) countAnswer(answer stored.Answer) {
@@ -152,31 +158,34 @@ func (s *site) addDetails(n *node, facts *stored.Facts) {
 	}
 }
 
-func (s *site) takeDetails(n *node, details *stored.Details) {
-	for _, resource := range details.Foreign {
+func (s *site) takeDetails(n *node, d *stored.Details) {
+	for _, resource := range d.Foreign {
 		if n.rendered && resource.Kind != scan.Image && s.covers(n.origin, resource.URL) {
 			s.addForeignRequest(n, resource.Kind, weburl.URL(resource.URL))
 		}
 		s.noteOtherHost(n, resource.URL, true)
 	}
-	for _, link := range details.External {
+	for _, link := range d.External {
 		s.noteOtherHost(n, link, false)
 	}
-	s.hasFragments = s.hasFragments || details.Fragments != nil
-	s.hasExternal = s.hasExternal || details.External != nil
-	s.hasResources = s.hasResources || details.Foreign != nil
-	n.lateLinks = distinct(s.internLinks(n, details.LateLinks))
-	n.title, n.withheld = cmp.Or(n.title, details.Title), n.withheld && details.Title == ""
-	// These would outweigh the graph, so they are read again once it is known which of them matter.
-	details.Fragments, details.External, details.Foreign = nil, nil, nil
-	details.Hyperlinks, details.LateLinks, details.Title = "", nil, ""
-	if details.Refresh != "" {
-		n.links, n.nofollow, n.loads, n.tags, details.Alternates = nil, nil, nil, nil, nil
+	s.hasFragments = s.hasFragments || d.Fragments != nil
+	s.hasExternal = s.hasExternal || d.External != nil
+	s.hasResources = s.hasResources || d.Foreign != nil
+	n.title, n.withheld = cmp.Or(n.title, d.Title), n.withheld && d.Title == ""
+	n.details = &details{
+		description: d.Description, anchors: d.Anchors, content: d.Content, words: d.Words, rawWords: d.RawWords, renderedWords: d.RenderedWords,
+		login: d.Login, notFound: d.NotFound, shell: d.Shell, isWhole: d.Version == stored.DetailsVersion,
 	}
-	for _, other := range details.Alternates {
-		n.alternates = append(n.alternates, s.internAlternate(n, other))
+	if d.Refresh != "" {
+		n.links, n.nofollow, n.loads, n.tags, d.Alternates = nil, nil, nil, nil, nil
 	}
-	n.details, details.Alternates = details, nil
+	n.amend(func(r *rarities) {
+		r.refresh, r.badCanonical, r.ignoredCanonical, r.canonicals = d.Refresh, d.BadCanonical, d.IgnoredCanonical, d.Canonicals
+		r.lateLinks = distinct(s.internLinks(n, d.LateLinks))
+		for _, other := range d.Alternates {
+			r.alternates = append(r.alternates, s.internAlternate(n, other))
+		}
+	})
 }
 
 // internAlternate shares its strings, since each page of a site in thirty languages names thirty others.
@@ -207,15 +216,15 @@ func (s *site) addProbe(facts *stored.Facts) {
 		return
 	}
 	n := s.intern(nil, probe.URL)
-	n.answers = append(n.answers, facts.Refused...)
+	n.addAnswers(facts.Refused...)
 	if probe.Agent == "" || probe.Status == 0 && (probe.Blocked || probe.Fault == "") {
 		return
 	}
 	s.countAnswer(probe.Answer)
 	if probe.StandIn || probe.Status/100 == 3 {
-		n.diverted = append(n.diverted, probe.Agent)
+		n.amend(func(r *rarities) { r.diverted = append(r.diverted, probe.Agent) })
 	}
 	if probe.Status != 0 {
-		n.answers = append(n.answers, probe.Answer)
+		n.addAnswers(probe.Answer)
 	}
 }

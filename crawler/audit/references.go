@@ -2,7 +2,6 @@ package audit
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
@@ -18,14 +17,12 @@ func (a *auditor) readReferences(ctx context.Context, store frontier.Store) erro
 		return nil
 	}
 	missing := map[anchor]*missingAnchor{}
-	for raw, err := range store.Records(ctx, frontier.Filter{Facts: true}) {
-		var record struct{ URL string }
-		facts, factsErr := decodeFacts(raw.Facts)
-		if err := errors.Join(err, stored.Decode(raw.Data, &record), factsErr); err != nil {
+	for entry, err := range entries[urlOnly](ctx, store) {
+		if err != nil {
 			return err
 		}
 		// A crawl that is under way may have added the page since the first reading.
-		page := a.find(record.URL)
+		page, facts := a.find(string(entry.record.URL)), &entry.facts
 		if page == nil || page.stale || !page.inspected() || facts.Details == nil {
 			continue
 		}
@@ -70,7 +67,7 @@ func (a *auditor) findMissingAnchors(page *node, fragments map[string][]string, 
 			continue
 		}
 		for _, fragment := range fragments[link] {
-			if linked.end().details.Anchors.Answer(fragment) {
+			if linked.end().details.anchors.Answer(fragment) {
 				continue
 			}
 			key := anchor{linked, fragment}

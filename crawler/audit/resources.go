@@ -100,7 +100,7 @@ func (a *auditor) reportClosed(g *group, resources []blockedResource) {
 	if host := resources[0].url.Host(); g.rule.file.index < 0 && weburl.Domain(host) != weburl.Domain(a.nodes[g.sources[0]].url.Host()) {
 		fix = "If the pages need it, serve it from a host that lets crawlers in. Or ask " + host + " for a change. " + fix
 		// Widgets and counters are closed as a matter of course.
-		if !slices.ContainsFunc(g.sources, func(i id) bool { return a.nodes[i].inspected() && a.nodes[i].details.Shell }) {
+		if !slices.ContainsFunc(g.sources, func(i id) bool { return a.nodes[i].inspected() && a.nodes[i].details.shell }) {
 			level = lint.Note
 		}
 	}
@@ -132,7 +132,7 @@ func (a *auditor) textLost(g *group, resources []blockedResource) string {
 func (a *auditor) measure(ids []id) (sent, shown, pages int) {
 	for _, i := range ids {
 		if n := a.nodes[i]; n.rendered && n.inspected() {
-			sent, shown, pages = sent+n.details.RawWords, shown+n.details.RenderedWords, pages+1
+			sent, shown, pages = sent+n.details.rawWords, shown+n.details.renderedWords, pages+1
 		}
 	}
 	return sent, shown, pages

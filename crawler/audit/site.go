@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"errors"
+	"iter"
 	"net/http"
 	"slices"
 	"strings"
@@ -114,25 +115,23 @@ func readSite(ctx context.Context, store frontier.Store, folder *Folder) (*site,
 		s.intern(nil, seed).seed = true
 	}
 	var pending []mentions
-	for raw, err := range store.Records(ctx, frontier.Filter{Facts: true}) {
-		var record crawler.Record
-		facts, factsErr := decodeFacts(raw.Facts)
-		if err := errors.Join(err, stored.Decode(raw.Data, &record), factsErr); err != nil {
+	for entry, err := range entries[crawler.Record](ctx, store) {
+		if err != nil {
 			return nil, err
 		}
-		switch {
+		switch record, facts := &entry.record, &entry.facts; {
 		case facts.Probe != nil && facts.Probe.External:
 			s.addExternalLink(facts.Probe)
 		case facts.Probe != nil:
 			s.addProbe(facts)
-		case raw.Data == nil || !s.covers(nil, record.URL) && s.find(record.URL) == nil:
+		case record.URL == "" || !s.covers(nil, record.URL) && s.find(record.URL) == nil:
 		case record.Asset && s.byName[weburl.URL(record.URL).Origin()] == nil:
-			s.addForeignAsset(&record)
+			s.addForeignAsset(record)
 		default:
-			n := s.addRecord(&record, facts)
+			n := s.addRecord(record, facts)
 			r := mentions{n, record.From, record.Location, facts.Canonical, facts.Inspected}
-			if n.details != nil && n.details.Refresh != "" {
-				r.location, r.canonical = string(n.absolute(n.details.Refresh)), ""
+			if n.refresh != "" {
+				r.location, r.canonical = string(n.absolute(n.refresh)), ""
 			}
 			pending = append(pending, r)
 		}
@@ -157,10 +156,25 @@ func readSite(ctx context.Context, store frontier.Store, folder *Folder) (*site,
 	return s, nil
 }
 
-// decodeFacts is the one place that reads what a crawl has stored for an audit.
-func decodeFacts(data []byte) (*stored.Facts, error) {
-	var facts stored.Facts
-	return &facts, stored.Decode(data, &facts)
+// An entry is what a crawl has stored of one URL. R has the fields of its record that are wanted.
+type entry[R any] struct {
+	record R
+	facts  stored.Facts
+}
+
+// urlOnly spares the decoding of a record's other fields.
+type urlOnly struct{ URL weburl.URL }
+
+// entries is the one place that reads what a crawl has stored for an audit.
+func entries[R any](ctx context.Context, store frontier.Store) iter.Seq2[*entry[R], error] {
+	return func(yield func(*entry[R], error) bool) {
+		for raw, err := range store.Records(ctx, frontier.Filter{Facts: true}) {
+			e := &entry[R]{}
+			if !yield(e, errors.Join(err, stored.Decode(raw.Data, &e.record), stored.Decode(raw.Facts, &e.facts))) {
+				return
+			}
+		}
+	}
 }
 
 func (s *site) origin(name string) *origin {
@@ -197,7 +211,7 @@ func (s *site) intern(o *origin, link string) *node {
 	if i, ok := o.byKey[key]; ok {
 		return s.nodes[i]
 	}
-	n := &node{id: id(len(s.nodes)), url: url, origin: o}
+	n := &node{id: id(len(s.nodes)), url: url, origin: o, rarities: &noRarities}
 	s.nodes, o.byKey[key] = append(s.nodes, n), n.id
 	return n
 }
@@ -227,11 +241,11 @@ func (s *site) resolve(r mentions) {
 		return s.intern(n.origin, link)
 	}
 	n.location, n.canonical = onSite(r.location), onSite(r.canonical)
-	if n.location == nil {
-		n.exit = weburl.URL(r.location)
+	if n.location == nil && r.location != "" {
+		n.amend(func(own *rarities) { own.exit = weburl.URL(r.location) })
 	}
-	if n.canonical == nil {
-		n.foreignCanonical = n.absolute(r.canonical)
+	if n.canonical == nil && r.canonical != "" {
+		n.amend(func(own *rarities) { own.foreignCanonical = n.absolute(r.canonical) })
 	}
 	for i, other := range n.alternates {
 		if other.node == nil {

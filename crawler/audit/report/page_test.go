@@ -134,6 +134,8 @@ func sharedView(b tab) {
 	b.Open("#urls?bot=gptbot&verdict=refused")
 	b.Expect(chosen+"+"+urlCount, "|GPTBot|refused||1 to 1 of 1")
 	b.Expect(`document.querySelector("#urls .rows tr").getBoundingClientRect().top < innerHeight`, "true")
+	b.Open("#urls")
+	b.Expect("await new Promise((done) => setTimeout(() => done(scrollY)))", "0")
 
 	// A link from another report may name what this one lacks.
 	b.Go("#urls?bot=nobody&folder=/none/&urls-page=999&q=%")
@@ -205,6 +207,8 @@ func oneURL(b tab) {
 	b.Expect(text("#url h2"), "/f0/page-0.html")
 	b.Open("#url?address=/f1/page-1.html")
 	b.Expect(text("#url .verdicts .quote")+"+"+text("#url .verdicts th"), "line 2Disallow: /f1/Googlebot")
+	b.Go("#url?address=/f0/page-0.html")
+	b.Expect(text("#url .verdicts tr:last-child th")+`.includes("Bingbot")`, "true")
 	b.Go("#url?address=/gone")
 	b.Expect(text("#url .about")+"+"+number("img"), "error All link to /gone. Details0")
 	b.Go("#url?address=/never")

@@ -190,3 +190,9 @@ func TestANewFindingWithNoPlaceIsTheAudits(t *testing.T) {
 	result.Findings = []audit.Finding{{File: -1, Baseline: audit.New}}
 	expectMatches(t, render(t, Text, result), `\nnew: audit: `)
 }
+
+func TestTheReportOfAFolderNamesIt(t *testing.T) {
+	result := sample(1)
+	result.Folder = "public"
+	expectMatches(t, render(t, HTML, result), "· read from public")
+}

@@ -49,7 +49,7 @@ function drawFacts(i) {
 }
 
 /**
- * Bots with the same verdict by the same line share a row.
+ * Bots with the same verdict by the same line share a row. The smallest comes first, so that an exception is not buried.
  * @param {number} i
  */
 function drawVerdicts(i) {
@@ -60,7 +60,7 @@ function drawVerdicts(i) {
     const key = [view.states[i], view.places[i], draftChange(view, i)].join();
     groups.set(key, { view, labels: [...(groups.get(key)?.labels ?? []), bot.label] });
   }
-  const rows = [...groups.values()].map(({ view, labels }) => {
+  const rows = [...groups.values()].sort((a, b) => a.labels.length - b.labels.length).map(({ view, labels }) => {
     const state = data.states[view.states[i]];
     const { file, line } = data.places[view.places[i]];
     const rule = element("code", {}, document.querySelector(`#line-${file}-${line} code`)?.textContent ?? "");
