@@ -24,6 +24,26 @@ func (s *site) findActive() {
 	})
 }
 
+// where returns the active URLs that are wanted, or nil.
+func (s *site) where(wanted func(*node) bool) (nodes []*node) {
+	for _, n := range s.active {
+		if wanted(n) {
+			nodes = append(nodes, n)
+		}
+	}
+	return nodes
+}
+
+// idsWhere is [site.where] for a finding, which holds ids.
+func (s *site) idsWhere(wanted func(*node) bool) []id { return idsOf(s.where(wanted)) }
+
+func idsOf(nodes []*node) (ids []id) {
+	for _, n := range nodes {
+		ids = append(ids, n.id)
+	}
+	return ids
+}
+
 // eachLink visits every link of every active URL, nofollow or not.
 func (s *site) eachLink(visit func(page, target *node)) {
 	for _, page := range s.active {
@@ -31,6 +51,15 @@ func (s *site) eachLink(visit func(page, target *node)) {
 			for _, i := range links {
 				visit(page, s.nodes[i])
 			}
+		}
+	}
+}
+
+// eachLoad visits every resource of every active page.
+func (s *site) eachLoad(visit func(page, resource *node)) {
+	for _, page := range s.active {
+		for _, i := range page.loads {
+			visit(page, s.nodes[i])
 		}
 	}
 }

@@ -30,7 +30,7 @@ func (a *auditor) sortAdPages(who *botSet) (p adPages) {
 		switch {
 		case n.mayHideAds() && (!n.isAdmin() || n.seed):
 			p.unread++
-		case n.fetched() && n.kind() == Page:
+		case n.isFetchedPage():
 			p.read++
 		}
 		if n.ads {
@@ -40,7 +40,7 @@ func (a *auditor) sortAdPages(who *botSet) (p adPages) {
 			p.open, p.first = p.open+1, cmp.Or(p.first, n)
 		}
 		switch {
-		case access.Refused && n.fetched() && n.kind() == Page:
+		case access.Refused && n.isFetchedPage():
 			// The audit asks for only a few pages under each name, so a refusal of any counts.
 			p.refused = append(p.refused, n.id)
 		case !n.ads && !n.mayHideAds():
@@ -66,13 +66,14 @@ func (a *auditor) answerForAdSense() {
 		if r := who.commonestRule(a.nodes, pages); r.file != nil {
 			evidence.File, evidence.Line = r.file.index, r.line
 		}
+		reason = upperFirst(reason)
 		if word == "unknown" && p.open > 0 {
 			reason = fmt.Sprintf("robots.txt allows %s the %s with ad code that the audit read. %s",
-				adSenseBot, counted(p.open, "page"), upperFirst(reason))
+				adSenseBot, counted(p.open, "page"), reason)
 		} else if word == "unknown" && p.ads == 0 && p.read > 0 && a.plain == 0 && !a.sawNothing {
-			reason = fmt.Sprintf("There is no AdSense code on the %s read. %s", counted(p.read, "page"), upperFirst(reason))
+			reason = fmt.Sprintf("There is no AdSense code on the %s read. %s", counted(p.read, "page"), reason)
 		}
-		a.result.AdSense = AdSense{word, upperFirst(reason), evidence}
+		a.result.AdSense = AdSense{word, reason, evidence}
 	}
 	withAds, shortfall, disallow := "the "+counted(p.ads, "page")+" with ad code", a.shortfall(), who.firstDisallow()
 	asked, served, _ := a.countAnswers(adSenseBot)
@@ -103,7 +104,7 @@ func (a *auditor) answerForAdSense() {
 	case p.read == 0 && p.unread == 0 || p.read > 0 && a.sawNothing:
 		answer("unknown", nil, "", "No page of the site was read.")
 	case p.read == 0:
-		answer("unknown", nil, a.commandToRead(a.unreadPages()), "No page was read.")
+		answer("unknown", nil, a.commandToRead(a.idsWhere((*node).mayHideAds)), "No page was read.")
 	case shortfall != "" && disallow.file != nil:
 		answer("unknown", nil, a.command(a.seeds, nil),
 			fmt.Sprintf("%s, and %s may close pages to %s that it did not reach.", shortfall, disallow, adSenseBot))
@@ -143,15 +144,6 @@ func (a *auditor) caveat(p adPages) (text string) {
 		text += " " + shortfall + ", so there may be more."
 	}
 	return text
-}
-
-func (a *auditor) unreadPages() (pages []id) {
-	for _, n := range a.active {
-		if n.mayHideAds() {
-			pages = append(pages, n.id)
-		}
-	}
-	return pages
 }
 
 // firstDisallow returns a Disallow that is not empty from a group that names AdSense's crawler, or a zero rule.

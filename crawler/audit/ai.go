@@ -28,13 +28,10 @@ func (a *auditor) answerForAI() {
 }
 
 // pagesFor adds to the site's pages those that are closed to the bots and failed for another agent, such as one behind a login.
-func (a *auditor) pagesFor(who *botSet) (pages []id) {
-	for _, n := range a.active {
-		if n.kind() == Page || n.kind() == Failure && !n.gone() && !n.loaded && who.access[n.id].Blocked {
-			pages = append(pages, n.id)
-		}
-	}
-	return pages
+func (a *auditor) pagesFor(who *botSet) []id {
+	return a.idsWhere(func(n *node) bool {
+		return n.kind() == Page || n.kind() == Failure && !n.gone() && !n.loaded && who.access[n.id].Blocked
+	})
 }
 
 func (a *auditor) describeAIBot(bot robots.Agent) AIBot {

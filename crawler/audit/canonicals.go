@@ -15,7 +15,7 @@ func (a *auditor) checkCanonicals() {
 	faults := a.newGrouping()
 	for _, who := range a.admitted(searchesWeb) {
 		for _, n := range a.active {
-			if access := who.access[n.id]; n.canonical == nil || n.canonical.end() == n || !access.Allowed || access.NoIndex {
+			if n.canonical == nil || n.canonical.end() == n || !who.mayIndex(n) {
 				continue
 			}
 			switch closed, end := who.firstBlocked(n.canonical), n.canonical.end(); {

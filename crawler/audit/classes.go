@@ -110,6 +110,9 @@ func (c *class) directives(n *node) robots.Directives {
 	return c.says[n.tags.index]
 }
 
+// mayIndex reports whether neither robots.txt nor noindex keeps a URL from these bots.
+func (c *class) mayIndex(n *node) bool { return c.access[n.id].Allowed && !c.access[n.id].NoIndex }
+
 // rule returns the line that decides a URL.
 func (c *class) rule(n *node) rule { return rule{c.files[n.origin.index], int(c.access[n.id].Line)} }
 

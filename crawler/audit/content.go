@@ -99,14 +99,11 @@ func (a *auditor) checkShells() {
 }
 
 // indexable returns the pages that Googlebot may index, less those whose real content is unknown or is an error page.
-func (a *auditor) indexable() (pages []*node) {
-	for _, n := range a.active {
+func (a *auditor) indexable() []*node {
+	return a.where(func(n *node) bool {
 		hasContent := n.inspected() && !n.needsRendering() && !n.saysNotFound() && !a.isErrorPage(n)
-		if access := a.google.access[n.id]; hasContent && access.Allowed && !access.NoIndex {
-			pages = append(pages, n)
-		}
-	}
-	return pages
+		return hasContent && a.google.mayIndex(n)
+	})
 }
 
 // identity returns the URL that a page's canonical links and their redirects lead to.
@@ -120,21 +117,13 @@ func (n *node) identity() weburl.URL {
 	return n.url
 }
 
-func groupOf(pages []*node) *group {
-	g := &group{}
-	for _, n := range pages {
-		g.targets = append(g.targets, n.id)
-	}
-	return g
-}
-
 func (a *auditor) checkDuplicates() {
 	pages := a.onePerFile(slices.DeleteFunc(a.indexable(), func(n *node) bool { return n.details.words < fewestWords }))
 	for _, alike := range partition(pages, func(n *node) uint64 { return n.details.content }) {
 		if slices.ContainsFunc(alike[1:], func(n *node) bool { return n.identity() != alike[0].identity() }) {
-			g := groupOf(alike)
-			a.report(g, "duplicate-content", lint.Note,
-				a.some(g.targets, "page")+" have the same main content, and no canonical URL joins them.",
+			copies := idsOf(alike)
+			a.reportURLs(copies, "duplicate-content", lint.Note,
+				a.some(copies, "page")+" have the same main content, and no canonical URL joins them.",
 				"Name one of them as canonical on all, or redirect the others to it.")
 		}
 	}
@@ -143,15 +132,13 @@ func (a *auditor) checkDuplicates() {
 func (a *auditor) checkTitles() {
 	pages := a.onePerFile(slices.DeleteFunc(a.indexable(), func(n *node) bool { return n.withheld || n.identity() != n.url }))
 	for _, alike := range partition(pages, func(n *node) string { return n.title }) {
-		switch g := groupOf(alike); {
-		case alike[0].title == "":
-			a.report(g, "missing-title", lint.Note,
-				fmt.Sprintf("%s %s no title.", a.some(g.targets, "page"), agree(g.targets, "has", "have")),
+		switch ids, title := idsOf(alike), alike[0].title; {
+		case title == "":
+			a.reportURLs(ids, "missing-title", lint.Note, fmt.Sprintf("%s %s no title.", a.some(ids, "page"), agree(ids, "has", "have")),
 				"Give each page a <title> that says what is on it.")
-		case len(alike) > 1:
-			a.report(g, "duplicate-title", lint.Note,
-				fmt.Sprintf(`%s have the same title, "%s".`, a.some(g.targets, "page"), alike[0].title),
-				"Give each page a title of its own, or name one of them as canonical if they are one page.").Cause = alike[0].title
+		case len(ids) > 1:
+			a.reportURLs(ids, "duplicate-title", lint.Note, fmt.Sprintf(`%s have the same title, "%s".`, a.some(ids, "page"), title),
+				"Give each page a title of its own, or name one of them as canonical if they are one page.").Cause = title
 		}
 	}
 }

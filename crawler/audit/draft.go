@@ -14,12 +14,7 @@ func (a *auditor) compareDraft() {
 	gains, losses, unseen := a.newGrouping(), a.newGrouping(), a.newGrouping()
 	// Bots share a finding only if exactly the same pages change for them.
 	gatherAlike := func(g *grouping, who *botSet, changed func(*node) bool) {
-		var pages []id
-		for _, n := range a.active {
-			if who.access[n.id].Changed && n.kind() == Page && changed(n) {
-				pages = append(pages, n.id)
-			}
-		}
+		pages := a.idsWhere(func(n *node) bool { return who.access[n.id].Changed && n.kind() == Page && changed(n) })
 		if pages != nil {
 			c := cause{detail: fmt.Sprint(pages)}
 			g.add(c, nil, nil, who)

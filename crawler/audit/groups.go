@@ -84,6 +84,11 @@ func (a *auditor) report(g *group, name string, level lint.Level, message, fix s
 	return f
 }
 
+// reportURLs adds a finding that has nothing but its URLs at fault.
+func (a *auditor) reportURLs(targets []id, name string, level lint.Level, message, fix string) *Finding {
+	return a.report(&group{targets: targets}, name, level, message, fix)
+}
+
 // reportAt adds a finding about a line, a whole file or, with a zero rule, neither. The pointer holds until the next finding.
 func (a *auditor) reportAt(r rule, f lint.Finding) *Finding {
 	index := -1

@@ -47,7 +47,7 @@ func (a *auditor) checkAlternates() {
 	codes, targets, whyByCode := a.newGrouping(), a.newGrouping(), map[string]string{}
 	var foreign []reference
 	for _, n := range a.active {
-		if access := a.google.access[n.id]; n.alternates == nil || !access.Allowed || access.NoIndex {
+		if n.alternates == nil || !a.google.mayIndex(n) {
 			continue
 		}
 		for _, other := range n.alternates {

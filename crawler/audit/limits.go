@@ -18,10 +18,10 @@ func (a *auditor) sayWhatIsLeftOut() {
 		a.leaveOut("The crawl was cut short with %s still queued, so allowed-but-unreachable, orphan-page and rule-case-mismatch were left out, "+
 			"and the other checks cover only what was read.", counted(a.queued, "URL"))
 	}
-	if pages := slices.DeleteFunc(slices.Clone(a.active), func(n *node) bool { return !n.isRead() || n.hasAllDetails() }); len(pages) > 0 {
+	if pages := a.idsWhere(func(n *node) bool { return n.isRead() && !n.hasAllDetails() }); pages != nil {
 		a.leaveOut("%s %s not checked in full: a plain crawl keeps no links or markup, and an earlier release kept less. "+
 			"So findings such as bad-canonical, soft-404, empty-without-scripts, broken-anchor and bad-hreflang may be missing. "+
-			"An audit with --refresh reads the pages again.", a.some(groupOf(pages).targets, "page"), agree(pages, "was", "were"))
+			"An audit with --refresh reads the pages again.", a.some(pages, "page"), agree(pages, "was", "were"))
 	}
 	a.sayWhatScriptsHide()
 	a.sayWhatIsElsewhere()
@@ -42,22 +42,12 @@ func (a *auditor) sayWhatIsLeftOut() {
 }
 
 func (a *auditor) sayWhatScriptsHide() {
-	var unrendered, partial []id
-	for _, n := range a.active {
-		if n.partial {
-			partial = append(partial, n.id)
-		} else if n.needsRendering() {
-			unrendered = append(unrendered, n.id)
-		}
-	}
-	if unrendered != nil {
+	if pages := a.idsWhere(func(n *node) bool { return n.needsRendering() && !n.partial }); pages != nil {
 		a.leaveOut("The scripts of %s were not run, so the text, links and ads that they add are unknown. "+
-			"An audit with --render auto runs them.",
-			a.some(unrendered, "page"))
+			"An audit with --render auto runs them.", a.some(pages, "page"))
 	}
-	if partial != nil {
-		a.leaveOut("%s may not have been rendered whole: a request was closed to the audit or failed, or time ran out.",
-			a.some(partial, "page"))
+	if pages := a.idsWhere(func(n *node) bool { return n.partial }); pages != nil {
+		a.leaveOut("%s may not have been rendered whole: a request was closed to the audit or failed, or time ran out.", a.some(pages, "page"))
 	}
 }
 

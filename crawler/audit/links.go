@@ -8,23 +8,22 @@ import (
 )
 
 // referencesTo returns the wanted URLs that pages refer to, in the order found, each with all of those pages.
-func (a *auditor) referencesTo(wanted func(*node) bool, lists func(page *node) [2][]id) (references []reference) {
-	// One pass over the URLs keeps the pass over all links to an array look-up.
-	isWanted := make([]bool, len(a.nodes))
-	for _, n := range a.active {
-		isWanted[n.id] = wanted(n)
+func (a *auditor) referencesTo(wanted func(*node) bool, each func(visit func(page, target *node))) (references []reference) {
+	// Most checks want no URL, and so need no pass over the links.
+	targets := a.where(wanted)
+	if targets == nil {
+		return nil
 	}
-	pages := map[id][]id{}
-	for _, page := range a.active {
-		for _, list := range lists(page) {
-			for _, i := range list {
-				if isWanted[i] {
-					pages[i] = appendNode(pages[i], page)
-				}
-			}
+	isWanted, pages := make([]bool, len(a.nodes)), map[id][]id{}
+	for _, n := range targets {
+		isWanted[n.id] = true
+	}
+	each(func(page, n *node) {
+		if isWanted[n.id] && !page.inSitemapTree() {
+			pages[n.id] = appendNode(pages[n.id], page)
 		}
-	}
-	for _, n := range a.active {
+	})
+	for _, n := range targets {
 		if pages[n.id] != nil {
 			references = append(references, reference{a.follow(n.url).Link, pages[n.id]})
 		}
@@ -33,12 +32,11 @@ func (a *auditor) referencesTo(wanted func(*node) bool, lists func(page *node) [
 }
 
 func (a *auditor) linksTo(wanted func(*node) bool) []reference {
-	return a.referencesTo(wanted, func(page *node) [2][]id {
-		if page.inSitemapTree() {
-			return [2][]id{}
-		}
-		return [2][]id{page.links, page.nofollow}
-	})
+	return a.referencesTo(wanted, a.eachLink)
+}
+
+func (a *auditor) loadsOf(wanted func(*node) bool) []reference {
+	return a.referencesTo(func(n *node) bool { return n.loaded && wanted(n) }, a.eachLoad)
 }
 
 // end returns the URL at which a link's redirects end.

@@ -41,7 +41,7 @@ func rememberIndexable(ctx context.Context, store frontier.Store) error {
 	note := indexableNote{Refreshed: a.settings.Refreshed}
 	for _, n := range a.nodes {
 		indexing, _ := a.indexing(n)
-		isIndexable := n.fetched() && n.kind() == Page && indexing != NotIndexable
+		isIndexable := n.isFetchedPage() && indexing != NotIndexable
 		// A bad night does not make a later loss pass unseen.
 		isUndecided := n.outcome != crawler.Blocked && !n.fetched() && !n.gone() && !n.redirects() && !httpstatus.IsRefusal(n.status)
 		if isIndexable || isUndecided && a.wasIndexable[n.hash()] {

@@ -118,6 +118,9 @@ type alternate struct {
 
 func (n *node) fetched() bool { return n.outcome == crawler.Fetched }
 
+// isFetchedPage is true for a document of any type, such as a PDF.
+func (n *node) isFetchedPage() bool { return n.fetched() && n.kind() == Page }
+
 func (n *node) gone() bool { return httpstatus.IsGone(n.status) }
 
 // failing reports whether the server kept answering 5xx, or nothing.

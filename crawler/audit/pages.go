@@ -113,10 +113,8 @@ func (a *auditor) depths() []int {
 			depths[n.id], queue = depth, append(queue, n)
 		}
 	}
-	for _, n := range a.active {
-		if n.seed {
-			visit(n, 0)
-		}
+	for _, n := range a.seedNodes() {
+		visit(n, 0)
 	}
 	for next := 0; next < len(queue); next++ {
 		for _, links := range [][]id{queue[next].links, queue[next].nofollow} {

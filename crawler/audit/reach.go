@@ -43,10 +43,8 @@ func (a *auditor) findUnreachable(c *class) {
 			found[i], order = true, append(order, i)
 		}
 	}
-	for _, n := range a.active {
-		if n.isStart() {
-			visit(n.id)
-		}
+	for _, i := range a.idsWhere((*node).isStart) {
+		visit(i)
 	}
 	blind := false
 	for next := 0; next < len(order); next++ {
@@ -56,12 +54,7 @@ func (a *auditor) findUnreachable(c *class) {
 			n.eachNext(stopsAtFetchLimit(c.agents[0]), visit)
 		}
 	}
-	var lost []*node
-	for _, n := range a.active {
-		if !found[n.id] && c.access[n.id].Allowed && n.kind() == Page {
-			lost = append(lost, n)
-		}
-	}
+	lost := a.where(func(n *node) bool { return !found[n.id] && c.access[n.id].Allowed && n.kind() == Page })
 	c.unsure = blind && lost != nil
 	if blind || lost == nil {
 		return

@@ -151,18 +151,14 @@ func (n *node) redirectsToHome(homes map[weburl.URL]bool) bool {
 const fewestToHome = 3
 
 func (a *auditor) checkRedirectsToHome() {
-	homes, sent := a.homePages(), a.newGrouping()
-	for _, n := range a.active {
-		if (n.seed || n.listed || n.inlinks != nil) && n.redirectsToHome(homes) && !n.isAdmin() {
-			sent.add(cause{}, n, nil, nil)
-		}
-	}
-	for _, g := range sent.all() {
-		if len(g.targets) >= fewestToHome {
-			a.report(g, "redirect-to-home", lint.Warning,
-				a.some(g.targets, "URL")+" redirect to the home page, so search engines treat them as gone.",
-				"Redirect each to the page that takes its place. If there is none, answer 404 or 410.")
-		}
+	homes := a.homePages()
+	sent := a.idsWhere(func(n *node) bool {
+		return (n.seed || n.listed || n.inlinks != nil) && n.redirectsToHome(homes) && !n.isAdmin()
+	})
+	if len(sent) >= fewestToHome {
+		a.reportURLs(sent, "redirect-to-home", lint.Warning,
+			a.some(sent, "URL")+" redirect to the home page, so search engines treat them as gone.",
+			"Redirect each to the page that takes its place. If there is none, answer 404 or 410.")
 	}
 }
 
@@ -171,14 +167,11 @@ func (n *node) redirectsForNow() bool {
 }
 
 func (a *auditor) checkTemporaryRedirects() {
-	temporary := a.newGrouping()
-	for _, n := range a.active {
-		if (n.seed || n.listed) && slices.ContainsFunc(n.chain(), (*node).redirectsForNow) && !n.end().isLogin() {
-			temporary.add(cause{}, n, nil, nil)
-		}
-	}
-	for _, g := range temporary.all() {
-		a.report(g, "temporary-redirect", lint.Note, fmt.Sprintf("%s %s with 302, 303 or 307, so search engines may keep the old address.",
-			a.some(g.targets, "URL"), agree(g.targets, "redirects", "redirect")), "If the move is for good, answer 301 or 308.")
+	moved := a.idsWhere(func(n *node) bool {
+		return (n.seed || n.listed) && slices.ContainsFunc(n.chain(), (*node).redirectsForNow) && !n.end().isLogin()
+	})
+	if moved != nil {
+		a.reportURLs(moved, "temporary-redirect", lint.Note, fmt.Sprintf("%s %s with 302, 303 or 307, so search engines may keep the old address.",
+			a.some(moved, "URL"), agree(moved, "redirects", "redirect")), "If the move is for good, answer 301 or 308.")
 	}
 }

@@ -45,13 +45,11 @@ func (c *blockedResources) add(r rule, resource blockedResource, page *node, who
 func (a *auditor) checkBlockedResources() {
 	closed := &blockedResources{a.newGrouping(), map[cause][]blockedResource{}, map[blockedKey]bool{}}
 	for _, who := range a.admitted(renders) {
-		for _, page := range a.active {
-			for _, i := range page.loads {
-				if n := a.nodes[i]; who.access[i].Blocked && who.rendersForSearch(page) {
-					closed.add(who.rule(n), blockedResource{n.url, n.use, n.deniedToAudit}, page, who)
-				}
+		a.eachLoad(func(page, n *node) {
+			if who.access[n.id].Blocked && who.rendersForSearch(page) {
+				closed.add(who.rule(n), blockedResource{n.url, n.use, n.deniedToAudit}, page, who)
 			}
-		}
+		})
 	}
 	// Bots that are alike on the site may differ on another host.
 	for _, bot := range a.bots {
@@ -66,8 +64,7 @@ func (a *auditor) checkBlockedResources() {
 
 // rendersForSearch is false for a page that these bots have no reason to render.
 func (c *class) rendersForSearch(page *node) bool {
-	access := c.access[page.id]
-	return access.Allowed && !access.NoIndex && !page.stale && !page.isAdmin()
+	return c.mayIndex(page) && !page.stale && !page.isAdmin()
 }
 
 func (a *auditor) findClosedElsewhere(bot robots.Agent, closed *blockedResources) {
@@ -164,9 +161,7 @@ func (a *auditor) checkAssets() {
 
 // unsoundAssets returns the resources that are not known to answer, with the pages or stylesheets that need them.
 func (a *auditor) unsoundAssets() []reference {
-	references := a.referencesTo(
-		func(n *node) bool { return n.loaded && n.use != stored.Requested && !a.follow(n.url).sound() },
-		func(page *node) [2][]id { return [2][]id{page.loads} })
+	references := a.loadsOf(func(n *node) bool { return n.use != stored.Requested && !a.follow(n.url).sound() })
 	// What only a stylesheet names is known by its record alone.
 	addFrom := func(url, from weburl.URL) {
 		redirect := a.recordOf(from).location

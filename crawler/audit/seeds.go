@@ -16,9 +16,7 @@ import (
 
 const logInFix = "If the site needs a login, give the audit one with --cookies or --header."
 
-func (a *auditor) seedNodes() []*node {
-	return slices.DeleteFunc(slices.Clone(a.active), func(n *node) bool { return !n.seed })
-}
+func (s *site) seedNodes() []*node { return s.where(func(n *node) bool { return n.seed }) }
 
 // endsInError leaves out the faulty redirects, which have a finding of their own.
 func (s *site) endsInError(n *node) bool {
@@ -84,11 +82,11 @@ const fewestPublic = 5
 
 func (a *auditor) checkNothingRead() {
 	seeds := a.seedNodes()
-	read := slices.DeleteFunc(slices.Clone(a.active), func(n *node) bool { return !n.fetched() || n.kind() != Page })
+	read := a.where((*node).isFetchedPage)
 	message, fix := a.whyNothingWasRead(seeds, read)
 	a.sawNothing = message != "" || len(read) == 0
 	if message != "" {
-		a.report(groupOf(seeds), "nothing-read", lint.Error, "The audit saw no page of the site: "+message, fix)
+		a.reportURLs(idsOf(seeds), "nothing-read", lint.Error, "The audit saw no page of the site: "+message, fix)
 	}
 }
 

@@ -119,15 +119,12 @@ func (a *auditor) checkOrphans() {
 			linked[a.pageOf(end)], linked[string(end.identity())] = true, true
 		}
 	}
-	orphans := a.newGrouping()
-	for _, n := range a.indexable() {
-		if (n.listed || n.inFolder) && !linked[a.pageOf(n)] && !linked[string(n.url)] && !n.namesOtherCanonical() {
-			orphans.add(cause{}, n, nil, nil)
-		}
-	}
-	for _, g := range orphans.all() {
-		a.report(g, "orphan-page", lint.Note,
-			fmt.Sprintf("No page that was read links to %s, so visitors do not find %s.", a.some(g.targets, "page"), agree(g.targets, "it", "them")),
+	orphans := idsOf(slices.DeleteFunc(a.indexable(), func(n *node) bool {
+		return !n.listed && !n.inFolder || linked[a.pageOf(n)] || linked[string(n.url)] || n.namesOtherCanonical()
+	}))
+	if orphans != nil {
+		a.reportURLs(orphans, "orphan-page", lint.Note,
+			fmt.Sprintf("No page that was read links to %s, so visitors do not find %s.", a.some(orphans, "page"), agree(orphans, "it", "them")),
 			"Link to each from a page on its subject, or take it off the site.")
 	}
 }

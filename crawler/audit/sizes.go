@@ -30,7 +30,7 @@ func (a *auditor) checkSizes() {
 	const limit = "longer than the 2 MB that Googlebot reads"
 	long, late := a.newGrouping(), 0
 	for _, n := range a.active {
-		if access := a.google.access[n.id]; n.size > stored.FetchLimit && access.Allowed && !access.NoIndex &&
+		if n.size > stored.FetchLimit && a.google.mayIndex(n) &&
 			(n.isRead() || n.outcome == crawler.Skipped && !n.sitemap && pageName.MatchString(n.url.Path())) {
 			long.add(cause{}, n, nil, a.google)
 			late += len(n.lateLinks)
@@ -43,9 +43,7 @@ func (a *auditor) checkSizes() {
 		}
 		a.report(g, "over-fetch-limit", lint.Warning, message, "Move inline styles, scripts and pictures into files, or split the page.")
 	}
-	references := a.referencesTo(
-		func(n *node) bool { return n.loaded && a.isOverLimit(n.url, n.use) },
-		func(page *node) [2][]id { return [2][]id{page.loads} })
+	references := a.loadsOf(func(n *node) bool { return a.isOverLimit(n.url, n.use) })
 	for _, o := range a.externals {
 		if got := a.follow(o.url); o.loadedBy != nil && got.sound() {
 			references = append(references, reference{got.Link, distinct(o.loadedBy)})

@@ -35,9 +35,7 @@ func (a *auditor) checkHome() {
 	if a.sawNothing {
 		return
 	}
-	read := slices.DeleteFunc(slices.Clone(a.active), func(n *node) bool {
-		return !n.fetched() || n.kind() != Page || !n.html && n.tags == nil
-	})
+	read := a.where(func(n *node) bool { return n.isFetchedPage() && (n.html || n.tags != nil) })
 	hidden := a.newGrouping()
 	for _, who := range a.admitted(searchesWeb) {
 		var roots []*node

@@ -82,6 +82,10 @@ func TestAnOwnersVisit(t *testing.T) {
 	b.Press("[data-purpose=ai-search] input", " ")
 	b.Expect(editorText, demosite.Robots(site))
 
+	paste(b, `"User-agent: *\nDisallow: /\nDisallow: /a/\n"`)
+	b.Expect(text("[data-purpose=seo] .position")+`+document.querySelector("#closed-seo").checkVisibility()`, "Kept outfalse")
+	b.Click("#revert")
+
 	b.Click("nav [href='#mistakes']")
 	b.Click("#mend")
 	mended := strings.Replace(demosite.Robots(site), " drafts", " /drafts", 1)
