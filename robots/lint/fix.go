@@ -108,6 +108,9 @@ func mendPath(value string) string {
 		return ""
 	}
 	if pathEnding.MatchString(path) && !hiddenName.MatchString(path) {
+		if path[0] == '.' && !strings.ContainsAny(path, "$*?") {
+			path += "$" // Otherwise .js would cover .json.
+		}
 		return "/*" + path
 	}
 	path = fullURL.ReplaceAllString(path, "")

@@ -22,7 +22,7 @@ func TestFix(t *testing.T) {
 		"Sitemap https://example.com/s.xml":                      "Sitemap: https://example.com/s.xml",
 		"Allow: http://example.com:81?a":                         "Allow: /?a",
 		"Disallow: a, /b https://example.com/c # d\n":            "Disallow: /a\nDisallow: /b\nDisallow: /c # d\n",
-		"Disallow: .js\nAllow: .tar.gz$\nAllow: &p=\nAllow: ?s=": "Disallow: /*.js\nAllow: /*.tar.gz$\nAllow: /*&p=\nAllow: /*?s=",
+		"Disallow: .js\nAllow: .tar.gz$\nAllow: &p=\nAllow: ?s=": "Disallow: /*.js$\nAllow: /*.tar.gz$\nAllow: /*&p=\nAllow: /*?s=",
 		"Disallow: .git\nAllow: .well-known/\nAllow: .htaccess":  "Disallow: /.git\nAllow: /.well-known/\nAllow: /.htaccess",
 		"Disallow: ./a\nDisallow: \"/b\"":                        "Disallow: /a\nDisallow: /b",
 	} {
