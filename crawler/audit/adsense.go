@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/internal/robotstxt"
 )
 
@@ -69,13 +70,13 @@ func (a *auditor) answerForAdSense() {
 		reason = upperFirst(reason)
 		if word == "unknown" && p.open > 0 {
 			reason = fmt.Sprintf("robots.txt allows %s the %s with ad code that the audit read. %s",
-				adSenseBot, counted(p.open, "page"), reason)
+				adSenseBot, plain.Counted(p.open, "page"), reason)
 		} else if word == "unknown" && p.ads == 0 && p.read > 0 && a.plain == 0 && !a.sawNothing {
-			reason = fmt.Sprintf("There is no AdSense code on the %s read. %s", counted(p.read, "page"), reason)
+			reason = fmt.Sprintf("There is no AdSense code on the %s read. %s", plain.Counted(p.read, "page"), reason)
 		}
 		a.result.AdSense = AdSense{word, reason, evidence}
 	}
-	withAds, shortfall, disallow := "the "+counted(p.ads, "page")+" with ad code", a.shortfall(), who.firstDisallow()
+	withAds, shortfall, disallow := "the "+plain.Counted(p.ads, "page")+" with ad code", a.shortfall(), who.firstDisallow()
 	asked, served, _ := a.countAnswers(adSenseBot)
 	switch {
 	case p.blocked != nil:
@@ -110,11 +111,11 @@ func (a *auditor) answerForAdSense() {
 			fmt.Sprintf("%s, and %s may close pages to %s that it did not reach.", shortfall, disallow, adSenseBot))
 		a.result.AdSense.Evidence.File, a.result.AdSense.Evidence.Line = disallow.file.index, disallow.line
 	case p.ads == 0:
-		reason := "There is no AdSense code on the " + counted(p.read, "page") + " read."
+		reason := "There is no AdSense code on the " + plain.Counted(p.read, "page") + " read."
 		a.result.AdSense = AdSense{Answer: "no ads", Reason: reason + a.caveat(p)}
 	case asked > 0 && served == 0 && a.folder == nil:
 		answer("unknown", nil, "", fmt.Sprintf("The server served none of the %s under that name. "+
-			"The access log shows whether the real bot gets in.", counted(asked, "request")))
+			"The access log shows whether the real bot gets in.", plain.Counted(asked, "request")))
 	default:
 		basis, evidence := a.basisOfYes(p.first, asked, served)
 		a.result.AdSense = AdSense{"yes", "robots.txt allows " + adSenseBot + " " + withAds + ". " + basis + a.caveat(p), evidence}
@@ -124,7 +125,7 @@ func (a *auditor) answerForAdSense() {
 // basisOfYes says whether the server, too, lets AdSense's crawler in.
 func (a *auditor) basisOfYes(adPage *node, asked, served int) (string, *Evidence) {
 	if asked > 0 && a.folder == nil {
-		return fmt.Sprintf("The server served %d of %s under that name.", served, counted(asked, "request")), nil
+		return fmt.Sprintf("The server served %d of %s under that name.", served, plain.Counted(asked, "request")), nil
 	}
 	seeds, agents := a.seeds, []string{adSenseBot}
 	if !slices.Contains(seeds, string(adPage.url)) {
@@ -138,7 +139,7 @@ func (a *auditor) basisOfYes(adPage *node, asked, served int) (string, *Evidence
 func (a *auditor) caveat(p adPages) (text string) {
 	if p.unread > 0 {
 		text += fmt.Sprintf(" The audit could not read %s, which robots.txt leaves open to %s.",
-			counted(p.unread, "other page"), adSenseBot)
+			plain.Counted(p.unread, "other page"), adSenseBot)
 	}
 	if shortfall := a.shortfall(); shortfall != "" {
 		text += " " + shortfall + ", so there may be more."

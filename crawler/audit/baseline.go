@@ -16,6 +16,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
+	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
@@ -157,7 +158,7 @@ func (a *auditor) compareWith(baseline *Baseline) {
 	a.result.Findings = findings
 	if undecided > 0 {
 		a.leaveOut("The audit cannot tell whether %s of the baseline %s fixed: it did not make the same checks of the same pages.",
-			counted(undecided, "finding"), english.PluralWord(undecided, "is", "are"))
+			plain.Counted(undecided, "finding"), english.PluralWord(undecided, "is", "are"))
 	}
 }
 

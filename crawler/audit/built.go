@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
 // This file has what the graph of a [Folder] needs beyond that of a live site.
@@ -83,9 +84,9 @@ func (a *auditor) sayWhatAFolderLacks() {
 		a.leaveOut("Crawlers read robots.txt only at %s/robots.txt, which is outside the folder, so it was not checked.", a.home.name)
 	}
 	if a.besideFolder > 0 {
-		a.leaveOut("The audit could not check %s to this host, outside %s.", counted(a.besideFolder, "link"), a.folder.base)
+		a.leaveOut("The audit could not check %s to this host, outside %s.", plain.Counted(a.besideFolder, "link"), a.folder.base)
 	}
 	if exits := len(a.folder.exits); exits > 0 {
-		a.leaveOut("The audit did not read what lies outside the folder, behind %s.", counted(exits, "symbolic link"))
+		a.leaveOut("The audit did not read what lies outside the folder, behind %s.", plain.Counted(exits, "symbolic link"))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
 	"github.com/mannerbot/mannerbot/robots/lint"
@@ -83,7 +84,7 @@ func (a *auditor) checkShells() {
 	report := func(g *group, level lint.Level, state string) {
 		loss := ""
 		if sent, shown, _ := a.measure(g.targets); shown > sent {
-			loss = fmt.Sprintf(" They miss %d of the %s that a browser showed (%d%%).", shown-sent, counted(shown, "word"),
+			loss = fmt.Sprintf(" They miss %d of the %s that a browser showed (%d%%).", shown-sent, plain.Counted(shown, "word"),
 				percent(shown-sent, shown))
 		}
 		a.report(g, "empty-without-scripts", level, fmt.Sprintf("%s %s %s until scripts run. Bots that run none, AI crawlers among them, "+

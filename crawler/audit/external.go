@@ -11,6 +11,7 @@ import (
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
+	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots/lint"
@@ -192,7 +193,7 @@ func (a *auditor) noteUnchecked(references []reference, noun string) {
 		reasons = append(reasons, "and more for other reasons")
 	}
 	a.reportLinks(references, "not-checked", lint.Note,
-		fmt.Sprintf("The audit could not check %s, which may well be sound: %s.", counted(len(references), noun),
+		fmt.Sprintf("The audit could not check %s, which may well be sound: %s.", plain.Counted(len(references), noun),
 			strings.Join(reasons, "; ")),
 		"Try those that matter in a browser.")
 }

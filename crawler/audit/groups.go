@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
@@ -175,7 +175,7 @@ func firstOf(count int, noun string, name func(int) string) string {
 	case 2:
 		return name(0) + " and " + name(1)
 	}
-	return name(0) + " and " + counted(count-1, "other "+noun)
+	return name(0) + " and " + plain.Counted(count-1, "other "+noun)
 }
 
 // bots names a group's agents inside a sentence.
@@ -185,13 +185,9 @@ func (g *group) bots() string {
 		names[i] = "any bot that the file does not name"
 	}
 	if len(names) > 3 {
-		return names[0] + " and " + counted(len(names)-1, "other bot")
+		return names[0] + " and " + plain.Counted(len(names)-1, "other bot")
 	}
 	return english.WordSeries(names, "and")
-}
-
-func counted(n int, noun string) string {
-	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, noun+"s")
 }
 
 // agree picks the word that fits a list of URLs.

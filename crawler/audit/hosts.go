@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
@@ -80,7 +81,7 @@ func (a *auditor) sayWhatIsElsewhere() {
 		looksOwn := isTrial && home.canonical == nil && h.linksToRoot && h.linksFromSeeds > len(home.links)
 		if !a.sawNothing && (isCanonical && h.links > 0 || looksOwn) {
 			a.leaveOut("The site seems to be built for %s, so the audit did not follow %s to that address. "+
-				"An audit of its folder with --base-url %s checks them.", h.root, counted(h.links, "link"), shellWord(string(h.root)))
+				"An audit of its folder with --base-url %s checks them.", h.root, plain.Counted(h.links, "link"), shellWord(string(h.root)))
 		}
 	}
 }

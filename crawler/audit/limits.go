@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
@@ -16,7 +17,7 @@ func (a *auditor) leaveOut(format string, args ...any) {
 func (a *auditor) sayWhatIsLeftOut() {
 	if a.queued > 0 {
 		a.leaveOut("The crawl was cut short with %s still queued, so allowed-but-unreachable, orphan-page and rule-case-mismatch were left out, "+
-			"and the other checks cover only what was read.", counted(a.queued, "URL"))
+			"and the other checks cover only what was read.", plain.Counted(a.queued, "URL"))
 	}
 	if pages := a.idsWhere(func(n *node) bool { return n.isRead() && !n.hasAllDetails() }); pages != nil {
 		a.leaveOut("%s %s not checked in full: a plain crawl keeps no links or markup, and an earlier release kept less. "+

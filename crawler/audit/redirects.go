@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
@@ -124,12 +125,12 @@ func (a *auditor) checkRedirectChains() {
 		shown = append(shown, chain)
 	}
 	if rest := len(references) - len(shown); rest > 0 {
-		shown = append(shown, "and "+counted(rest, "other chain"))
+		shown = append(shown, "and "+plain.Counted(rest, "other chain"))
 	}
 	pages := pagesOf(references)
 	a.reportLinks(references, "redirect-chain", lint.Note,
 		fmt.Sprintf("%s %s to %s that %s two or more redirects: %s.", a.some(pages, "page"), agree(pages, "links", "link"),
-			counted(len(references), "URL"), agree(references, "takes", "take"), strings.Join(shown, "; ")),
+			plain.Counted(len(references), "URL"), agree(references, "takes", "take"), strings.Join(shown, "; ")),
 		"Link to the final URL, and make the first one redirect straight to it.")
 }
 

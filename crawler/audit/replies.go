@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
+	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/internal/robotstxt"
 	"github.com/mannerbot/mannerbot/internal/stored"
 )
@@ -36,14 +37,14 @@ func (a *auditor) listReplies() {
 }
 
 // account says how a request for robots.txt ended, and whether that was the usual way.
-func account(url string, note *stored.Robots) (text string, plain bool) {
+func account(url string, note *stored.Robots) (text string, isPlain bool) {
 	got := note.Copy
 	if got == nil {
 		return accountOfFailure(url, note), false
 	}
 	subject := url
 	if got.Redirects != nil {
-		subject = fmt.Sprintf("%s takes %s to %s, which", url, counted(len(got.Redirects), "redirect"), got.Redirects[len(got.Redirects)-1])
+		subject = fmt.Sprintf("%s takes %s to %s, which", url, plain.Counted(len(got.Redirects), "redirect"), got.Redirects[len(got.Redirects)-1])
 	}
 	answers := subject + " answers " + statusText(got.Status)
 	switch {
@@ -58,12 +59,12 @@ func account(url string, note *stored.Robots) (text string, plain bool) {
 	case robotstxt.IsHTML(got.Body):
 		text = answers + " with a web page in place of rules."
 	default:
-		text, plain = answers+".", got.Redirects == nil
+		text, isPlain = answers+".", got.Redirects == nil
 	}
 	if note.Failures > 0 {
 		return fmt.Sprintf("%s That is an earlier answer, since the latest request failed: %s.", text, note.Fault), false
 	}
-	return text, plain
+	return text, isPlain
 }
 
 func accountOfFailure(url string, note *stored.Robots) string {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
+	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
@@ -103,7 +104,7 @@ func (a *auditor) reportClosed(g *group, resources []blockedResource) {
 	}
 	names := firstOf(len(urls), g.detail, func(i int) string { return a.shorten(urls[i]) })
 	f := a.report(g, "blocked-resource", level, fmt.Sprintf("%s closes %s to %s, so %s %s rendered without those %s.%s",
-		g.rule, names, g.bots(), counted(len(g.sources), "open page"), agree(g.sources, "is", "are"), effect,
+		g.rule, names, g.bots(), plain.Counted(len(g.sources), "open page"), agree(g.sources, "is", "are"), effect,
 		a.textLost(g, resources)), fix)
 	f.URLs, f.Targets = append(urls, f.URLs...), len(urls)
 }
@@ -117,12 +118,12 @@ func (a *auditor) textLost(g *group, resources []blockedResource) string {
 		return ""
 	case slices.ContainsFunc(resources, func(r blockedResource) bool { return r.deniedToAudit && addsText(r) }):
 		return fmt.Sprintf(" The audit was kept out too, and its browser showed %s in all. How much text that loses cannot be told.",
-			counted(shown, "word"))
+			plain.Counted(shown, "word"))
 	case shown <= sent:
 		return " Scripts add no text there, so 0% of it is lost."
 	}
 	return fmt.Sprintf(" Scripts add %d of the %s there, so %s %s up to %d%% of the text.",
-		shown-sent, counted(shown, "word"), g.bots(), agree(g.agents, "loses", "lose"), percent(shown-sent, shown))
+		shown-sent, plain.Counted(shown, "word"), g.bots(), agree(g.agents, "loses", "lose"), percent(shown-sent, shown))
 }
 
 // measure adds up the words on those of the pages that were rendered, before and after their scripts ran.

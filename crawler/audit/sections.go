@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
@@ -49,7 +50,7 @@ func (a *auditor) checkSections() {
 			level, fix = lint.Warning, "If they should be found, remove noindex from their template or from the X-Robots-Tag header."
 		}
 		a.report(g, "noindex-section", level,
-			fmt.Sprintf("All %s that were read in %s tell %s not to index them.", counted(len(g.targets), "page"), a.shorten(g.detail),
+			fmt.Sprintf("All %s that were read in %s tell %s not to index them.", plain.Counted(len(g.targets), "page"), a.shorten(g.detail),
 				g.bots()), fix).Cause = g.detail
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/login"
+	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
@@ -152,7 +153,7 @@ func (a *auditor) checkParked() {
 		a.reportAt(rule{}, lint.Finding{
 			ID: "not-checked", Level: lint.Note, Fix: "Audit again when the host answers.",
 			Message: fmt.Sprintf("The audit could not check %s on %s, which is parked: %s.",
-				counted(queue.Entries, "URL"), queue.Host.Name, queue.Host.Why),
+				plain.Counted(queue.Entries, "URL"), queue.Host.Name, queue.Host.Why),
 		}).Cause = queue.Host.Name
 	}
 }

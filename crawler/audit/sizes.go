@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/internal/weburl"
@@ -39,7 +40,7 @@ func (a *auditor) checkSizes() {
 	for _, g := range long.all() {
 		message := fmt.Sprintf("%s %s %s, so the rest is not indexed.", a.some(g.targets, "page"), agree(g.targets, "is", "are"), limit)
 		if late > 0 {
-			message += fmt.Sprintf(" That includes %s.", counted(late, "link"))
+			message += fmt.Sprintf(" That includes %s.", plain.Counted(late, "link"))
 		}
 		a.report(g, "over-fetch-limit", lint.Warning, message, "Move inline styles, scripts and pictures into files, or split the page.")
 	}

@@ -7,7 +7,6 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +16,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mannerbot/mannerbot/crawler/read"
+	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/internal/version"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
@@ -122,8 +122,7 @@ func addTool[In, Out any](s *server, tool sdk.Tool, tokens chan struct{}, run fu
 // asText repeats a result for the clients that show a model only text. In JSON, nothing that a site wrote can leave its field.
 func asText(out any) (*sdk.CallToolResult, error) {
 	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
+	encoder := plain.NewJSONEncoder(&text)
 	err := encoder.Encode(out)
 	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: strings.TrimSpace(text.String())}}}, err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/mannerbot/mannerbot/crawler/audit"
+	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
 const (
@@ -113,7 +114,7 @@ func aiInShort(result *audit.Result) (sentences []string) {
 		}
 	}
 	byName := func(names []string) string { return english.WordSeries(names, "and") }
-	byCount := func(names []string) string { return counted(len(names), "AI bot") }
+	byCount := func(names []string) string { return plain.Counted(len(names), "AI bot") }
 	toned := func(tone string) func(aiRow) bool {
 		return func(row aiRow) bool {
 			return row.Robots.Tone == tone && !row.Agent.IgnoresRobots && !row.OnlyAdminClosed

@@ -1,12 +1,12 @@
 package report
 
 import (
-	"encoding/json"
 	"io"
 	"strings"
 	"time"
 
 	"github.com/mannerbot/mannerbot/crawler/audit"
+	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
 const adSenseQuestion = "Can AdSense read the pages that carry ads?"
@@ -84,7 +84,6 @@ func Answers(w io.Writer, result *audit.Result) error {
 	for _, reply := range result.Replies {
 		all.Robots = append(all.Robots, robotsReply{reply.URL, reply.Agents, reply.Status, reply.Account})
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
+	encoder := plain.NewJSONEncoder(w)
 	return encoder.Encode(all)
 }

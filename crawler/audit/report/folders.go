@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mannerbot/mannerbot/crawler/audit"
+	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 )
 
@@ -46,7 +47,7 @@ func mapFolders(result *audit.Result, bots []bot, home string) folderMap {
 	}
 	if len(m.Folders) > maxFolders {
 		slices.SortStableFunc(m.Folders, func(a, b folder) int { return cmp.Or(b.Pages-a.Pages, len(b.urls)-len(a.urls)) })
-		rest := folder{Name: counted(len(m.Folders)-maxFolders+1, "smaller folder")}
+		rest := folder{Name: plain.Counted(len(m.Folders)-maxFolders+1, "smaller folder")}
 		for _, small := range m.Folders[maxFolders-1:] {
 			rest.Pages, rest.urls = rest.Pages+small.Pages, append(rest.urls, small.urls...)
 		}

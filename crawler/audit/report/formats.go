@@ -1,11 +1,11 @@
 package report
 
 import (
-	"encoding/json"
 	"io"
 
 	"github.com/mannerbot/mannerbot/crawler/audit"
 	"github.com/mannerbot/mannerbot/crawler/audit/sarif"
+	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
 // A Format is one way to write a result. A file's name implies it by one of the Extensions.
@@ -32,8 +32,7 @@ func Formats() []Format {
 
 // JSONL writes a line for each finding. [audit.ReadBaseline] reads them.
 func JSONL(w io.Writer, result *audit.Result) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
+	encoder := plain.NewJSONEncoder(w)
 	for _, f := range result.Findings {
 		if err := encoder.Encode(f); err != nil {
 			return err

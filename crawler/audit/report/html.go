@@ -41,7 +41,8 @@ type page struct {
 }
 
 var templateFuncs = template.FuncMap{
-	"comma": comma, "counted": counted, "join": strings.Join, "text": plain.Text, "line": oneLine, "readable": readable, "view": viewLink,
+	"comma": comma, "counted": plain.Counted, "join": strings.Join, "text": plain.Text, "line": oneLine,
+	"readable": readable, "view": viewLink,
 	"adSenseQuestion": func() string { return adSenseQuestion },
 	"aiQuestion":      func() string { return aiQuestion },
 	"askNote":         func() string { return askNote },

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mannerbot/mannerbot/crawler/audit"
+	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
 // abridge returns the first findings of each id, and how many of each it left out.
@@ -28,7 +29,7 @@ func draftIndex(result *audit.Result) int {
 
 func siteName(result *audit.Result) string {
 	if len(result.Seeds) > 1 {
-		return result.Seeds[0] + " and " + counted(len(result.Seeds)-1, "other seed")
+		return result.Seeds[0] + " and " + plain.Counted(len(result.Seeds)-1, "other seed")
 	}
 	return result.Seeds[0]
 }

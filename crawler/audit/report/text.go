@@ -67,7 +67,7 @@ func writeHeading(w io.Writer, result *audit.Result, s summary) {
 	} else if !result.Began.IsZero() {
 		how += " on " + Age(result)
 	}
-	say(w, "%s: %s, %s not inspected, %s.", siteName(result), counted(s.Pages, "page"), comma(s.Uninspected), how)
+	say(w, "%s: %s, %s not inspected, %s.", siteName(result), plain.Counted(s.Pages, "page"), comma(s.Uninspected), how)
 	if s.Draft {
 		say(w, "Judged by the draft, not by the live robots.txt.")
 	}

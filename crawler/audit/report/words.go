@@ -8,16 +8,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 
 	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
 func comma(n int) string { return humanize.Comma(int64(n)) }
-
-func counted(n int, noun string) string {
-	return comma(n) + " " + english.PluralWord(n, noun, noun+"s")
-}
 
 // escapedRune matches the percent-escapes of one character beyond ASCII.
 var escapedRune = regexp.MustCompile(`(?i)%[c-f][0-9a-f](%[89ab][0-9a-f])+`)

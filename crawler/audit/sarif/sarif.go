@@ -3,7 +3,6 @@ package sarif
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/url"
@@ -13,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/mannerbot/mannerbot/crawler/audit"
+	"github.com/mannerbot/mannerbot/internal/plain"
 	"github.com/mannerbot/mannerbot/internal/version"
 )
 
@@ -50,8 +50,7 @@ func Write(w io.Writer, findings []audit.Finding, notes ...string) error {
 	for _, note := range notes {
 		notifications = append(notifications, object{"level": "warning", "message": text(note)})
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
+	encoder := plain.NewJSONEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(object{
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
