@@ -141,7 +141,10 @@ func (c *checker) prepare(cmd *cobra.Command, args []string) ([]string, error) {
 			say(cmd.ErrOrStderr(), "%s", remark)
 		}
 	}
-	c.Gate.Agent = check.AgentToAskAs(c.Agents)
+	g := c.Gate
+	if g.Agent = check.AgentToAskAs(c.Agents); g.Agent != "" && !strings.EqualFold(g.Agent, gate.DefaultAgent) {
+		c.Second = &fetch.Gate{Contact: g.Contact, Timeout: g.Timeout, Proxy: g.Proxy, Resolve: g.Resolve}
+	}
 	return urls, nil
 }
 

@@ -2,14 +2,18 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/mannerbot/mannerbot/fetch"
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
+	"github.com/mannerbot/mannerbot/internal/pace"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
 )
@@ -17,7 +21,9 @@ import (
 // A Checker judges URLs for some agents. It is safe for concurrent use, and must not be changed after its first check.
 type Checker struct {
 	// Gate makes the requests, under its own name. With a File it may be nil.
-	Gate   *fetch.Gate
+	Gate *fetch.Gate
+	// Second, if not nil, asks under another name for a robots.txt that is refused to Gate. The file that it gets then decides.
+	Second *fetch.Gate
 	Agents []robots.Agent
 	// File, if not nil, takes the place of each site's robots.txt. No request is made then, and a bare /path will do.
 	File *robots.File
@@ -28,6 +34,8 @@ type Checker struct {
 	mu    sync.Mutex
 	rules []*robots.Rules
 	live  *robots.Copy
+	// refusals has the copies that Second has been asked about.
+	refusals sync.Map
 }
 
 // A Verdict is the answer for one URL and one agent. Its text comes from the site, and may hold anything.
@@ -75,18 +83,20 @@ func (c *Checker) Check(ctx context.Context, url string) ([]Verdict, error) {
 		return nil, err
 	}
 	verdicts := make([]Verdict, len(c.Agents))
-	rules, live, err := c.rulesFor(ctx, url)
+	live, remark, err := c.liveFile(ctx, url)
 	if err != nil {
 		for i, agent := range c.Agents {
 			verdicts[i] = Verdict{URL: url, Agent: agent.Name, Reason: err.Error(), Unknown: true, Err: err}
 		}
 		return verdicts, ctx.Err()
 	}
+	rules := c.rulesOf(live)
 	page := sync.OnceValue(func() page { return readPage(ctx, c.Gate, url) })
 	for i, agent := range c.Agents {
 		v := rules[i].Check(target)
 		verdict := Verdict{
-			URL: url, Agent: v.Agent(), Allowed: v.Allowed, Reason: v.Reason(), Group: v.Group(), Rule: v.Rule(), Line: v.Line, Robots: live,
+			URL: url, Agent: v.Agent(), Allowed: v.Allowed, Reason: v.Reason() + remark,
+			Group: v.Group(), Rule: v.Rule(), Line: v.Line, Robots: live,
 		}
 		var tags []robots.Tag
 		if c.Page && v.Allowed {
@@ -100,24 +110,53 @@ func (c *Checker) Check(ctx context.Context, url string) ([]Verdict, error) {
 	return verdicts, ctx.Err()
 }
 
-func (c *Checker) rulesFor(ctx context.Context, url string) (rules []*robots.Rules, live *robots.Copy, err error) {
-	rulesOf := c.File.For
-	if c.File == nil {
-		live, err = c.Gate.Robots(ctx, url)
-		if err != nil {
-			return nil, nil, err
-		}
-		rulesOf = live.For
+// liveFile returns the robots.txt that decides, or nil if there is a File. The remark belongs after each reason.
+// A firewall that refuses the file to one name must not open what the site forbids.
+func (c *Checker) liveFile(ctx context.Context, url string) (live *robots.Copy, remark string, err error) {
+	if c.File != nil {
+		return nil, "", nil
+	}
+	own, err := c.Gate.Robots(ctx, url)
+	if err != nil || c.Second == nil || !httpstatus.IsRefusal(own.Status) {
+		return own, "", err
+	}
+	// Neither Gate knows of the other's requests, so the pace between them is kept here.
+	var delay time.Duration
+	if _, isKnown := c.refusals.LoadOrStore(own, true); !isKnown {
+		delay = cmp.Or(c.Gate.Delay, pace.DefaultDelay)
+	}
+	if err := pace.Sleep(ctx, delay); err != nil {
+		return nil, "", err
+	}
+	if live, err = c.Second.Robots(ctx, url); err != nil {
+		return nil, "", err
+	}
+	first, _, _ := c.Gate.Identity()
+	second, _, _ := c.Second.Identity()
+	if c.Page {
+		err = pace.Sleep(ctx, max(delay, min(live.For(first).Delay(), pace.DefaultMaxWait)))
+	}
+	if live.Status/100 != 2 {
+		return own, "", err
+	}
+	const format = " (by the file that %s gets: the server refuses it to %s with %d, which that bot may take for no file)"
+	return live, fmt.Sprintf(format, second.Name, first.Name, own.Status), err
+}
+
+func (c *Checker) rulesOf(live *robots.Copy) []*robots.Rules {
+	rulesFor := c.File.For
+	if live != nil {
+		rulesFor = live.For
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.rules == nil || c.live != live {
 		c.rules, c.live = nil, live
 		for _, agent := range c.Agents {
-			c.rules = append(c.rules, rulesOf(agent))
+			c.rules = append(c.rules, rulesFor(agent))
 		}
 	}
-	return c.rules, live, nil
+	return c.rules
 }
 
 var dotSegment = regexp.MustCompile(`(?i)/(\.|%2e){1,2}($|[/?#])`)

@@ -2,11 +2,13 @@ package check
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/mannerbot/mannerbot/crawler/crawlertest"
 	"github.com/mannerbot/mannerbot/fetch"
@@ -78,5 +80,31 @@ func TestAChallengeIsNotThePage(t *testing.T) {
 		if err != nil || (verdicts[0].StandIn != "") != isStandIn || !strings.Contains(verdicts[0].String(), verdicts[0].StandIn) {
 			t.Errorf("%v, %v", verdicts, err)
 		}
+	}
+}
+
+func TestANameThatIsRefusedRobotsTxtIsJudgedByTheFileThatAnotherGets(t *testing.T) {
+	for status, want := range map[int]string{200: "blocked", 403: "allowed", 404: "allowed", 503: "blocked for now"} {
+		synctest.Test(t, func(t *testing.T) {
+			var last time.Time
+			site := crawlertest.Serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if time.Since(last) < time.Second || r.URL.Path == "/closed" && want != "allowed" {
+					t.Errorf("%s is requested after %s", r.URL, time.Since(last))
+				}
+				if last = time.Now(); strings.Contains(r.UserAgent(), "GPTBot") {
+					w.WriteHeader(http.StatusForbidden)
+					return
+				}
+				w.WriteHeader(status)
+				fmt.Fprint(w, "User-agent: GPTBot\nDisallow: /closed")
+			}))
+			c := &Checker{
+				Gate: &fetch.Gate{Agent: "GPTBot", Transport: site}, Second: &fetch.Gate{Transport: site}, Agents: agents(t, "GPTBot"), Page: true,
+			}
+			verdicts, err := c.Check(t.Context(), "http://a.test/closed")
+			if err != nil || verdicts[0].Word() != want || strings.Contains(verdicts[0].Reason, "403") != (status != 503) {
+				t.Errorf("if the other gets a %d: %v, %v", status, verdicts, err)
+			}
+		})
 	}
 }

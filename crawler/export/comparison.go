@@ -81,6 +81,8 @@ type comparison struct {
 	visits     []visit
 	// excused has the keys of the visits that are excused and no seeds, which are most of a large crawl's.
 	excused []uint64
+	// answered counts the visits that got a reply.
+	answered int
 	// doubtful is set once there is a visit that is not excused.
 	doubtful bool
 	// assets says for each asset's key whether the site now gives something else in its place.
@@ -157,6 +159,9 @@ func (c *comparison) note(r *crawler.Record, d digest) {
 	if d != noPage {
 		h.pages++
 	}
+	if d != noPage || r.Status != 0 {
+		c.answered++
+	}
 	switch {
 	case !v.seed:
 	case v.excused || r.HasContent():
@@ -192,6 +197,8 @@ type verdict struct {
 	// before and now count the pages of the older copy and of the crawl.
 	// unvisited counts the former that have no record, and stranded those of them whose host is parked.
 	before, now, unvisited, stranded int
+	// visited counts the URLs that the site answered, whether or not with a page.
+	visited int
 	// isDown is set if no seed led to a page.
 	isDown bool
 }
@@ -201,6 +208,7 @@ func (c *comparison) judge(end ending, oldPages func(yield func(oldPage))) (v ve
 	slices.SortFunc(c.visits, func(a, b visit) int { return cmp.Compare(a.key, b.key) })
 	slices.Sort(c.excused)
 	oldPages(c.compare)
+	v.visited = c.answered
 
 	goodSeeds, badSeeds := 0, len(end.parked)
 	for _, h := range c.hosts {

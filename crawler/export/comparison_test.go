@@ -181,8 +181,47 @@ func TestARunThatIsCutShortOrKilledKeepsTheCopy(t *testing.T) {
 func TestALimitKeepsOnlyACopyThatHasMore(t *testing.T) {
 	everyOutput(t, func(t *testing.T, o Output, _ string) {
 		loss := finish(t, begin(t, o, garden(3, nil)...), ending{limit: crawler.StoppedByMaxPages})
-		if (loss != nil) != (!o.format().outcomes && !o.isFolder()) {
+		if (loss == nil) != o.isFolder() {
 			t.Errorf("got %v", loss)
+		}
+		if loss := finish(t, begin(t, o, garden(9, answers(404))...), ending{limit: crawler.StoppedByMaxPages}); loss != nil {
+			t.Errorf("under the same limit, one page that has gone gives %v", loss)
+		}
+	})
+}
+
+func TestOnePageOutlastsItsSiteBeingDown(t *testing.T) {
+	for _, name := range []string{"a.jsonl", "a.csv", "a.txt", "a.md", "a.wacz"} {
+		o := Output{Path: filepath.Join(t.TempDir(), name)}
+		run(t, o, garden(1, nil)...)
+		if finish(t, begin(t, o, garden(0, answers(503))[0]), ending{}) == nil || finish(t, begin(t, o), ending{parked: []string{"a.test"}}) == nil {
+			t.Errorf("%s is replaced", name)
+		}
+	}
+}
+
+func TestChangesReplaceOnlyOlderChanges(t *testing.T) {
+	everyOutput(t, func(t *testing.T, o Output, _ string) {
+		if o.isFolder() {
+			return
+		}
+		night := func(changed int, end ending) *Report {
+			records := garden(0, func(r *crawler.Record) { r.Change = crawler.Unchanged })
+			records[changed].Change = crawler.Changed
+			p := begin(t, Output{Path: o.Path, Changes: true}, records...)
+			finish(t, p, end)
+			return p.report
+		}
+		whole := copyIn(t, o)
+		if report := night(1, ending{}); report.Loss != nil || !maps.Equal(whole, copyIn(t, Output{Path: report.Displaced})) {
+			t.Errorf("over a whole copy, the report is %+v", report)
+		}
+		first := copyIn(t, o)
+		if report := night(2, ending{cutShort: true}); report.Loss == nil || !maps.Equal(first, copyIn(t, o)) {
+			t.Errorf("when cut short, the report is %+v", report)
+		}
+		if report := night(2, ending{}); report.Loss != nil || report.Displaced != "" || maps.Equal(first, copyIn(t, o)) {
+			t.Errorf("over older changes, the report is %+v", report)
 		}
 	})
 }
@@ -207,7 +246,7 @@ func TestAnEditedFileOfAMirrorStays(t *testing.T) {
 	edited := bytes.Replace(must(os.ReadFile(name)), []byte("Old"), []byte("Mine"), 1)
 	check(t, os.WriteFile(name, edited, 0o600))
 	files, report := copyTo(t, dir, page("/", `<a href="/b">New</a>`), page("/b", "New"))
-	expect(t, files, map[string]string{"a.test/index.html": string(edited), "a.test/b.html": "New"})
+	expect(t, files, map[string]string{"a.test/index.html": withoutPolicy(string(edited)), "a.test/b.html": "New"})
 	if report.Edited.Count != 1 || report.Edited.First[0].Name != name {
 		t.Errorf("the report is %+v", report)
 	}

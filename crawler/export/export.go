@@ -38,7 +38,7 @@ type Output struct {
 
 	// The rest is for Export. A crawl goes by the crawler's fields of the same names.
 
-	// Purpose also withholds the pages that refuse this use.
+	// Purpose also withholds the pages that refuse this use. See [Report.IsPurposeLate].
 	Purpose robots.Purpose
 	// Text, Content and Drop make the pages' text anew, from the bodies that the crawl kept. Zero means the crawl's own.
 	Text          crawler.TextFormat
@@ -109,6 +109,7 @@ func (o Output) Attach(ctx context.Context, c *crawler.Crawler) (*Report, error)
 	}
 	// With no state to do it, a folder tells by a page's markup that it has become a login form.
 	c.Store, c.KeepBodies = store, c.KeepBodies || p.needsBodies() || p.isFolder && c.Store == nil
+	p.report.IsPurposeLate = c.Purpose != "" && before.Purpose == "" && (!fetchesAll || job.Settings != nil && c.Revisit != 0)
 	p.hook(c)
 	return p.report, nil
 }
@@ -216,5 +217,6 @@ func (o Output) Export(ctx context.Context, store frontier.Store) (*Report, erro
 	if err = cmp.Or(err, p.findColumns(ctx)); err != nil {
 		return nil, err
 	}
+	p.report.IsPurposeLate = o.Purpose != "" && job.Settings.Purpose == ""
 	return p.report, p.writeStored(ctx, end)
 }

@@ -3,6 +3,8 @@ package export
 import (
 	"fmt"
 	"strings"
+
+	"github.com/mannerbot/mannerbot/internal/plain"
 )
 
 // A Loss says that an older copy stays, because this crawl would have replaced it with less.
@@ -28,7 +30,7 @@ type Outage struct {
 }
 
 func (l *Loss) String() string {
-	why := fmt.Sprintf("it has %d pages, and this crawl ended early with %d", l.Before, l.Now)
+	why := fmt.Sprintf("it has %s, and this crawl ended early with %d", plain.Counted(l.Before, "page"), l.Now)
 	if len(l.Outages) > 0 {
 		var hosts []string
 		for _, o := range l.Outages[:min(len(l.Outages), maxListed)] {

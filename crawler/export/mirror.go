@@ -24,6 +24,8 @@ type mirror struct {
 	redirects map[string]string
 	// clean takes out of a URL what the crawl took out.
 	clean func(weburl.URL) weburl.URL
+	// policy is the tag that each page begins with.
+	policy string
 	// missing has the URLs that pages need, and that have no file.
 	missing map[string]bool
 	// first is the key of the first page among those nearest to a seed.
@@ -43,6 +45,7 @@ type document struct {
 func newMirror(files *pageFiles, l layout) writer {
 	m := &mirror{
 		files: files, clean: l.crawl.Clean, documents: map[string]*document{}, redirects: map[string]string{}, missing: map[string]bool{},
+		policy: policyTag(l.features.Assets),
 	}
 	files.relink = m.relink
 	return m

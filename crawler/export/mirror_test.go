@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/mannerbot/mannerbot/crawler"
+	"github.com/mannerbot/mannerbot/crawler/crawlertest"
 )
 
 func redirect(from, to string) crawler.Record {
@@ -25,13 +26,13 @@ func copyTo(t *testing.T, dir string, records ...crawler.Record) (map[string]str
 	return filesIn(t, dir), report
 }
 
-// filesIn leaves hidden files out.
+// filesIn leaves hidden files out, and the policy that every page of a mirror has.
 func filesIn(t *testing.T, dir string) map[string]string {
 	t.Helper()
 	files := map[string]string{}
 	check(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && name[0] != '.' {
-			files[name] = string(must(fs.ReadFile(os.DirFS(dir), name)))
+			files[name] = withoutPolicy(string(must(fs.ReadFile(os.DirFS(dir), name))))
 		}
 		return err
 	}))
@@ -197,5 +198,26 @@ func TestADownloadNamedGzIsGzipInEveryCopy(t *testing.T) {
 	if got := must(io.ReadAll(must(gzip.NewReader(strings.NewReader(packed))))); string(got) != "seed list" ||
 		!strings.Contains(warc.String(), packed) {
 		t.Errorf("the mirror has %q, and the archive %q", packed, warc)
+	}
+}
+
+func TestAPageIsKeptFromCallingTheWeb(t *testing.T) {
+	for text, want := range map[string]string{
+		"<!doctype html>\n<!-- a --><HTML lang=en> <head id=a><script>a()</script>": "<!doctype html>\n<!-- a --><HTML lang=en> <head id=a>POLICY<script>",
+		"<!doctype html><script>a()</script><head>":                                 "<!doctype html>POLICY<script>",
+		"<html>Words<head>":                         "<html>POLICYWords",
+		"<link rel='Preconnect' href=//cdn.test>":   "POLICY<link rel='Preconnect' >",
+		"<meta http-equiv=content-security-policy>": "POLICY<meta >",
+	} {
+		for _, hasAssets := range []bool{true, false} {
+			o := Output{Path: t.TempDir(), Format: Mirror}
+			bot := crawler.Crawler{Delay: -1, Assets: hasAssets, Transport: crawlertest.Site{"/": text}}
+			must(o.Attach(t.Context(), &bot))
+			must(bot.Run(t.Context(), "a.test"))
+			got := string(must(os.ReadFile(o.Path + "/a.test/index.html")))
+			if !strings.HasPrefix(got, strings.Replace(want, "POLICY", policyTag(hasAssets), 1)) || strings.Contains(got, "*") == hasAssets {
+				t.Errorf("%q became %q", text, got)
+			}
+		}
 	}
 }

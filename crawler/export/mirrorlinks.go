@@ -37,7 +37,11 @@ func (m *mirror) relink(key string, file []byte) []byte {
 	if d.kind == cssFile {
 		return append(bytes.Clone(mark), assets.RewriteCSS(text, r.asset)...)
 	}
-	return append(bytes.Clone(mark), assets.RewriteHTML(text, r.asset, r.link, r.edit)...)
+	text = assets.RewriteHTML(text, r.asset, r.link, r.edit)
+	if d.kind.isPage() {
+		text = withFirstInHead(text, m.policy)
+	}
+	return append(bytes.Clone(mark), text...)
 }
 
 // baseOf returns the URL against which a page's references are read.
@@ -109,6 +113,11 @@ func (r *rewriter) edit(tag *assets.Tag) {
 		// No script is left to load a picture that had not come into view.
 		if r.document.rendered {
 			assets.LoadAtOnce(tag, r.asset)
+		}
+	case "link":
+		// These reach a host whatever the page's policy says.
+		if rel := strings.ToLower(tag.Get("rel")); strings.Contains(rel, "preconnect") || strings.Contains(rel, "dns-prefetch") {
+			tag.Remove("href")
 		}
 	case "base":
 		tag.Remove("href")

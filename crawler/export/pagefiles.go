@@ -116,7 +116,7 @@ func (f *pageFiles) put(key string, r *crawler.Record, made file) (err error) {
 // Pages that one notice has replaced share it, and a login form counts as empty.
 func likenessBeside(path string, r *crawler.Record, made file) digest {
 	old, _ := os.ReadFile(path) // What cannot be read resembles anything.
-	before, now := string(old), string(made.data)
+	before, now := withoutPolicy(string(old)), string(made.data)
 	if made.extension == ".md" {
 		_, before, _ = strings.Cut(before, "\n---\n")
 		now = r.Text

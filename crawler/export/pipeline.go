@@ -139,7 +139,7 @@ func (p *pipeline) begin(ctx context.Context) error {
 	if p.isFolder {
 		p.out, err = openFolder(p.format, p.layout, p.purposes, p.report)
 	} else {
-		p.out, err = openStream(p.format, p.layout, p.purposes, p.output.Writer)
+		p.out, err = openStream(p.format, p.layout, p.purposes, p.report, p.output.Writer)
 	}
 	return err
 }

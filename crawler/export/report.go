@@ -16,6 +16,10 @@ const maxListed = 5
 type Report struct {
 	// Loss is set if an older copy has stayed in place of this output.
 	Loss *Loss
+	// Displaced is the new name of an older file that held most of the crawl, and whose place a selection of changes has taken.
+	Displaced string
+	// IsPurposeLate is set if pages were stored before a purpose was named, and so without a look at tdmrep.json and licences.
+	IsPurposeLate bool
 
 	// These count every record, whether it is selected or not.
 	Changes  map[crawler.Change]int
@@ -54,6 +58,9 @@ type Report struct {
 	// Missing are the URLs that the pages of a mirror need, and that it lacks. Start is the mirror's first page.
 	Missing List
 	Start   string
+
+	// pages counts the crawl's pages, whether they are selected or not.
+	pages int
 }
 
 // A List counts URLs or files, and names the first five.
@@ -81,6 +88,9 @@ func (report *Report) count(r *crawler.Record) {
 			report.Changes = map[crawler.Change]int{}
 		}
 		report.Changes[r.Change]++
+	}
+	if r.HasContent() && !r.Asset && !r.Sitemap {
+		report.pages++
 	}
 	if r.Withheld {
 		report.Withheld++

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/internal/login"
+	"github.com/mannerbot/mannerbot/internal/outage"
 	"github.com/mannerbot/mannerbot/internal/outfile"
 )
 
@@ -14,6 +15,7 @@ import (
 type stream struct {
 	format *Format
 	path   string
+	report *Report
 	buffer *bufio.Writer
 	writer writer
 	// file is nil for the caller's writer, and comparison unless there is an older file.
@@ -25,8 +27,8 @@ type stream struct {
 	listsPage bool
 }
 
-func openStream(format *Format, l layout, purposes purposes, w io.Writer) (_ destination, err error) {
-	s := &stream{format: format, path: l.path}
+func openStream(format *Format, l layout, purposes purposes, report *Report, w io.Writer) (_ destination, err error) {
+	s := &stream{format: format, path: l.path, report: report}
 	if l.path == "" {
 		s.buffer = bufio.NewWriterSize(w, outfile.BufferSize)
 	} else {
@@ -71,7 +73,10 @@ func (s *stream) finish(end ending) (loss *Loss, err error) {
 		s.abandon()
 		return nil, err
 	}
-	loss = cmp.Or(s.loss(end), s.gapInList(end))
+	v := s.judge(end)
+	loss = cmp.Or(s.loss(v, end), s.gapInList(end))
+	// Changes are meant to replace the last ones, but not a copy of the whole crawl.
+	displaces := end.isSelection && v.unvisited >= outage.MinPages && 2*v.unvisited > s.report.pages
 	if s.file == nil {
 		return loss, nil
 	}
@@ -79,6 +84,8 @@ func (s *stream) finish(end ending) (loss *Loss, err error) {
 		switch {
 		case err != nil:
 			file.Discard()
+		case loss == nil && displaces && file == s.file:
+			s.report.Displaced, err = file.Displace()
 		case loss == nil, !s.file.Replaces:
 			err = file.Commit()
 		default:
@@ -88,29 +95,37 @@ func (s *stream) finish(end ending) (loss *Loss, err error) {
 	return loss, err
 }
 
-// loss says why the older file must stay, or returns nil if this one may take its place.
-func (s *stream) loss(end ending) *Loss {
-	if s.comparison == nil || end.isSelection {
-		return nil
-	}
-	if !s.comparison.doubtful && !end.cutShort && end.parked == nil && (end.limit == "" || s.format.outcomes) {
-		return nil // The older file need not be read.
+// judge compares the output with the older file. The verdict is empty if that need not be read.
+func (s *stream) judge(end ending) verdict {
+	if s.comparison == nil || !s.comparison.doubtful && !end.cutShort && !end.isSelection && end.parked == nil && end.limit == "" {
+		return verdict{}
 	}
 	end.replacesAll = true
-	v := s.comparison.judge(end, func(yield func(oldPage)) {
+	return s.comparison.judge(end, func(yield func(oldPage)) {
 		s.format.readPages(s.path, func(url string, d digest) { yield(oldPage{url: url, digest: d}) })
 	})
+}
+
+// loss says why the older file must stay, or returns nil if this one may take its place.
+func (s *stream) loss(v verdict, end ending) *Loss {
 	var stays bool
 	switch {
+	case end.isSelection:
+		// The next run writes all of these changes again.
+		stays = end.cutShort && s.comparison != nil
+		v.outages = nil
 	case v.before == 0:
 	case end.cutShort:
 		// A crawl that goes on from its state has all that the older file has.
 		stays = v.outages != nil || v.unvisited > 0 || s.format.whole && v.now <= v.before
 	case end.acceptLosses:
-	case v.outages != nil:
+	case v.outages != nil, v.now == 0 && v.isDown, v.stranded > 0:
 		stays = true
-	case !s.format.outcomes:
-		stays = v.now == 0 && v.isDown || v.stranded > 0 || end.limit != "" && v.now < v.before
+	case end.limit == crawler.StoppedByMaxTime && s.format.outcomes:
+		// How far it gets differs from night to night. To lack most pages is an outage.
+	case end.limit != "":
+		// Under the same limit as before, a page that has gone is no loss.
+		stays = v.visited < v.before
 	}
 	if !stays {
 		return nil

@@ -1,8 +1,8 @@
 // Package outage tells a site's bad night from its ordinary losses. A state, a folder and an archive all judge by it.
 package outage
 
-// minPages is the least number of pages that make an outage.
-const minPages = 3
+// MinPages is the least number of pages that make an outage.
+const MinPages = 3
 
 // A Page is how one good page has fared. If it is Replaced, Before and Now are the digests of its content.
 type Page struct {
@@ -74,5 +74,5 @@ func (t *Tally) Count() (harmed, pages int) {
 // IsOutage reports whether more than half of the pages, and at least three, are harmed.
 func (t *Tally) IsOutage() bool {
 	harmed, pages := t.Count()
-	return harmed >= minPages && 2*harmed > pages
+	return harmed >= MinPages && 2*harmed > pages
 }

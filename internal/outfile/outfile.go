@@ -23,7 +23,7 @@ type Options struct {
 	Private bool
 }
 
-// A File is on its way to a name. One call of Commit, SetAside or Discard ends it.
+// A File is on its way to a name. One call of Commit, Displace, SetAside or Discard ends it.
 type File struct {
 	*bufio.Writer
 	// Replaces is set if a file with content has the name. That file stays as it is until Commit.
@@ -111,12 +111,26 @@ func (f *File) Commit() error { return f.finish(f.name) }
 
 // SetAside leaves the old file as it is, and gives this one a name beside it, such as "site.partial.wacz".
 func (f *File) SetAside() (name string, err error) {
+	name = f.beside("partial")
+	return name, f.finish(name)
+}
+
+// Displace is Commit for a file whose older one is to stay, under a name such as "site.replaced.wacz".
+func (f *File) Displace() (older string, err error) {
+	older = f.beside("replaced")
+	if err := os.Rename(f.name, older); err != nil {
+		f.Discard()
+		return "", err
+	}
+	return older, f.Commit()
+}
+
+func (f *File) beside(word string) string {
 	extension := filepath.Ext(f.name)
 	if strings.EqualFold(extension, ".gz") {
 		extension = filepath.Ext(strings.TrimSuffix(f.name, extension)) + extension
 	}
-	name = strings.TrimSuffix(f.name, extension) + ".partial" + extension
-	return name, f.finish(name)
+	return strings.TrimSuffix(f.name, extension) + "." + word + extension
 }
 
 func (f *File) finish(name string) error {
