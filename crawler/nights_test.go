@@ -142,7 +142,7 @@ func (s *season) expected() (copies map[string]string, isOutage bool) {
 	copies, isOutage = maps.Clone(s.copies), harmed >= 3 && 2*harmed > good
 	for path, said := range s.answers {
 		switch isKept := isOutage || s.judged[path]; {
-		case seasonFaults[said] == nil || said == notice && (!isKept || s.copies[path] == ""):
+		case seasonFaults[said] == nil || said == notice && !isKept:
 			copies[path] = said
 		case !isKept && (said == "404" || said == "noindex"):
 			copies[path] = ""

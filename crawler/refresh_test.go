@@ -201,24 +201,30 @@ func TestAnOrdinaryNightIsNoOutage(t *testing.T) {
 }
 
 func TestABadNightLeavesNoTrace(t *testing.T) {
-	virtual(t, "on URLs that had no content", func(t *testing.T) {
-		g := newGarden(t)
-		g.set(status(404), "/1")
-		g.set(html("<meta name=robots content=noindex>"), "/2")
-		g.set(moved("/"), "/3")
-		usual := maps.Clone(g.routes)
-		g.night()
-		g.set(status(403), append(beds, "/")...)
-		nights := []result{g.night(), g.night()}
-		g.routes = usual
-		for i, r := range append(nights, g.night()) {
-			for url, record := range r.records {
-				if record.Change != crawler.Unknown && record.Change != crawler.Unchanged {
-					t.Errorf("on night %d, %s is %s", i, url, record.Change)
+	for name, fault := range badNights() {
+		virtual(t, "on URLs that had no content: "+name, func(t *testing.T) {
+			g := newGarden(t)
+			g.set(status(404), "/1")
+			g.set(html("<meta name=robots content=noindex>"), "/2")
+			g.set(moved("/"), "/3")
+			usual := maps.Clone(g.routes)
+			g.night()
+			g.set(fault, append(beds, "/")...)
+			nights := []result{g.night(), g.night()}
+			g.routes = usual
+			for i, r := range append(nights, g.night()) {
+				for _, url := range append(beds, "/") {
+					record := r.records[url]
+					isEmpty := slices.Contains([]string{"/1", "/2", "/3"}, url)
+					if record.Change != crawler.Unknown && record.Change != crawler.Unchanged || record.HasContent() == isEmpty {
+						t.Errorf("on night %d, %s is %s: %s", i, url, record.Change, record.Outcome)
+					}
 				}
 			}
-		}
-	})
+			g.set(bed("new"), "/1", "/2", "/3")
+			g.keeps(g.night(), 10, 0)
+		})
+	}
 	virtual(t, "of where a seed redirected", func(t *testing.T) {
 		g := newGarden(t)
 		g.night()

@@ -24,7 +24,7 @@ type facts struct {
 	// IsExcused is set if the page has been refused since an ordinary night.
 	IsExcused bool `json:"excused,omitempty"`
 
-	// Answer is the last one that said something of a URL without content, while its record has a refusal or a fault.
+	// Answer is the last one that said something of a URL without content, while its record has a refusal, a fault or an outage's answer.
 	Answer *answer `json:"answer,omitempty"`
 	// IsWanted is set while the change that a sitemap has announced has not been seen.
 	IsWanted bool `json:"wanted,omitempty"`
@@ -40,6 +40,8 @@ type answer struct {
 	Location string          `json:"location,omitempty"`
 	Reason   string          `json:"reason,omitempty"`
 }
+
+func answerOf(r *process.Record) *answer { return &answer{r.Outcome, r.Status, r.Location, r.Reason} }
 
 // restoreAnswer puts the last real answer back into a record that has a refusal or a fault in its place.
 func restoreAnswer(last *process.Visit) error {
@@ -136,7 +138,7 @@ func (d *Detector) keep(ctx context.Context, pass *process.Pass) error {
 
 // protect puts the last good content into the record, if the visit may not replace that yet.
 func (d *Detector) protect(pass *process.Pass, last *process.Visit, old facts, f *facts) error {
-	fate := d.fateOf(pass, last, old.Links)
+	fate, isNews := d.fateOf(pass, last, old.Links), false
 	if last.Record.HasContent() {
 		isPage := !pass.Record.Asset && !last.Record.Sitemap
 		f.IsExcused = old.IsExcused && fate == outage.Refused
@@ -144,10 +146,15 @@ func (d *Detector) protect(pass *process.Pass, last *process.Visit, old facts, f
 	} else {
 		// There is no content to keep. But no fault, refusal or redirect that may lead back must make the next answer look new.
 		isUnknown := pass.Record.Change == process.Unknown
-		if r := &last.Record; isUnknown {
-			f.Answer = &answer{r.Outcome, r.Status, r.Location, r.Reason}
+		if isUnknown {
+			f.Answer = answerOf(&last.Record)
 		}
-		if last.Facts.Digest == 0 || !isUnknown && !pass.NeedsRetry && !pass.IsProvisional {
+		isFinal := !isUnknown && !pass.NeedsRetry && !pass.IsProvisional
+		// Nor must an outage give it content: a notice would become a good page, whose loss is the next night's outage.
+		isNews = isFinal && d.isRefresh() && (pass.Record.Change == process.Changed || pass.Record.Change == process.Gone)
+		if isNews {
+			fate = outage.Replaced
+		} else if last.Facts.Digest == 0 || isFinal {
 			fate = outage.Intact
 		}
 	}
@@ -180,10 +187,22 @@ func (d *Detector) protect(pass *process.Pass, last *process.Visit, old facts, f
 	}
 	f.IsWanted = (pass.IsAnnounced || old.IsWanted) && !f.IsExcused
 	restore(pass.Visit, last, fate == outage.Unreached)
+	if isNews {
+		f.Answer = answerOf(&last.Record)
+		keepEmpty(&pass.Record)
+	}
 	if d.isRefresh() {
 		pass.Record.Change = process.Unknown
 	}
 	return nil
+}
+
+// keepEmpty sees to it that a record to which no content was restored does not claim any.
+func keepEmpty(r *process.Record) {
+	r.Captured = time.Time{}
+	if r.HasContent() {
+		r.Outcome, r.Reason = process.Failed, "it had no content before, and what it has now may be an outage's notice"
+	}
 }
 
 // restore gives a visit the content of an earlier one. Its record still says what the server answered,

@@ -170,7 +170,7 @@ func (d *Detector) apply(visit *process.Visit, v *verdict) error {
 	}
 	r := &visit.Record
 	isOutage := v.outages[hostOf(visit)]
-	isNeeded := (r.Asset || r.Sitemap) && (len(v.outages) > 0 || v.needed.has(r))
+	isNeeded := (r.Asset || r.Sitemap) && r.HasContent() && (len(v.outages) > 0 || v.needed.has(r))
 	visit.IsProvisional = false
 	switch {
 	case f.Held == nil:
