@@ -197,8 +197,8 @@ type verdict struct {
 	// before and now count the pages of the older copy and of the crawl.
 	// unvisited counts the former that have no record, and stranded those of them whose host is parked.
 	before, now, unvisited, stranded int
-	// visited counts the URLs that the site answered, whether or not with a page.
-	visited int
+	// answered counts the URLs that the site answered, whether or not with a page.
+	answered int
 	// isDown is set if no seed led to a page.
 	isDown bool
 }
@@ -208,7 +208,7 @@ func (c *comparison) judge(end ending, oldPages func(yield func(oldPage))) (v ve
 	slices.SortFunc(c.visits, func(a, b visit) int { return cmp.Compare(a.key, b.key) })
 	slices.Sort(c.excused)
 	oldPages(c.compare)
-	v.visited = c.answered
+	v.answered = c.answered
 
 	goodSeeds, badSeeds := 0, len(end.parked)
 	for _, h := range c.hosts {
@@ -225,7 +225,7 @@ func (c *comparison) judge(end ending, oldPages func(yield func(oldPage))) (v ve
 		// A page without a record counts only if what kept the crawl from it is the site's doing.
 		switch {
 		case end.isSelection:
-		case parked, h.seedsAreDown(), end.replacesAll && (v.isDown || end.limit == crawler.StoppedByMaxTime):
+		case parked, h.seedsAreDown(), end.replacesAll && (v.isDown || end.limit == crawler.StoppedByMaxTime && !c.onlyFaults):
 			h.harm(h.unvisited)
 		case end.cutShort, end.limit != "", 2*h.pages >= h.before-h.unlinked:
 			// New pages have taken their place, or might have.

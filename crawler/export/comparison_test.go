@@ -335,3 +335,17 @@ func TestAListThatTheCrawlCannotFillKeepsAnyOlderFile(t *testing.T) {
 		}
 	}
 }
+
+func TestRecordsOutlastATimeLimitOnlyIfMostAreMissing(t *testing.T) {
+	for reached, stays := range map[int]bool{3: true, 8: false} {
+		o := Output{Path: filepath.Join(t.TempDir(), "a.jsonl")}
+		run(t, o, append(garden(10, nil), page("https://b.test/1", "1"), page("https://b.test/2", "2"), page("https://b.test/3", "3"))...)
+		p := must(newPipeline(o, &frontier.Memory{}, &stored.Settings{}, textSettings{}, textSettings{}, time.Time{}))
+		for _, r := range garden(reached, nil) {
+			check(t, p.write(t.Context(), r))
+		}
+		if loss := finish(t, p, ending{limit: crawler.StoppedByMaxTime}); (loss != nil) != stays {
+			t.Errorf("%d pages give %v", reached, loss)
+		}
+	}
+}

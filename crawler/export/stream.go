@@ -122,10 +122,11 @@ func (s *stream) loss(v verdict, end ending) *Loss {
 	case v.outages != nil, v.now == 0 && v.isDown, v.stranded > 0:
 		stays = true
 	case end.limit == crawler.StoppedByMaxTime && s.format.outcomes:
-		// How far it gets differs from night to night. To lack most pages is an outage.
+		// How far it gets differs from night to night.
+		stays = 2*v.answered < v.before
 	case end.limit != "":
 		// Under the same limit as before, a page that has gone is no loss.
-		stays = v.visited < v.before
+		stays = v.answered < v.before
 	}
 	if !stays {
 		return nil
