@@ -2,10 +2,7 @@
 package extract
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"maps"
 	"net/http"
 	"slices"
 	"sync"
@@ -103,34 +100,7 @@ func FailText(r *process.Record, why error) {
 func setText(r *process.Record, d document.Document) {
 	r.Text, r.Hash, r.TextError = d.Text, "", ""
 	r.Description, r.Lang, r.Canonical = d.Description, d.Lang, d.Canonical
-	r.Author, r.Published, r.JSONLD = d.Author, d.Published, storable(d.JSONLD)
-}
-
-// maxJSONDepth is far beyond any real page's, and within that of every database's JSON.
-const maxJSONDepth = 100
-
-// storable respells a page's JSON, and leaves out what would make a whole record unreadable, to us or to SQL.
-func storable(objects []json.RawMessage) (kept []json.RawMessage) {
-	for _, object := range objects {
-		var value any
-		decoder := json.NewDecoder(bytes.NewReader(object))
-		decoder.UseNumber()
-		if decoder.Decode(&value) != nil || !isWithin(value, maxJSONDepth) {
-			continue
-		}
-		if respelt, err := json.Marshal(value); err == nil && !bytes.Contains(respelt, []byte(`\u0000`)) {
-			kept = append(kept, respelt)
-		}
-	}
-	return kept
-}
-
-func isWithin(value any, depth int) bool {
-	members, _ := value.([]any)
-	if object, ok := value.(map[string]any); ok {
-		members = slices.Collect(maps.Values(object))
-	}
-	return depth > 0 && !slices.ContainsFunc(members, func(member any) bool { return !isWithin(member, depth-1) })
+	r.Author, r.Published, r.JSONLD = d.Author, d.Published, d.JSONLD
 }
 
 // NoteUnmatched counts a page, whose text may have been made elsewhere, on which these selectors matched nothing.

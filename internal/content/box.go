@@ -22,6 +22,8 @@ type box struct {
 	// index is the element's position in a survey, and end is the position after its last descendant.
 	index, end int32
 	place      place
+	// hiddenByClass is known once the element has been surveyed.
+	hiddenByClass bool
 	// selected says that a content selector matched the element.
 	selected bool
 	// removed says that the element, or one around it, was removed.

@@ -101,3 +101,14 @@ func TestAThreadKeepsItsAuthors(t *testing.T) {
 		}
 	}
 }
+
+func TestIsProfile(t *testing.T) {
+	for address, want := range map[string]bool{
+		"/u/ada": true, "members/7": true, "/profile?id=7": true, "/forum/memberlist.php?u=7": true,
+		"/menu/soup": false, "/users": false, "/user-guide/": false, "/find?u/": false,
+	} {
+		if isProfile(address) != want {
+			t.Errorf("%s gave %v", address, !want)
+		}
+	}
+}

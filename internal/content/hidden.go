@@ -33,7 +33,7 @@ func (s *survey) removeHidden() {
 	s.page.measure()
 }
 
-func isHidden(b *box) bool { return b.hidden || b.ariaHidden && b.text > 0 || hasHidingClass(b) }
+func isHidden(b *box) bool { return b.hidden || b.ariaHidden && b.text > 0 || b.hiddenByClass }
 
 // isInvisible reports whether an element is on the page, but not for the eye.
 func isInvisible(b *box) bool {

@@ -4,14 +4,19 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
 )
 
-// maxJSONLD is how many bytes of JSON-LD are kept of one page. A script that does not fit is left out.
-const maxJSONLD = 1 << 20
+const (
+	// maxJSONLD is how many bytes of JSON-LD are kept of one page. A script that does not fit is left out.
+	maxJSONLD = 1 << 20
+	// maxJSONDepth is far beyond any real page's, and within that of every database's JSON.
+	maxJSONDepth = 100
+)
 
 // jsonLD is a page's structured data, in schema.org's vocabulary.
 type jsonLD struct {
@@ -30,28 +35,43 @@ var lineEndsAsSpaces = strings.NewReplacer("\n", " ", "\r", " ", "\t", " ")
 // add reads a script, and ignores one that is no JSON.
 func (j *jsonLD) add(script string) {
 	// A CDATA section or a comment may surround the value.
-	script = strings.NewReplacer("<![CDATA[", "", "]]>", "").Replace(script)
+	script = strings.ReplaceAll(strings.ReplaceAll(script, "<![CDATA[", ""), "]]>", "")
 	start, end := strings.IndexAny(script, "{["), strings.LastIndexAny(script, "]}")
 	if start < 0 || end < start || j.size+len(script) > maxJSONLD {
 		return
 	}
-	var compact bytes.Buffer
-	if json.Compact(&compact, []byte(lineEndsAsSpaces.Replace(script[start:end+1]))) != nil {
+	source := lineEndsAsSpaces.Replace(script[start : end+1])
+	decoder := json.NewDecoder(strings.NewReader(source))
+	decoder.UseNumber()
+	var value any
+	if decoder.Decode(&value) != nil || decoder.InputOffset() < int64(len(source)) {
 		return
 	}
 	j.size += len(script)
-	values := []json.RawMessage{compact.Bytes()}
-	if script[start] == '[' {
-		values = nil
-		_ = json.Unmarshal(compact.Bytes(), &values) // It is a valid list.
-	}
-	for _, value := range values {
-		var object thing
-		if json.Unmarshal(value, &object) == nil && object != nil {
-			j.objects = append(j.objects, value)
+	for _, member := range listOf(value) {
+		if object, ok := member.(thing); ok {
 			j.addThing(object)
+			j.keep(object)
 		}
 	}
+}
+
+// keep respells an object, unless it would make a whole record unreadable, to us or to SQL.
+func (j *jsonLD) keep(object thing) {
+	if !isWithin(object, maxJSONDepth) {
+		return
+	}
+	if respelt, err := json.Marshal(object); err == nil && !bytes.Contains(respelt, []byte(`\u0000`)) {
+		j.objects = append(j.objects, respelt)
+	}
+}
+
+func isWithin(value any, depth int) bool {
+	members, _ := value.([]any)
+	if object, ok := value.(thing); ok {
+		members = slices.Collect(maps.Values(object))
+	}
+	return depth > 0 && !slices.ContainsFunc(members, func(member any) bool { return !isWithin(member, depth-1) })
 }
 
 func (j *jsonLD) addThing(object thing) {

@@ -51,7 +51,7 @@ func (l *line) space() { l.gap = max(l.gap, spaceGap) }
 
 // printable removes control characters, and those that only steer hyphenation.
 func printable(text string) string {
-	if isPlainASCII(text) {
+	if isSurelyPrintable(text) {
 		return text
 	}
 	return strings.Map(func(r rune) rune {
@@ -67,13 +67,14 @@ func printable(text string) string {
 	}, text)
 }
 
-func isPlainASCII(text string) bool {
+// isSurelyPrintable knows the first bytes of all that printable changes.
+func isSurelyPrintable(text string) bool {
 	for i := range len(text) {
-		if c := text[i]; c > '~' || c < ' ' && c != '\n' && c != '\t' {
+		if c := text[i]; c < ' ' && c != '\n' && c != '\t' || c == 0x7f || c == "\u0085"[0] || c == "\ufeff"[0] {
 			return false
 		}
 	}
-	return true
+	return utf8.ValidString(text)
 }
 
 func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' }

@@ -2,7 +2,6 @@ package content
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
@@ -27,33 +26,38 @@ type metadata struct {
 	jsonLD jsonLD
 }
 
-// readMetadata reads the whole page, because one stray element ends the head early and pushes the rest into the body.
 func readMetadata(root *html.Node) *metadata {
 	m := &metadata{tags: map[string]string{}}
-	for node := range root.Descendants() {
-		switch node.DataAtom {
-		case atom.Html:
-			m.lang = cmp.Or(m.lang, attr(node, "lang"), attr(node, "xml:lang"))
-		case atom.Title:
-			if node.Namespace == "" && node.FirstChild != nil {
-				m.title = cmp.Or(m.title, node.FirstChild.Data)
-			}
-		case atom.Base:
-			m.base = cmp.Or(m.base, attr(node, "href"))
-		case atom.Link:
-			if hasToken(attr(node, "rel"), "canonical") {
-				m.canonical = cmp.Or(m.canonical, attr(node, "href"))
-			}
-		case atom.Meta:
-			name := strings.ToLower(cmp.Or(attr(node, "name"), attr(node, "property"), attr(node, "http-equiv")))
-			m.tags[name] = cmp.Or(m.tags[name], attr(node, "content"))
-		case atom.Script:
-			if scriptType(node) == "application/ld+json" && node.FirstChild != nil {
-				m.jsonLD.add(node.FirstChild.Data)
-			}
+	m.read(root)
+	return m
+}
+
+// read reads the whole page, because one stray element ends the head early and pushes the rest into the body.
+func (m *metadata) read(node *html.Node) {
+	switch node.DataAtom {
+	case atom.Html:
+		m.lang = cmp.Or(m.lang, attr(node, "lang"), attr(node, "xml:lang"))
+	case atom.Title:
+		if node.Namespace == "" && node.FirstChild != nil {
+			m.title = cmp.Or(m.title, node.FirstChild.Data)
+		}
+	case atom.Base:
+		m.base = cmp.Or(m.base, attr(node, "href"))
+	case atom.Link:
+		if hasToken(attr(node, "rel"), "canonical") {
+			m.canonical = cmp.Or(m.canonical, attr(node, "href"))
+		}
+	case atom.Meta:
+		name := strings.ToLower(cmp.Or(attr(node, "name"), attr(node, "property"), attr(node, "http-equiv")))
+		m.tags[name] = cmp.Or(m.tags[name], attr(node, "content"))
+	case atom.Script:
+		if scriptType(node) == "application/ld+json" && node.FirstChild != nil {
+			m.jsonLD.add(node.FirstChild.Data)
 		}
 	}
-	return m
+	for child := node.FirstChild; child != nil; child = child.NextSibling {
+		m.read(child)
+	}
 }
 
 func (m *metadata) description() string {
@@ -114,8 +118,14 @@ func isoDate(text string) string {
 
 // hasToken reports whether a list that spaces divide, such as a rel attribute, has a word in any letter case.
 func hasToken(list, token string) bool {
-	return len(list) >= len(token) &&
-		slices.ContainsFunc(strings.Fields(list), func(word string) bool { return strings.EqualFold(word, token) })
+	if len(list) >= len(token) {
+		for word := range strings.FieldsSeq(list) {
+			if strings.EqualFold(word, token) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // scriptType returns a script's media type without its parameters.

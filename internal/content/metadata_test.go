@@ -27,10 +27,10 @@ func TestAuthorAndDate(t *testing.T) {
 }
 
 func TestJSONLD(t *testing.T) {
-	page := scripts(`{"z": 12345678901234567890, "a": "two`+"\n"+`lines"}`, `{oops`, `[{"b": 1}, 2, null, {"c": 3}]`,
+	page := scripts(`{"z": 12345678901234567890, "a": "two`+"\n"+`lines"}`, `{oops`, `{"f": 5} {"g": 6}`, `[{"b": 1}, 2, null, {"c": 3}]`,
 		"/*<![CDATA[*/ {\"d\": 4} /*]]>*/", ``, `{"e": "`+strings.Repeat("e", maxJSONLD)+`"}`)
 	got, err := json.Marshal(extract(t, page, Plain, nil).JSONLD)
-	if want := `[{"z":12345678901234567890,"a":"two lines"},{"b":1},{"c":3},{"d":4}]`; err != nil || string(got) != want {
+	if want := `[{"a":"two lines","z":12345678901234567890},{"b":1},{"c":3},{"d":4}]`; err != nil || string(got) != want {
 		t.Errorf("got %.200s and %v, want %s", got, err, want)
 	}
 }

@@ -12,23 +12,25 @@ import (
 const maxNames = 512
 
 // A vocabulary is the words that sites use in classes and ids for one kind of thing.
-type vocabulary map[string]bool
+type vocabulary []string
 
 // knownWords is all vocabularies together. It does not change once the package is initialised.
-var knownWords = vocabulary{}
+var knownWords = map[string]bool{}
 
 func words(list string) vocabulary {
-	v := vocabulary{}
-	for word := range strings.FieldsSeq(list) {
-		v[word], knownWords[word] = true, true
+	v := strings.Fields(list)
+	for _, word := range v {
+		knownWords[word] = true
 	}
 	return v
 }
 
 // find returns the first of a box's words that is in the vocabulary, or "".
 func (v vocabulary) find(b *box) string {
-	if i := slices.IndexFunc(b.words, func(word string) bool { return v[word] }); i >= 0 {
-		return b.words[i]
+	for _, word := range b.words {
+		if slices.Contains(v, word) {
+			return word
+		}
 	}
 	return ""
 }
@@ -73,7 +75,7 @@ func knownIn(names string) (found []string) {
 			if !knownWords[word] {
 				continue
 			}
-			if qualifiers[word] {
+			if slices.Contains(qualifiers, word) {
 				break
 			}
 			found = append(found, word)

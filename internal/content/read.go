@@ -32,7 +32,6 @@ type reader struct {
 func (r *reader) readPage(root *html.Node) (*box, error) {
 	r.search(root)
 	page := r.read(root, nil)
-	page.measure()
 	shown := page.text
 	for _, fallback := range r.fallbacks {
 		r.readFallback(fallback, shown)
@@ -60,6 +59,7 @@ func (r *reader) read(node *html.Node, parent *box) *box {
 		r.readChildren(b, node)
 		r.inCode = inCode
 	}
+	b.measure()
 	return b
 }
 

@@ -44,6 +44,7 @@ func newSurvey(page *box) *survey {
 
 func (s *survey) add(b *box, at place) {
 	b.place, b.words = at, s.names.wordsOf(b)
+	b.hiddenByClass = hasHidingClass(b)
 	b.index, s.elements = int32(len(s.elements)), append(s.elements, b)
 	if b.words != nil {
 		s.named = append(s.named, b)

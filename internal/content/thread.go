@@ -1,17 +1,26 @@
 package content
 
 import (
-	"regexp"
 	"slices"
+	"strings"
 
 	"golang.org/x/net/html/atom"
 )
 
-var (
-	userNameWords = words("username creator poster")
-	// profilePath is where forums keep their members' pages.
-	profilePath = regexp.MustCompile(`(?:^|/)(?:u|users?|members?|profile)[/?]|member(?:list)?\.php`)
-)
+var userNameWords = words("username creator poster")
+
+// isProfile reports whether an address is where forums keep their members' pages.
+func isProfile(address string) bool {
+	for part := range strings.SplitAfterSeq(address, "/") {
+		switch name, _, _ := strings.Cut(strings.TrimSuffix(part, "/"), "?"); name {
+		case "u", "user", "users", "member", "members", "profile":
+			if name != part {
+				return true
+			}
+		}
+	}
+	return strings.Contains(address, "member.php") || strings.Contains(address, "memberlist.php")
+}
 
 // postAuthors returns the name of each post's author, in the page's order, if the page has a series of posts.
 func postAuthors(s *survey) (names []*box) {
@@ -46,7 +55,7 @@ func isUserName(b *box) bool {
 	if b.digits > 3 && b.digits*3 > b.text || b.place&inCode != 0 {
 		return false
 	}
-	return isAuthorMark(b) || userNameWords.find(b) != "" || b.link && b.place&inText == 0 && profilePath.MatchString(b.attr("href")) ||
+	return isAuthorMark(b) || userNameWords.find(b) != "" || b.link && b.place&inText == 0 && isProfile(b.attr("href")) ||
 		b.itemprop == "name" && b.closest(func(c *box) bool { return c.itemprop == "author" }) != nil
 }
 
