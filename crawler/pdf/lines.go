@@ -27,7 +27,7 @@ func readPages(engine pdfium.Pdfium, file references.FPDF_DOCUMENT) (pages [][]l
 	if err != nil {
 		return nil, err
 	}
-	room := maxTextMiB << 20
+	room, inVain := maxTextMiB<<20, 0
 	for i := range count.PageCount {
 		loaded, err := engine.FPDFText_LoadPage(&requests.FPDFText_LoadPage{
 			Page: requests.Page{ByIndex: &requests.PageByIndex{Document: file, Index: i}},
@@ -35,7 +35,7 @@ func readPages(engine pdfium.Pdfium, file references.FPDF_DOCUMENT) (pages [][]l
 		if err != nil {
 			return nil, err
 		}
-		p := page{engine, loaded.TextPage}
+		p := page{engine, loaded.TextPage, &inVain}
 		text, err := p.text()
 		if err != nil {
 			return nil, err
@@ -54,6 +54,8 @@ func readPages(engine pdfium.Pdfium, file references.FPDF_DOCUMENT) (pages [][]l
 type page struct {
 	engine pdfium.Pdfium
 	handle references.FPDF_TEXTPAGE
+	// inVain counts the file's characters since the last space that PDFium had missed.
+	inVain *int
 }
 
 func (p page) text() (string, error) {
@@ -79,7 +81,8 @@ func (p page) lines(text string) (lines []line) {
 		case (unit == '\n' || unit == brokenWord) && len(shown) > 0:
 			first, middle, last := shown[0], shown[len(shown)/2], shown[len(shown)-1]
 			l := p.measure(first, middle, last)
-			l.text, l.isHyphenated = strings.Map(printable, string(utf16.Decode(units[first:last+1]))), unit == brokenWord
+			spaced := p.withSpaces(units[first:last+1], first, l.size)
+			l.text, l.isHyphenated = strings.Map(printable, string(utf16.Decode(spaced))), unit == brokenWord
 			lines, shown = append(lines, l), shown[:0]
 		}
 	}

@@ -68,6 +68,13 @@ func TestPagesParagraphsAndColumnsStayApart(t *testing.T) {
 	}
 }
 
+func TestWordsThatOnlyTheSpacingOfLettersDividesStayApart(t *testing.T) {
+	page := "BT /F 10 Tf 50 700 Td (Sow an) Tj 2.5 Tc (yl) Tj 0 Tc 50.5 0 Td (eek) Tj ET BT /F 10 Tf 50 600 Td 2.5 Tc (EARLY) Tj ET"
+	if got, err := read(t.Context(), file("", page), content.Plain, maxTime); got.Text != "Sow any leek\n\nEARLY" {
+		t.Errorf("%q, %v", got.Text, err)
+	}
+}
+
 func TestAFileWithoutTextSaysWhy(t *testing.T) {
 	key := strings.Repeat("ab", 32)
 	for _, c := range []struct {
