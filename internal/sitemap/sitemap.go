@@ -75,7 +75,8 @@ func Parse(body []byte) (Sitemap, error) {
 	if errors.Is(err, ErrNotSitemap) && rootTag.Match(body[:min(len(body), StartBytes)]) {
 		err = ErrBuried
 	}
-	if cut != nil && !errors.Is(err, errTooMany) {
+	isOtherContent := errors.Is(err, ErrNotSitemap) && len(body) >= StartBytes && !Looks(body)
+	if cut != nil && !errors.Is(err, errTooMany) && !isOtherContent {
 		return s, cut // the cause of whatever else went wrong
 	}
 	return s, err

@@ -256,3 +256,9 @@ func BenchmarkParse(b *testing.B) {
 		}
 	}
 }
+
+func TestALargeDownloadIsNoSitemap(t *testing.T) {
+	if _, err := Parse(bytes.Repeat([]byte("\x00\x01 film\n"), MaxBytes/4)); !errors.Is(err, ErrNotSitemap) {
+		t.Error(err)
+	}
+}
