@@ -74,8 +74,11 @@ func (v *visitor) ask(ctx context.Context, r askRequest) (check.Verdict, error) 
 		return check.Verdict{}, err
 	}
 	defer v.end(host)
-	checker := &check.Checker{Gate: v.gate(agent.Name, longestDelay), Agents: []robots.Agent{agent}, Page: true}
+	checker := &check.Checker{
+		Gate: v.gate(agent.Name, longestDelay), Second: v.gate("", longestDelay), Agents: []robots.Agent{agent}, Page: true,
+	}
 	defer checker.Gate.CloseIdleConnections()
+	defer checker.Second.CloseIdleConnections()
 	verdicts, err := checker.Check(ctx, r.Site+path)
 	if err != nil {
 		return check.Verdict{}, err

@@ -118,3 +118,18 @@ func TestEveryKnownBotHasASwitch(t *testing.T) {
 		t.Errorf("the switches cover %d of %d bots", bots, len(robots.Agents()))
 	}
 }
+
+func TestABotThatIsRefusedRobotsTxtGetsNoAllClear(t *testing.T) {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(r.UserAgent(), "GPTBot") {
+			w.WriteHeader(http.StatusForbidden)
+		}
+		fmt.Fprint(w, "User-agent: GPTBot\nDisallow: /")
+	}))
+	defer site.Close()
+	s, _ := serve(t)
+	_, reply := post(t, s, "/ask", fmt.Sprintf(`{"site": %q, "bot": "GPTBot", "owner": true}`, site.URL), nil)
+	if !strings.Contains(reply, `"rule":"Disallow: /"`) {
+		t.Errorf("got %s", reply)
+	}
+}
