@@ -67,7 +67,7 @@ func Extract(root *html.Node, pageURL string, format Format, selectors *Selector
 		return Document{}, err
 	}
 	selected := newSelection(selectors)
-	r := &reader{selection: selected}
+	r := &reader{selection: selected, styles: meta.styles}
 	defer r.release()
 	page, err := r.readPage(root)
 	if err != nil {

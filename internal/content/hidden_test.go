@@ -57,3 +57,37 @@ func TestWhatAReaderCanSeeOrOpenStays(t *testing.T) {
 	checkMarkdown(t, map[string]string{`Bed <img src="/a.png" style="color:transparent" aria-hidden="true">`: "Bed ![](/a.png)"})
 	checkKept(t, "behind a dialog", `<div aria-hidden="true"><main><h1>KEEP</h1>`+prose+`</main></div><div role="dialog">DROP</div>`)
 }
+
+func TestThePagesOwnStylesheetHidesOnlyWhatNothingMayShow(t *testing.T) {
+	for sheet, word := range map[string]string{
+		`.a{display:none}`: "DROP",
+		`p{color:red} .x, #i { Visibility: hidden !important }`:      "DROP",
+		`.a{position:absolute;left:-9999px}`:                         "DROP",
+		`@media print{.x{color:red}} .b{color:red} .a{display:none}`: "DROP",
+		`.x{color red;;} .a{display:none}`:                           "DROP",
+		`.a{display:none} .x .a{display:none}`:                       "DROP",
+		`@media (max-width:9px){.a{display:none}}`:                   "KEEP",
+		`.a{display:none} @media (min-width:9px){.a{display:block}}`: "KEEP",
+		`.x:hover .a{display:block} .a{display:none}`:                "KEEP",
+		`.a{display:none} .b{display:flex}`:                          "KEEP",
+		`.a{display:block} .b{display:none}`:                         "KEEP",
+		`.x .a{display:none} .a::before{display:none}`:               "KEEP",
+		`.a{opacity:0}`: "KEEP",
+		`</style><style media="print">.a{display:none}`: "KEEP",
+	} {
+		checkKept(t, sheet, `<style>`+sheet+`</style><main><h1>KEEP</h1>`+prose+`<p class="a b" id="i">`+word+`</p></main>`)
+	}
+	checkKept(t, "shown by a script", `<style>.a{display:none}</style><main>`+prose+`<p class="a" style="display:block">KEEP</p></main>`)
+}
+
+func FuzzStylesheet(f *testing.F) {
+	for _, seed := range []string{`@media x{.a,#b{display:none}`, `.a{.b{left:-1000px}}}`, `@font-face{a:b}.a{;:`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, sheet string) {
+		page := `<main><p>Leeks</p></main><style>` + strings.ReplaceAll(sheet, "<", "") + `</style>`
+		if document, err := ExtractPage([]byte(page), "http://a.test/", Plain, nil); err != nil || !strings.Contains(document.Text, "Leeks") {
+			t.Errorf("got %q and %v", document.Text, err)
+		}
+	})
+}

@@ -24,10 +24,11 @@ type metadata struct {
 	// tags has the content of each meta element, by its name in lower case.
 	tags   map[string]string
 	jsonLD jsonLD
+	styles stylesheet
 }
 
 func readMetadata(root *html.Node) *metadata {
-	m := &metadata{tags: map[string]string{}}
+	m := &metadata{tags: map[string]string{}, styles: stylesheet{}}
 	m.read(root)
 	return m
 }
@@ -50,6 +51,10 @@ func (m *metadata) read(node *html.Node) {
 	case atom.Meta:
 		name := strings.ToLower(cmp.Or(attr(node, "name"), attr(node, "property"), attr(node, "http-equiv")))
 		m.tags[name] = cmp.Or(m.tags[name], attr(node, "content"))
+	case atom.Style:
+		if node.FirstChild != nil {
+			m.styles.add(node)
+		}
 	case atom.Script:
 		if scriptType(node) == "application/ld+json" && node.FirstChild != nil {
 			m.jsonLD.add(node.FirstChild.Data)

@@ -95,7 +95,7 @@ func (t *builder) addFallbackPicture(noscript *box) {
 		}
 	}
 	b := &box{node: img, tag: atom.Img, parent: noscript}
-	if b.readAttributes(); !b.hidden {
+	if b.readAttributes(nil); !b.hidden {
 		t.addPicture(b)
 	}
 }

@@ -3,6 +3,7 @@ package content
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -20,6 +21,7 @@ var errTooLarge = errors.New("the page has more than a million elements and runs
 type reader struct {
 	*selection
 	arena
+	styles   stylesheet
 	depth    int
 	streamed streamedParts
 	inCode   bool
@@ -46,7 +48,7 @@ func (r *reader) readPage(root *html.Node) (*box, error) {
 func (r *reader) read(node *html.Node, parent *box) *box {
 	b := r.newBox()
 	b.node, b.tag, b.parent, b.selected = node, node.DataAtom, parent, r.content[node]
-	b.readAttributes()
+	b.readAttributes(r.styles)
 	switch {
 	case r.drop[node]:
 		b.remove()
@@ -84,7 +86,7 @@ func (r *reader) readFormula(b *box) bool {
 
 var mathElement = element(atom.Math)
 
-func (b *box) readAttributes() {
+func (b *box) readAttributes(styles stylesheet) {
 	var style string
 	for _, a := range b.node.Attr {
 		switch a.Key {
@@ -108,8 +110,8 @@ func (b *box) readAttributes() {
 		}
 	}
 	b.readUtilityClasses()
-	if style != "" {
-		b.readStyle(parseStyle(style))
+	if hiding := styles.of(b); hiding != nil || style != "" {
+		b.readStyle(slices.Concat(hiding, parseStyle(style)))
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// appearance is what an element's own attributes say of how it is shown. Stylesheets are not read.
+// appearance is what the page itself says of how an element is shown. Linked stylesheets are not read.
 type appearance struct {
 	// hidden says that the element is not shown when the page opens. A click may show it.
 	hidden bool
