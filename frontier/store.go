@@ -101,7 +101,7 @@ func (h Host) Batch() int {
 	if h.Delay > 0 {
 		return 4
 	}
-	return 64
+	return 32
 }
 
 // An Ask is one round of a scheduler, and one transaction: it commits, then leases, then borrows.
