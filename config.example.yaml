@@ -24,7 +24,7 @@ delay: 1s                   # 0s leaves the pace to the site
 #address-delay: 100ms       # between requests to one IP address
 per-host: 1                 # overlapping requests, only when there is no delay
 pace-by: host               # or domain: all subdomains as one
-workers: 128
+workers: 256
 #rate: 20                   # requests a second from this process
 max-wait: 10m               # a host that asks for more is parked
 

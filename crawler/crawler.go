@@ -111,7 +111,7 @@ type Crawler struct {
 	PerHost int
 	// PaceByDomain paces all hosts of a registrable domain as one. Kept, and fixed.
 	PaceByDomain bool
-	// Workers is how many URLs are handled at once. Zero means 128. It is at most half the process's limit on open files.
+	// Workers is how many URLs are handled at once. Zero means 256. It is at most half the process's limit on open files.
 	Workers int
 	// Rate caps this process's requests a second. Zero means no cap.
 	Rate float64

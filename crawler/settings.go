@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	defaultWorkers          = 128
+	defaultWorkers          = 256
 	defaultLease            = 30 * time.Second
 	defaultMaxDownloadBytes = 1 << 30
 )

@@ -54,7 +54,7 @@ func (f *crawlFlags) register(cmd *cobra.Command, agentUsage string) {
 	flags.Var(delayFlag(&c.AddressDelay), "address-delay", "least time between requests to one IP address (default: a tenth of --delay)")
 	flags.IntVar(&c.PerHost, "per-host", 0, "requests to one host that may overlap when there is no delay (default 1)")
 	addChoice(cmd, &f.paceBy, "pace-by", "what counts as one host for the pace (default host)", "host", "domain")
-	flags.IntVar(&c.Workers, "workers", 0, "URLs handled at once (default 128)")
+	flags.IntVar(&c.Workers, "workers", 0, "URLs handled at once (default 256)")
 	flags.Float64Var(&c.Rate, "rate", 0, "most requests a second from this process (default: no cap)")
 	addDuration(cmd, &c.MaxWait, "max-wait", "park a host that asks for a longer wait (default 10m)")
 

@@ -18,7 +18,7 @@ import (
 	"github.com/gocolly/colly/v2"
 )
 
-// A crawler may overlap perHost requests on a host, and have as many pages in work as mannerbot has workers.
+// A crawler may overlap perHost requests on a host, and colly may have this many pages in work.
 const perHost, workers = 2, 128
 
 // tabs is as many as mannerbot's browser has.
