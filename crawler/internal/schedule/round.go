@@ -82,7 +82,9 @@ func (s *Scheduler) start(ctx, going context.Context, host *Host, granted fronti
 			s.working.Add(1)
 		}
 		defer s.working.Add(-1)
+		began := time.Now()
 		s.crawl.Work(ctx, host, granted.Entries)
+		s.workTime.Add((int64(time.Since(began)) - s.workTime.Load()) / smoothing)
 	})
 }
 

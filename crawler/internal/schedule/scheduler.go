@@ -52,6 +52,8 @@ type Scheduler struct {
 	running sync.WaitGroup
 	// unfinished counts the leases whose entries are not yet handled, and working those of them that are due.
 	unfinished, working atomic.Int32
+	// workTime is about how long the work on a lease has lately taken.
+	workTime atomic.Int64
 
 	// These belong to the goroutine of Run. held are the leases that have not been returned.
 	crawl Crawl
@@ -90,6 +92,7 @@ func New(settings Settings) *Scheduler {
 	machine, _ := os.Hostname() // The holder is only shown to people.
 	s := &Scheduler{Settings: settings, Seen: NewSeen(), holder: fmt.Sprintf("%s:%d", machine, os.Getpid()), wake: make(signal, 1)}
 	s.leases = newLeaseTable(s.wake)
+	s.workTime.Store(int64(time.Second))
 	return s
 }
 
@@ -133,7 +136,7 @@ func (s *Scheduler) Run(ctx, going, saving context.Context, crawl Crawl) error {
 		if err := s.round(ctx, going, saving); err != nil {
 			return err
 		}
-		s.note(func(a *Activity) { a.Workers, a.Next = int(s.unfinished.Load()), s.next })
+		s.note(func(a *Activity) { a.Workers, a.Next = min(int(s.unfinished.Load()), s.Workers), s.next })
 		if isOpen && len(s.held) == 0 && (s.next == nil || going.Err() != nil) {
 			return nil
 		}

@@ -10,8 +10,10 @@ import (
 const (
 	// busyLeases is how many make a scheduler busy.
 	busyLeases = 8
-	// leasesPerWorker bounds the leases that a busy scheduler holds.
-	leasesPerWorker = 4
+	// aheadPerWorker bounds the hosts that are leased ahead.
+	aheadPerWorker = 3
+	// smoothing is over about how many leases the time of their work is averaged.
+	smoothing = 16
 	// roundTime is how long before a host is due its round begins.
 	roundTime = 10 * time.Millisecond
 	// leastPause lets those who ask for a round at about the same time share it.
@@ -22,13 +24,14 @@ const (
 
 func (s *Scheduler) isBusy() bool { return len(s.held) >= busyLeases }
 
-// room returns how many more hosts may be leased for their entries. A host that is due needs an idle worker,
-// or it would wait here while another process could serve it.
+// room returns how many more hosts may be leased for their entries. None should wait here while another process could serve it.
+// So one that is due needs an idle worker, and no more are leased ahead than the workers get through in that time.
 func (s *Scheduler) room(going context.Context) int {
 	if going.Err() != nil || !s.isOpen.Load() || s.crawl.IsBehind() {
 		return 0
 	}
-	room := max(leasesPerWorker*s.Workers-int(s.unfinished.Load()), 0)
+	ahead := int(int64(s.Workers) * int64(Tick) / max(s.workTime.Load(), int64(Tick/aheadPerWorker)))
+	room := max(s.Workers+ahead-int(s.unfinished.Load()), 0)
 	if s.isBusy() && s.next != nil && time.Now().Before(s.next.Wake) && s.idle() > 0 {
 		return room
 	}
