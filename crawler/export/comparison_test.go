@@ -213,14 +213,14 @@ func TestChangesReplaceOnlyOlderChanges(t *testing.T) {
 			return p.report
 		}
 		whole := copyIn(t, o)
-		if report := night(1, ending{}); report.Loss != nil || !maps.Equal(whole, copyIn(t, Output{Path: report.Displaced})) {
+		if report := night(1, ending{}); report.Loss != nil || !maps.Equal(whole, copyIn(t, Output{Path: report.OlderFile})) {
 			t.Errorf("over a whole copy, the report is %+v", report)
 		}
 		first := copyIn(t, o)
 		if report := night(2, ending{cutShort: true}); report.Loss == nil || !maps.Equal(first, copyIn(t, o)) {
 			t.Errorf("when cut short, the report is %+v", report)
 		}
-		if report := night(2, ending{}); report.Loss != nil || report.Displaced != "" || maps.Equal(first, copyIn(t, o)) {
+		if report := night(2, ending{}); report.Loss != nil || report.OlderFile != "" || maps.Equal(first, copyIn(t, o)) {
 			t.Errorf("over older changes, the report is %+v", report)
 		}
 	})

@@ -16,8 +16,8 @@ const maxListed = 5
 type Report struct {
 	// Loss is set if an older copy has stayed in place of this output.
 	Loss *Loss
-	// Displaced is the new name of an older file that held most of the crawl, and whose place a selection of changes has taken.
-	Displaced string
+	// OlderFile is the new name of an older file that held most of the crawl, and whose place a selection of changes has taken.
+	OlderFile string
 	// IsPurposeLate is set if pages were stored before a purpose was named, and so without a look at tdmrep.json and licences.
 	IsPurposeLate bool
 

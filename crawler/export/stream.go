@@ -76,7 +76,7 @@ func (s *stream) finish(end ending) (loss *Loss, err error) {
 	v := s.judge(end)
 	loss = cmp.Or(s.loss(v, end), s.gapInList(end))
 	// Changes are meant to replace the last ones, but not a copy of the whole crawl.
-	displaces := end.isSelection && v.unvisited >= outage.MinPages && 2*v.unvisited > s.report.pages
+	keepsOlder := end.isSelection && v.unvisited >= outage.MinPages && 2*v.unvisited > s.report.pages
 	if s.file == nil {
 		return loss, nil
 	}
@@ -84,8 +84,8 @@ func (s *stream) finish(end ending) (loss *Loss, err error) {
 		switch {
 		case err != nil:
 			file.Discard()
-		case loss == nil && displaces && file == s.file:
-			s.report.Displaced, err = file.Displace()
+		case loss == nil && keepsOlder && file == s.file:
+			s.report.OlderFile, err = file.CommitKeepingOlder()
 		case loss == nil, !s.file.Replaces:
 			err = file.Commit()
 		default:

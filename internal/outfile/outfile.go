@@ -23,7 +23,7 @@ type Options struct {
 	Private bool
 }
 
-// A File is on its way to a name. One call of Commit, Displace, SetAside or Discard ends it.
+// A File is on its way to a name. One call of Commit, CommitKeepingOlder, SetAside or Discard ends it.
 type File struct {
 	*bufio.Writer
 	// Replaces is set if a file with content has the name. That file stays as it is until Commit.
@@ -115,8 +115,8 @@ func (f *File) SetAside() (name string, err error) {
 	return name, f.finish(name)
 }
 
-// Displace is Commit for a file whose older one is to stay, under a name such as "site.replaced.wacz".
-func (f *File) Displace() (older string, err error) {
+// CommitKeepingOlder is Commit for a file whose older one is to stay, under a name such as "site.replaced.wacz".
+func (f *File) CommitKeepingOlder() (older string, err error) {
 	older = f.beside("replaced")
 	if err := os.Rename(f.name, older); err != nil {
 		f.Discard()
