@@ -117,9 +117,9 @@ func writePolicy(_ context.Context, r policyRequest) (rewrite, error) {
 	return rewrite{asTyped(policy.Body), effectsOf(policy.Changes, nil), policy.Notes}, err
 }
 
-func mend(_ context.Context, f file) (rewrite, error) {
-	mended := lint.Fix(f.body())
-	difference, err := lint.Diff(f.body(), mended)
+func mend(_ context.Context, r judgeRequest) (rewrite, error) {
+	mended := lint.FixFor(r.Site, r.body())
+	difference, err := lint.Diff(r.body(), mended)
 	return rewrite{Text: asTyped(mended), Changes: effectsOf(difference.Changes, err)}, nil
 }
 

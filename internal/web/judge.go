@@ -69,7 +69,7 @@ type judgement struct {
 
 func judge(ctx context.Context, r judgeRequest) (j judgement, err error) {
 	body := r.body()
-	j.Findings, j.Mendable = lint.Check("", body), !bytes.Equal(lint.Fix(body), body)
+	j.Findings, j.Mendable = lint.Check("", body), !bytes.Equal(lint.FixFor(r.Site, body), body)
 	checker := &check.Checker{Agents: robots.Agents(), File: robots.Parse(body)}
 	if j.Home, err = checker.Check(ctx, "/"); err != nil {
 		return j, err

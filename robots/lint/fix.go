@@ -14,6 +14,7 @@ import (
 var (
 	lineEnd  = regexp.MustCompile(`\r\n?|\n`)
 	nextPath = regexp.MustCompile(`(?i)[,;]?[ \t]+(/|https?://)`)
+	anyHost  = regexp.MustCompile(`(?i)(?:^|[^=])https?://(?:www\.)?([^/?\s"',;]*)`)
 	// pathEnding matches what can only be meant for the end of a URL: a file's extension, or a part of a query.
 	pathEnding = regexp.MustCompile(`^(?:(?:\.[A-Za-z0-9]{1,5})+\$?$|[?&].)`)
 	// hiddenName matches the well-known files and folders whose names look like extensions.
@@ -23,7 +24,11 @@ var (
 // Fix returns the file with its plain mistakes mended, and all else byte for byte as it was. It mends the
 // encoding, invisible characters, directives on one line, misspelt keys, missing colons, full URLs, several
 // paths in a rule and missing leading slashes. It leaves HTML and RTF alone. [Diff] shows what that changes.
-func Fix(body []byte) []byte {
+func Fix(body []byte) []byte { return FixFor("", body) }
+
+// FixFor is [Fix] for the file of a known site, which any URL on it names.
+// A full URL stays if it may be another host's, since its path would then close the wrong pages.
+func FixFor(site string, body []byte) []byte {
 	text := strings.ReplaceAll(decode(body), "\x00", "")
 	if robotstxt.IsHTML([]byte(text)) || isRTF(text) {
 		return bytes.Clone(body)
@@ -32,12 +37,30 @@ func Fix(body []byte) []byte {
 	if bytes.HasPrefix(body, []byte(bom)) {
 		mended = []byte(bom)
 	}
-	newline := "\n"
+	newline, keepHosts := "\n", namesSeveralHosts(site, text)
 	for line, end := range linesWithEnds(text) {
 		newline = cmp.Or(end, newline)
-		mended = append(mended, strings.Join(mend(line), newline)+end...)
+		mended = append(mended, strings.Join(mend(line, keepHosts), newline)+end...)
 	}
 	return mended
+}
+
+// namesSeveralHosts reports whether the site, the rules and the sitemaps are on more than one host, with or without www.
+func namesSeveralHosts(site, text string) bool {
+	hosts := map[string]bool{}
+	note := func(value string) {
+		for _, match := range anyHost.FindAllStringSubmatch(value, -1) {
+			hosts[strings.ToLower(match[1])] = true
+		}
+	}
+	note(site)
+	for line := range linesWithEnds(text) {
+		code, _, _ := strings.Cut(line, "#")
+		if anyHost.MatchString(code) && slices.ContainsFunc(readDirective(retype(recode(code))).split(), directive.namesPlace) {
+			note(code)
+		}
+	}
+	return len(hosts) > 1
 }
 
 // linesWithEnds yields each line of a text and the bytes that end it.
@@ -56,7 +79,7 @@ func linesWithEnds(text string) iter.Seq2[string, string] {
 }
 
 // mend returns the lines that one line was meant to be.
-func mend(line string) []string {
+func mend(line string, keepHosts bool) []string {
 	code, _, _ := strings.Cut(line, "#")
 	var lines []string
 	for _, d := range readDirective(retype(recode(code)) + line[len(code):]).split() {
@@ -73,6 +96,9 @@ func mend(line string) []string {
 		tail, paths := d.tail, splitPaths(d.value)
 		for i, path := range paths {
 			d.value, d.tail = mendPath(path), ""
+			if keepHosts && fullURL.MatchString(unquote(path)) {
+				d.value = unquote(path)
+			}
 			if i == len(paths)-1 {
 				d.tail = tail
 			}
@@ -92,20 +118,30 @@ func splitPaths(value string) []string {
 		start = at[2]
 	}
 	paths = append(paths, value[start:])
-	if slices.ContainsFunc(paths, func(path string) bool { return strings.Trim(mendPath(path), "/*") == "" }) {
+	if slices.ContainsFunc(paths, func(path string) bool { return isWholeSite(mendPath(path)) }) {
 		return []string{value}
 	}
 	return paths
 }
 
+func isWholeSite(path string) bool { return strings.Trim(path, "/*") == "" }
+
+func unquote(value string) string { return strings.Trim(value, `"'`+whiteSpace) }
+
+// isBareHost reports whether a value is a full URL that covers all of its host.
+func isBareHost(value string) bool {
+	return fullURL.MatchString(value) && isWholeSite(fullURL.ReplaceAllString(value, ""))
+}
+
 // mendPath returns a value that can match a path.
+// A bare host stays: it is nearly always meant for another one, such as a staging site, and its path would close this one.
 func mendPath(value string) string {
 	if value == "" || isPath(value) {
 		return value
 	}
-	path := strings.Trim(value, `"'`+whiteSpace)
-	if path == "" {
-		return ""
+	path := unquote(value)
+	if path == "" || isBareHost(path) {
+		return path
 	}
 	if pathEnding.MatchString(path) && !hiddenName.MatchString(path) {
 		if path[0] == '.' && !strings.ContainsAny(path, "$*?") {

@@ -2,7 +2,9 @@ package lint
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/mannerbot/mannerbot/robots"
@@ -45,8 +47,30 @@ func TestFixLeavesTheRestAlone(t *testing.T) {
 	}
 }
 
-var mendable = []string{"invisible-character", "directives-on-one-line", "misspelt-directive", "missing-colon", "full-url-in-rule",
-	"no-leading-slash"}
+func TestFixClosesNothingThatWasMeantForAnotherHost(t *testing.T) {
+	const sitemap = "Sitemap: https://www.example.com/s.xml\n"
+	for _, c := range []struct{ site, body, want string }{
+		{"", "Disallow: https://staging.example.com/", ""},
+		{"", "Disallow: http://staging.example.com", ""},
+		{"", "Dissalow: 'https://staging.example.com/*'", "Disallow: https://staging.example.com/*"},
+		{"https://example.com/robots.txt", "Disallow: https://example.com/", ""},
+		{"https://example.com/robots.txt", "Disallow: https://shop.example.com/cart", ""},
+		{"", sitemap + "Disallow: https://shop.example.com/cart", ""},
+		{"", "Disallow: https://a.test/a https://b.test/b", "Disallow: https://a.test/a\nDisallow: https://b.test/b"},
+		{"https://example.com/robots.txt", sitemap + "Disallow: http://EXAMPLE.com/cart", sitemap + "Disallow: /cart"},
+		{"robots.txt", "Disallow: https://a.test/?to=https://b.test # https://c.test", "Disallow: /?to=https://b.test # https://c.test"},
+	} {
+		if got, want := string(FixFor(c.site, []byte(c.body))), cmp.Or(c.want, c.body); got != want {
+			t.Errorf("%q at %q: got %q, want %q", c.body, c.site, got, want)
+		}
+	}
+	findings := Check("", []byte(all+"Disallow: https://staging.example.com/\n"))
+	if len(findings) != 1 || !strings.HasPrefix(findings[0].Fix, "Remove this line.") {
+		t.Errorf("the advice would close this site: %+v", findings)
+	}
+}
+
+var mendable = []string{"invisible-character", "directives-on-one-line", "misspelt-directive", "missing-colon", "no-leading-slash"}
 
 func FuzzCheckAndFix(f *testing.F) {
 	for _, c := range cases {

@@ -32,7 +32,7 @@ func checkLines(f *file) []Finding {
 	for number, raw := range robotstxt.RawLines(f.text) {
 		l := line{readDirective(raw), f, number, inGroup, googleOnly[number]}
 		// A User-agent line that needs mending is one fault, not one for each rule below it.
-		inGroup = inGroup || slices.ContainsFunc(mend(strings.ReplaceAll(raw, "\x00", "")), namesAgent)
+		inGroup = inGroup || slices.ContainsFunc(mend(strings.ReplaceAll(raw, "\x00", ""), true), namesAgent)
 		if l.code() == "" || badBytes(raw) {
 			continue
 		}
@@ -73,7 +73,7 @@ func found(id string, level Level, message, fix string) *Finding {
 }
 
 // rewrite offers the line as [Fix] would mend it.
-func (l line) rewrite() string { return offer("Write", mend(l.code())) }
+func (l line) rewrite() string { return offer("Write", mend(l.code(), true)) }
 
 // mostOffered is how many lines a fix spells out.
 const mostOffered = 20
@@ -179,14 +179,17 @@ func faultyPath(l line) *Finding {
 	}
 	const plainPattern = "Use only * for any text and a final $ for the end, with one rule for each alternative."
 	switch {
-	case fullURL.MatchString(l.value):
+	case fullURL.MatchString(unquote(l.value)):
+		fix := offer("Another host needs its own robots.txt. For this one, write", mend(l.code(), false))
+		if isBareHost(unquote(l.value)) {
+			fix = fmt.Sprintf("Remove this line. A rule for all of that host is \"%s: /\", in that host's own robots.txt.", l.key)
+		}
 		return found("full-url-in-rule", Error,
-			"A rule is compared with a URL's path, so one that starts with a scheme and host matches nothing.",
-			offer("Another host needs its own robots.txt. For this one, write", mend(l.code())))
+			"A rule is compared with a URL's path, so one that starts with a scheme and host matches nothing.", fix)
 	case !isPath(l.value):
 		fix := l.rewrite()
 		if mendPath(l.value) == "/"+l.value {
-			fix = offer(fmt.Sprintf("Write this, or /*%s to match it in any folder", clip(l.value)), mend(l.code()))
+			fix = offer(fmt.Sprintf("Write this, or /*%s to match it in any folder", clip(l.value)), mend(l.code(), true))
 		}
 		return found("no-leading-slash", Error, "Every path starts with a slash and this rule does not, so it matches nothing.", fix)
 	case spaceThenSlash.MatchString(l.value):

@@ -128,7 +128,7 @@ func (f File) Fixed() (File, error) {
 		return File{}, fmt.Errorf("only the first 500 KiB of %s were read, so the mended file would lack the rest: "+
 			"download it and name the file", f.Name)
 	}
-	f.Body = lint.Fix(f.Body)
+	f.Body = lint.FixFor(f.Name, f.Body)
 	return f, nil
 }
 

@@ -165,7 +165,7 @@ function showSwitches() {
 }
 
 textarea.addEventListener("input", () => setText(textarea.value, []));
-find(document, "#mend", HTMLElement).onclick = () => rewrite("/mend", {}, "#mended");
+find(document, "#mend", HTMLElement).onclick = () => rewrite("/mend", { site: work.site }, "#mended");
 find(document, "#undo", HTMLElement).onclick = undo;
 find(document, "#revert", HTMLElement).onclick = () => replaceText(work.live?.text ?? "");
 find(document, "#save-text", HTMLElement).onclick = () => download("robots.txt", "text/plain", [textarea.value]);
