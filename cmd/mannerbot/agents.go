@@ -54,6 +54,9 @@ func listAgents(w io.Writer) error {
 
 // namedAgent looks a name up, and warns if it seems to misspell a known one.
 func namedAgent(cmd *cobra.Command, name string) (robots.Agent, error) {
+	if bots := robots.AgentsFor(name); len(bots) > 0 {
+		return robots.Agent{}, fmt.Errorf("%s is a purpose, and this takes one bot, such as %s: \"mannerbot agents\" lists them", name, bots[0].Name)
+	}
 	agent, err := robots.NewAgent(name)
 	if other := agent.Resembles(); err == nil && other != "" {
 		say(cmd.ErrOrStderr(), "mannerbot: %s is no known bot, so it counts as your own. Did you mean %s?", agent.Name, other)

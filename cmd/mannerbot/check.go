@@ -137,8 +137,11 @@ func (c *checker) prepare(cmd *cobra.Command, args []string) ([]string, error) {
 			return nil, err
 		}
 		c.File = robots.Parse(body)
-		if remark := (source.File{Name: c.file, Body: body}).Remark(); remark != "" {
+		file := source.File{Name: c.file, Body: body}
+		if remark := file.Remark(); remark != "" {
 			say(cmd.ErrOrStderr(), "%s", remark)
+		} else if err := file.Validate(); err != nil {
+			say(cmd.ErrOrStderr(), "%s. These verdicts are those that crawlers would give it.", err)
 		}
 	}
 	g := c.Gate
@@ -153,8 +156,11 @@ func (c *checker) readAgents(cmd *cobra.Command) error {
 		c.names = []string{gate.DefaultAgent}
 	}
 	for _, name := range c.names {
+		bots := robots.AgentsFor(name)
 		if strings.EqualFold(name, "all") {
-			c.Agents = append(c.Agents, robots.Agents()...)
+			bots = robots.Agents()
+		}
+		if c.Agents = append(c.Agents, bots...); len(bots) > 0 {
 			continue
 		}
 		agent, err := namedAgent(cmd, name)

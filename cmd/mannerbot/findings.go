@@ -13,6 +13,7 @@ import (
 	"github.com/mannerbot/mannerbot/crawler/audit"
 	"github.com/mannerbot/mannerbot/crawler/audit/sarif"
 	"github.com/mannerbot/mannerbot/internal/plain"
+	"github.com/mannerbot/mannerbot/robots"
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
@@ -62,7 +63,7 @@ func readExpectations(cmd *cobra.Command) ([]lint.Expectation, error) {
 		if err == nil {
 			_, err = lint.Expect(nil, []lint.Expectation{e})
 		}
-		if err == nil {
+		if err == nil && len(robots.AgentsFor(e.Agent)) == 0 {
 			_, err = namedAgent(cmd, e.Agent)
 		}
 		if err != nil {

@@ -112,6 +112,9 @@ func (r *logReader) newTally(cmd *cobra.Command, names []string) (*logs.Tally, e
 		if rules, err = loadRobots(cmd, r.gate, r.robots); err != nil {
 			return nil, err
 		}
+		if err := rules.Validate(); err != nil {
+			return nil, fmt.Errorf("--robots: %w", err)
+		}
 	}
 	var resolver logs.Resolver
 	if r.verify {

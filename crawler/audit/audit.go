@@ -113,7 +113,7 @@ func Run(ctx context.Context, store frontier.Store, options Options) (*Result, e
 	}
 	for _, check := range []func(){
 		a.checkNothingRead, a.checkSeeds, a.checkDeadEnds, a.checkLost, a.checkParked,
-		a.sayWhatIsLeftOut, a.checkServing, a.checkFiles, a.checkNeighbours, a.checkCase,
+		a.sayWhatIsLeftOut, a.checkServing, a.checkFiles, a.checkFileName, a.checkAllClosed, a.checkNeighbours, a.checkCase,
 		a.checkAdPages, a.checkUnreadAdPages, a.checkAdsFile,
 		a.checkHiddenNoindex, a.checkHome, a.checkSections, a.checkTags, a.checkSitemaps, a.checkListed, a.checkOrphans,
 		a.checkRedirectLoops, a.checkRedirectTargets, a.checkRedirectChains, a.checkRedirectsToHome, a.checkTemporaryRedirects,

@@ -191,7 +191,7 @@ func (a *auditor) wouldFind(f *Finding) bool {
 				return false
 			}
 		case n == nil && !mustRead:
-		case n != nil && mustRead && isCovered(n):
+		case n != nil && (mustRead || f.Links != nil && !n.stale) && isCovered(n):
 			return false
 		case n == nil || n.outcome == "":
 			if a.shortfall() != "" || f.ID == "broken-seed" {

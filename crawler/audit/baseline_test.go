@@ -55,6 +55,7 @@ func TestBaseline(t *testing.T) {
 			site{"/": page("/b", "/a"), "/a": misspelt, "/b": misspelt}, nil},
 		{"its page is down", "broken-link", "new", site{"/": page("/a"), "/a": page("/x")}, site{"/": page("/a"), "/a": status(503)}, nil},
 		{"its page is refused", "broken-link", "", site{"/": page("/a"), "/a": page("/x")}, site{"/": page("/a"), "/a": status(403)}, nil},
+		{"its target is refused", "broken-link", "", site{"/": page("/x")}, site{"/": page("/x"), "/x": status(403)}, nil},
 		{"its page is a notice", "broken-link", "", site{"/": page("/a"), "/a": page("/x")},
 			site{"/": page("/a"), "/a": page(title("Maintenance"))}, nil},
 		{"sent to the home page", "missing-title", "", site{"/": story("home", "/a"), "/a": page()},

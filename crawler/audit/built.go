@@ -1,11 +1,14 @@
 package audit
 
 import (
+	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/internal/plain"
+	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
 // This file has what the graph of a [Folder] needs beyond that of a live site.
@@ -73,6 +76,22 @@ func (s *site) isAssumedRedirect(n *node) bool {
 
 // isBelowRoot reports whether the audited folder is only a part of its host, and so does not hold robots.txt or ads.txt.
 func (s *site) isBelowRoot() bool { return s.folder != nil && s.folder.base.Path() != "/" }
+
+// checkFileName finds a robots.txt that no crawler will ask for, such as Robots.txt.
+func (a *auditor) checkFileName() {
+	if a.folder == nil || a.folder.files[robotsName] || a.isBelowRoot() {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(a.folder.files)) {
+		if strings.Contains(name, "/") {
+			continue
+		}
+		for _, f := range lint.Check(name, nil) {
+			f.URLs = []string{a.folder.urlOf(name)}
+			a.reportAt(rule{}, f)
+		}
+	}
+}
 
 func (a *auditor) sayWhatAFolderLacks() {
 	if a.folder == nil {

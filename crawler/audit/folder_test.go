@@ -81,6 +81,14 @@ func TestFolder(t *testing.T) {
 	}
 }
 
+func TestAFolderWhoseRobotsTxtIsMisnamed(t *testing.T) {
+	t.Parallel()
+	result := auditFolder(t, build(t, map[string]string{"index.html": file("home"), "Robots.txt": private}), origin)
+	if got := outline(result, "robots-wrong-name"); got != "warning /Robots.txt" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestFolderBelowTheRoot(t *testing.T) {
 	t.Parallel()
 	result := auditFolder(t, build(t, map[string]string{

@@ -145,16 +145,39 @@ func (n *node) redirectsToHome(homes map[weburl.URL]bool) bool {
 	isHome := end != n && (homes[end.url] || looksLikeHome) && !end.isLogin() && !end.redirects()
 	// A link such as /go/shop is meant to end on somebody else's home page, but an old URL that the user gave is not.
 	isHomeElsewhere := n.seed && end.exit != "" && homeSpelling.MatchString(end.exit.Path())
-	return (isHome || isHomeElsewhere) && !homeSpelling.MatchString(n.path())
+	// Where pages differ by their query, such as /?p=7, only the user can say that an old one was a page.
+	isPage := !homeSpelling.MatchString(n.path()) || n.seed && n.hasQuery() && !end.hasQuery()
+	return (isHome || isHomeElsewhere) && isPage
+}
+
+func (n *node) hasQuery() bool { return n.path() != n.url.Path() }
+
+// hasOwnTitle reports whether a URL such as /?p=7 is a page of its own: no other URL with its path has its title.
+func (s *site) hasOwnTitle() func(*node) bool {
+	type page struct{ path, title string }
+	urls := map[page]int{}
+	for _, n := range s.nodes {
+		if n.title != "" && homeSpelling.MatchString(n.path()) {
+			urls[page{n.path(), n.title}]++
+		}
+	}
+	return func(n *node) bool { return n.hasQuery() && urls[page{n.path(), n.title}] == 1 }
 }
 
 // fewestToHome is how many redirects to the home page show that they stand in for missing pages.
 const fewestToHome = 3
 
 func (a *auditor) checkRedirectsToHome() {
-	homes := a.homePages()
+	homes, hasOwnTitle, arrivals := a.homePages(), a.hasOwnTitle(), map[*node]int{}
 	sent := a.idsWhere(func(n *node) bool {
 		return (n.seed || n.listed || n.inlinks != nil) && n.redirectsToHome(homes) && !n.isAdmin()
+	})
+	for _, i := range sent {
+		arrivals[a.nodes[i].end()]++
+	}
+	sent = slices.DeleteFunc(sent, func(i id) bool {
+		end := a.nodes[i].end()
+		return !homes[end.url] && hasOwnTitle(end) && arrivals[end] < fewestToHome
 	})
 	if len(sent) >= fewestToHome {
 		a.reportURLs(sent, "redirect-to-home", lint.Warning,

@@ -12,6 +12,28 @@ import (
 	"github.com/mannerbot/mannerbot/robots/lint"
 )
 
+// checkAllClosed finds what lint cannot: the file leaves something open to a large search engine, but none of the site's pages.
+func (a *auditor) checkAllClosed() {
+	root := a.rootOf(a.home)
+	pages := a.where(func(n *node) bool { return n.origin == a.home && n.isFetchedPage() })
+	if root == nil || len(pages) == 0 {
+		return
+	}
+	closed := a.newGrouping()
+	for _, who := range a.botSetsOf(named("Googlebot", "Bingbot")) {
+		if isBlocked := func(n *node) bool { return who.access[n.id].Blocked }; isBlocked(root) && every(pages, isBlocked) {
+			closed.add(cause{rule: who.rule(root)}, root, nil, who)
+		}
+	}
+	for _, g := range closed.all() {
+		if !slices.ContainsFunc(a.result.Findings, func(f Finding) bool { return f.ID == "blocks-everything" && f.Line == g.rule.line }) {
+			a.report(g, "blocks-everything", lint.Warning,
+				fmt.Sprintf("%s closes the home page to %s, and no page that was read is open.", g.rule, g.bots()),
+				a.fixToOpen(g, "Unless the site is to stay out of search", []string{g.rule.value()})).Pages = len(pages)
+		}
+	}
+}
+
 // checkNeighbours finds the rules that name a folder without its final slash, and so catch more than that.
 func (a *auditor) checkNeighbours() {
 	blocked := a.newGrouping()

@@ -195,3 +195,16 @@ func TestTheFixOfAWrongNameOpensNothingPrivate(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFixesOfOneBotsExpectationsDoNotUndoEachOther(t *testing.T) {
+	body, want := all+"Disallow: /a/\nDisallow: /b/\nDisallow: /c/", []Expectation{
+		{Agent: "Googlebot", Allowed: []string{"/a/", "/b/"}, Blocked: []string{"/c/"}},
+	}
+	findings, _ := Expect([]byte(body), want)
+	for _, f := range findings {
+		body, _ = follow(body, f)
+	}
+	if left, err := Expect([]byte(body), want); len(findings) != 2 || left != nil || err != nil {
+		t.Errorf("%d fixes give %q, which has %+v, %v", len(findings), body, left, err)
+	}
+}

@@ -70,15 +70,15 @@ func onePerLine(findings []Finding) []Finding {
 	return slices.CompactFunc(findings, func(a, b Finding) bool { return a.Line == b.Line })
 }
 
-// withoutSymptoms drops a dispute over the space between two paths, whose fix would keep the real mistake.
+// withoutSymptoms drops a dispute over a space that does not belong in a path, whose fix would keep the real mistake.
 func withoutSymptoms(findings []Finding) []Finding {
-	severalPaths := map[int]bool{}
+	mistyped := map[int]bool{}
 	for _, f := range findings {
-		if f.ID == "several-paths-in-rule" {
-			severalPaths[f.Line] = true
+		if f.ID == "several-paths-in-rule" || f.ID == "stray-character" {
+			mistyped[f.Line] = true
 		}
 	}
-	return slices.DeleteFunc(findings, func(f Finding) bool { return f.ID == "dialects-disagree" && severalPaths[f.Line] })
+	return slices.DeleteFunc(findings, func(f Finding) bool { return f.ID == "dialects-disagree" && mistyped[f.Line] })
 }
 
 // longestQuote is how many bytes of a line a finding repeats.

@@ -94,12 +94,14 @@ var cases = map[string]struct {
 		[]string{all + "Disallow: /noindex"},
 	},
 	"unknown-directive": {
-		[]firing{{all + "Colour: red", Note, 2, "#"}, {"Allow me to explain", Note, 1, "#"}, {all + "Noallow: /a", Note, 2, "#"}},
+		[]firing{{all + "Colour: red", Note, 2, "#"}, {"Allow me to explain", Note, 1, "#"}, {all + "Noallow: /a", Note, 2, "#"},
+			{all + "Disallow:\n/admin/", Warning, 3, "Disallow: /admin/"}, {all + "/* a remark */", Note, 2, "#"}},
 		[]string{all + "Host: a\nClean-param: a /b\nRequest-rate: 1/5\nVisit-time: 0100-0200\n" +
 			"Content-Signal: search=yes\nContent-Usage: train-ai=n\nLicense: https://example.com/l"},
 	},
 	"rule-before-agent": {
-		[]firing{{"Disallow: /a\n" + all, Error, 1, "User-agent: *"}},
+		[]firing{{"Disallow: /a\n" + all, Error, 1, "search engines too"},
+			{"# User-agent: BadBot\nDisallow: /\n" + all, Error, 2, "out of search"}},
 		[]string{"Sitemap: https://example.com/s.xml\n" + all + "\nDisallow: /a"},
 	},
 	"bad-agent-name": {
@@ -108,6 +110,9 @@ var cases = map[string]struct {
 			{"User-agent: one, two", Warning, 1, "User-agent: one\nUser-agent: two"},
 			{"User-agent: Google*", Warning, 1, `only "Google"`},
 			{"User-agent: Mozilla/5.0 (compatible; Googlebot/2.1)", Warning, 1, "header"},
+			{"User-agent: Applebot Extended", Warning, 1, "User-agent: Applebot-Extended"},
+			{"User-agent: GPTBot ClaudeBot", Warning, 1, "User-agent: GPTBot\nUser-agent: ClaudeBot"},
+			{"User-agent: All", Warning, 1, "User-agent: *"},
 			{"User-agent: 'bot'", Warning, 1, "no crawler"},
 			{"User-agent: Googlebot/2.1", Note, 1, "only what stands before"},
 			{"User-agent: Web Copier", Note, 1, "only what stands before"},
@@ -117,6 +122,7 @@ var cases = map[string]struct {
 	"wrong-agent-name": {
 		[]firing{
 			{"User-agent: OpenAI\nDisallow: /", Warning, 1, "the file:\nUser-agent: GPTBot\nUser-agent: OAI-SearchBot"},
+			{"User-agent: Copilot\nDisallow: /", Warning, 1, "Bingbot drops out of its search engine"},
 			{"User-agent: common crawl\nDisallow: /", Warning, 1, "CCBot"},
 			{"User-agent: Claude-Web\nDisallow: /", Warning, 1, "retired"},
 		},
@@ -127,7 +133,9 @@ var cases = map[string]struct {
 		[]string{"User-agent: GOOGLEBOT\nUser-agent: msnbot\nUser-agent: mybot"},
 	},
 	"full-url-in-rule": {
-		[]firing{{all + "Disallow: HTTPS://example.com/a?b", Error, 2, "Disallow: /a?b"}},
+		[]firing{{all + "Disallow: HTTPS://example.com/a?b", Error, 2, "Disallow: /a?b"},
+			{all + "Disallow: www.example.de/a/", Error, 2, "Disallow: /a/"}, {all + "Disallow: example.com/a/", Error, 2, "Disallow: /a/"},
+			{all + "Disallow: https://staging.example.com/\nUser-agent: b\nDisallow: /", Error, 2, `change line 2 to "Disallow:"`}},
 		[]string{all + "Disallow: /https://example.com/"},
 	},
 	"no-leading-slash": {
@@ -136,8 +144,14 @@ var cases = map[string]struct {
 	},
 	"several-paths-in-rule": {
 		[]firing{{"User-agent: a\nDisallow: /a, /b", Warning, 2, "Disallow: /a\nDisallow: /b"},
+			{all + "Disallow: /*.pdf,/*.doc, *.png", Warning, 2, "Disallow: /*.pdf\nDisallow: /*.doc\nDisallow: *.png"},
 			{"User-agent: a\nDisallow: /a /", Warning, 2, "remove the space"}},
 		[]string{"User-agent: a\nDisallow: /my files/a,/b"},
+	},
+	"stray-character": {
+		[]firing{{all + "Disallow: /a/;", Warning, 2, "Disallow: /a/"}, {all + "Disallow: / a/", Warning, 2, "Disallow: /a/"},
+			{all + "Disallow: /a/ ; old", Warning, 2, "Disallow: /a/"}},
+		[]string{all + "Disallow: /*;\nDisallow: /a/,b"},
 	},
 	"fragment-in-rule": {
 		[]firing{{all + "Disallow: /a#top", Warning, 2, `"Disallow: /a"`}},
@@ -170,6 +184,7 @@ var cases = map[string]struct {
 		[]firing{
 			{"User-agent: a\nCrawl-delay: 1\n\nUser-agent: b\nDisallow: /b", Warning, 1, "close /b to a"},
 			{"User-agent: a\nHost: example.com\nUser-agent: b\nDisallow: /b", Warning, 1, "above line 3"},
+			{"User-agent: a\nCrawl-delay: 1\n" + all + "Disallow: /private/", Warning, 1, "above line 3:\nDisallow: /private/"},
 		},
 		[]string{
 			"User-agent: a\n\n# and\nUser-agent: b\nDisallow: /b",
@@ -182,6 +197,7 @@ var cases = map[string]struct {
 		[]firing{
 			{all + "Disallow: /", Warning, 2, "Googlebot, Bingbot and any bot"},
 			{"User-agent: bingbot\nDisallow: *\nAllow: /robots.txt$", Warning, 2, "to Bingbot."},
+			{all + "Disallow: /admin/\nDisallow: /\nAllow: /ads.txt\nAllow: /*.css$", Warning, 3, "Googlebot"},
 			{all + "Disallow: /*\nUser-agent: Googlebot\nAllow: /\nDisallow: /a", Note, 2, "Bingbot and any bot"},
 		},
 		[]string{all + "Disallow: /\nAllow: /$", all + "Disallow: /$", "User-agent: GPTBot\nDisallow: /"},

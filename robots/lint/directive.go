@@ -50,10 +50,9 @@ func (d directive) String() string { return d.indent + d.name + d.separator + d.
 // code returns the line without its comment.
 func (d directive) code() string { return d.name + d.separator + d.value }
 
-func (d directive) isRule() bool     { return d.key == allow || d.key == disallow }
-func (d directive) namesPlace() bool { return d.isRule() || d.key == sitemap }
-func (d directive) hasColon() bool   { return strings.Contains(d.separator, ":") }
-func (d directive) misspelt() bool   { return d.key != "" && !strings.EqualFold(d.name, d.key) }
+func (d directive) isRule() bool   { return d.key == allow || d.key == disallow }
+func (d directive) hasColon() bool { return strings.Contains(d.separator, ":") }
+func (d directive) misspelt() bool { return d.key != "" && !strings.EqualFold(d.name, d.key) }
 
 func readDirective(line string) directive {
 	code, _, _ := strings.Cut(line, "#")

@@ -64,8 +64,9 @@ func Expect(body []byte, want []Expectation) ([]Finding, error) {
 			finding.Message = unmet(finding.Agents, c.url, verdict)
 		}
 	}
+	allFailed := slices.Concat(failed...)
 	for i := range findings {
-		findings[i].Fix = cure(body, failed[i], claims)
+		findings[i].Fix = cure(body, failed[i], allFailed, claims)
 	}
 	quoteLines(findings, body)
 	return findings, nil
@@ -134,7 +135,8 @@ func unmet(agents []string, url string, v robots.Verdict) string {
 }
 
 // cure returns the fix of some claims that fail alike. It keeps to what else is expected of their bots below that path.
-func cure(body []byte, failed, claims []claim) string {
+// It cures their other failures too: a fix copies rules, so two for one bot would undo each other.
+func cure(body []byte, failed, allFailed, claims []claim) string {
 	const byHand = "Give this bot a group of its own, in which the longest rule that matches this path says so."
 	first := failed[0]
 	switch {
@@ -146,8 +148,11 @@ func cure(body []byte, failed, claims []claim) string {
 	var all goals
 	for _, c := range claims {
 		ofFailed := slices.ContainsFunc(failed, func(f claim) bool { return f.agent.Name == c.agent.Name })
-		isException := c.goal.allow != first.goal.allow && strings.HasPrefix(c.goal.path, first.goal.path)
-		if !ofFailed || c.url != first.url && !isException {
+		bearsOn := func(f claim) bool {
+			isException := c.goal.allow != f.goal.allow && strings.HasPrefix(c.goal.path, f.goal.path)
+			return f.agent.Name == c.agent.Name && f.goal.path != "" && (c.url == f.url || isException)
+		}
+		if !ofFailed || !slices.ContainsFunc(allFailed, bearsOn) {
 			continue
 		}
 		if err := all.add(c.goal, c.agent); err != nil {

@@ -45,8 +45,8 @@ func IDs() []string {
 		"directives-on-one-line", "expectation-failed", "fragment-in-rule", "full-url-in-rule", "group-drops-wildcard-rules",
 		"groups-run-together", "html-not-robots", "invisible-character", "missing-colon", "misspelt-agent", "misspelt-directive",
 		"no-leading-slash", "over-size-limit", "regex-in-rule", "relative-sitemap", "robots-bad-redirect", "robots-refused",
-		"robots-wrong-name", "rule-before-agent", "several-paths-in-rule", "shadowed-rule", "too-complex", "unknown-directive",
-		"unsupported-noindex", "wrong-agent-name",
+		"robots-wrong-name", "rule-before-agent", "several-paths-in-rule", "shadowed-rule", "stray-character", "too-complex",
+		"unknown-directive", "unsupported-noindex", "wrong-agent-name",
 	}
 }
 

@@ -13,8 +13,9 @@ import (
 
 var (
 	lineEnd  = regexp.MustCompile(`\r\n?|\n`)
-	nextPath = regexp.MustCompile(`(?i)[,;]?[ \t]+(/|https?://)`)
-	anyHost  = regexp.MustCompile(`(?i)(?:^|[^=])https?://(?:www\.)?([^/?\s"',;]*)`)
+	nextPath = regexp.MustCompile(`(?i)(?:[,;]?[ \t]+(/|https?://)|,[ \t]*(/?\*\.))`)
+	// leadingHost matches the start of a full URL, which people also write without a scheme.
+	leadingHost = regexp.MustCompile(`^(?i)(?:https?://[^/?]*|www\.[a-z0-9-]+\.[^/?]+|[a-z0-9-][a-z0-9.-]*\.(?:com|org|net)(?:/|$))`)
 	// pathEnding matches what can only be meant for the end of a URL: a file's extension, or a part of a query.
 	pathEnding = regexp.MustCompile(`^(?:(?:\.[A-Za-z0-9]{1,5})+\$?$|[?&].)`)
 	// hiddenName matches the well-known files and folders whose names look like extensions.
@@ -48,16 +49,22 @@ func FixFor(site string, body []byte) []byte {
 // namesSeveralHosts reports whether the site, the rules and the sitemaps are on more than one host, with or without www.
 func namesSeveralHosts(site, text string) bool {
 	hosts := map[string]bool{}
-	note := func(value string) {
-		for _, match := range anyHost.FindAllStringSubmatch(value, -1) {
-			hosts[strings.ToLower(match[1])] = true
+	note := func(url string) {
+		if start := strings.ToLower(leadingHost.FindString(unquote(url))); start != "" {
+			host := strings.Trim(start[strings.Index(start, "//")+1:], "/")
+			hosts[strings.TrimPrefix(host, "www.")] = true
 		}
 	}
-	note(site)
+	if fullURL.MatchString(site) {
+		note(site)
+	}
 	for line := range linesWithEnds(text) {
-		code, _, _ := strings.Cut(line, "#")
-		if anyHost.MatchString(code) && slices.ContainsFunc(readDirective(retype(recode(code))).split(), directive.namesPlace) {
-			note(code)
+		for _, d := range meantBy(line) {
+			if d.isRule() || d.key == sitemap {
+				for _, url := range splitPaths(d.value) {
+					note(url)
+				}
+			}
 		}
 	}
 	return len(hosts) > 1
@@ -78,11 +85,15 @@ func linesWithEnds(text string) iter.Seq2[string, string] {
 	}
 }
 
+func meantBy(line string) []directive {
+	code, _, _ := strings.Cut(line, "#")
+	return readDirective(retype(recode(code)) + line[len(code):]).split()
+}
+
 // mend returns the lines that one line was meant to be.
 func mend(line string, keepHosts bool) []string {
-	code, _, _ := strings.Cut(line, "#")
 	var lines []string
-	for _, d := range readDirective(retype(recode(code)) + line[len(code):]).split() {
+	for _, d := range meantBy(line) {
 		if d.misspelt() {
 			d.name = d.key
 		}
@@ -96,7 +107,7 @@ func mend(line string, keepHosts bool) []string {
 		tail, paths := d.tail, splitPaths(d.value)
 		for i, path := range paths {
 			d.value, d.tail = mendPath(path), ""
-			if keepHosts && fullURL.MatchString(unquote(path)) {
+			if keepHosts && leadingHost.MatchString(unquote(path)) {
 				d.value = unquote(path)
 			}
 			if i == len(paths)-1 {
@@ -115,7 +126,7 @@ func splitPaths(value string) []string {
 	start := 0
 	for _, at := range nextPath.FindAllStringSubmatchIndex(value, -1) {
 		paths = append(paths, strings.TrimRight(value[start:max(start, at[0])], whiteSpace))
-		start = at[2]
+		start = max(at[2], at[4])
 	}
 	paths = append(paths, value[start:])
 	if slices.ContainsFunc(paths, func(path string) bool { return isWholeSite(mendPath(path)) }) {
@@ -130,7 +141,7 @@ func unquote(value string) string { return strings.Trim(value, `"'`+whiteSpace) 
 
 // isBareHost reports whether a value is a full URL that covers all of its host.
 func isBareHost(value string) bool {
-	return fullURL.MatchString(value) && isWholeSite(fullURL.ReplaceAllString(value, ""))
+	return leadingHost.MatchString(value) && isWholeSite(leadingHost.ReplaceAllString(value, ""))
 }
 
 // mendPath returns a value that can match a path.
@@ -149,7 +160,7 @@ func mendPath(value string) string {
 		}
 		return "/*" + path
 	}
-	path = fullURL.ReplaceAllString(path, "")
+	path = leadingHost.ReplaceAllString(path, "")
 	if strings.HasPrefix(path, "./") || strings.HasPrefix(path, "^/") {
 		path = path[1:]
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/mannerbot/mannerbot/robots"
@@ -55,6 +54,8 @@ func TestFixClosesNothingThatWasMeantForAnotherHost(t *testing.T) {
 		{"", "Dissalow: 'https://staging.example.com/*'", "Disallow: https://staging.example.com/*"},
 		{"https://example.com/robots.txt", "Disallow: https://example.com/", ""},
 		{"https://example.com/robots.txt", "Disallow: https://shop.example.com/cart", ""},
+		{"", sitemap + "Disallow: shop.example.com/cart", ""},
+		{"", sitemap + "Disallow: example.com/cart", sitemap + "Disallow: /cart"},
 		{"", sitemap + "Disallow: https://shop.example.com/cart", ""},
 		{"", "Disallow: https://a.test/a https://b.test/b", "Disallow: https://a.test/a\nDisallow: https://b.test/b"},
 		{"https://example.com/robots.txt", sitemap + "Disallow: http://EXAMPLE.com/cart", sitemap + "Disallow: /cart"},
@@ -63,10 +64,6 @@ func TestFixClosesNothingThatWasMeantForAnotherHost(t *testing.T) {
 		if got, want := string(FixFor(c.site, []byte(c.body))), cmp.Or(c.want, c.body); got != want {
 			t.Errorf("%q at %q: got %q, want %q", c.body, c.site, got, want)
 		}
-	}
-	findings := Check("", []byte(all+"Disallow: https://staging.example.com/\n"))
-	if len(findings) != 1 || !strings.HasPrefix(findings[0].Fix, "Remove this line.") {
-		t.Errorf("the advice would close this site: %+v", findings)
 	}
 }
 

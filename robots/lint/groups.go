@@ -156,11 +156,32 @@ func (s *search) inheritedRules(f *file, runs [][]robotstxt.Line, rules []robots
 		if finding.Agents != nil {
 			finding.Message = fmt.Sprintf("Only Allow or Disallow ends a group, so the rules for %s (line %d) also close %s to %s.",
 				clip(last[0].Value), last[0].Number, finding.URLs[0], list(finding.Agents))
-			finding.Fix = fmt.Sprintf("End this group with an empty rule above line %d:\nDisallow:", runs[i+1][0].Number)
+			finding.Fix = f.endingOf(run, runs[i+1][0].Number)
 			findings = append(findings, finding)
 		}
 	}
 	return findings
+}
+
+// endingOf words the edit that ends a run's group. Its bots would then read no rule for "*", so they get copies.
+func (f *file) endingOf(run []robotstxt.Line, next int) string {
+	r := f.views[robotstxt.RFC]
+	var rules []string
+	for _, i := range r.groups["*"] {
+		for _, rule := range r.Groups[i].Rules {
+			if !isWholeSite(rule.Value) {
+				rules = append(rules, ruleText(&rule))
+			}
+		}
+	}
+	needsNoCopy := func(line robotstxt.Line) bool {
+		agent, _ := agentOf(line)
+		return tokenOf(line) == "*" || agent.IgnoresWildcard || len(r.groups[tokenOf(line)]) > 1
+	}
+	if rules == nil || slices.ContainsFunc(run, needsNoCopy) {
+		return offer(fmt.Sprintf("End this group with an empty rule above line %d", next), []string{emptyRule})
+	}
+	return offer(fmt.Sprintf("End this group with those rules for * that should bind it too, above line %d", next), rules)
 }
 
 // blockedBetween returns a path that a rule within some lines blocks, or nil.

@@ -152,9 +152,15 @@ func unsupportedNoindex(l line) *Finding {
 			word))
 }
 
+var barePath = regexp.MustCompile(`^/\*?[\w.][^ \t]*$`)
+
 func unknownDirective(l line) *Finding {
 	if l.key != "" {
 		return nil
+	}
+	if barePath.MatchString(l.code()) {
+		return found("unknown-directive", Warning, "A path on a line of its own is no rule, and closes nothing.",
+			offer("To close it, write", []string{"Disallow: " + l.code()}))
 	}
 	return found("unknown-directive", Note, "This line is no directive that crawlers are known to read.",
 		"Delete it, or start it with # to make it a comment.")
@@ -164,53 +170,11 @@ func ruleBeforeAgent(l line) *Finding {
 	if !l.isRule() || l.inGroup {
 		return nil
 	}
-	return found("rule-before-agent", Error, "This rule comes before any User-agent line, so it binds nobody.",
-		"Put this line above it:\nUser-agent: *")
-}
-
-var (
-	spaceThenSlash = regexp.MustCompile(`[ \t]/`)
-	regexSyntax    = regexp.MustCompile(`\\|\[\^?(?:\d-\d|[a-z]-[a-z]|[A-Z]-[A-Z])+[_.-]*\]|[(\[][^|]*\|.*[)\]]`)
-)
-
-func faultyPath(l line) *Finding {
-	if !l.isRule() || l.value == "" {
-		return nil
+	fix := "Name its bot in a User-agent line. If it is for every bot, search engines too, put this line above it:\nUser-agent: *"
+	if l.key == disallow && l.value != "" && isWholeSite(l.value) {
+		fix = `Delete it, or name its bot in a User-agent line above it. Under "User-agent: *" it would take the site out of search.`
 	}
-	const plainPattern = "Use only * for any text and a final $ for the end, with one rule for each alternative."
-	switch {
-	case fullURL.MatchString(unquote(l.value)):
-		fix := offer("Another host needs its own robots.txt. For this one, write", mend(l.code(), false))
-		if isBareHost(unquote(l.value)) {
-			fix = fmt.Sprintf("Remove this line. A rule for all of that host is \"%s: /\", in that host's own robots.txt.", l.key)
-		}
-		return found("full-url-in-rule", Error,
-			"A rule is compared with a URL's path, so one that starts with a scheme and host matches nothing.", fix)
-	case !isPath(l.value):
-		fix := l.rewrite()
-		if mendPath(l.value) == "/"+l.value {
-			fix = offer(fmt.Sprintf("Write this, or /*%s to match it in any folder", clip(l.value)), mend(l.code(), true))
-		}
-		return found("no-leading-slash", Error, "Every path starts with a slash and this rule does not, so it matches nothing.", fix)
-	case spaceThenSlash.MatchString(l.value):
-		fix := l.rewrite()
-		if len(splitPaths(l.value)) == 1 {
-			fix = "Give each path a rule of its own, or remove the space."
-		}
-		return found("several-paths-in-rule", Warning,
-			"A rule takes one path, so crawlers read this as a single path with a space in it.", fix)
-	case strings.HasPrefix(l.tail, "#"):
-		return found("fragment-in-rule", Warning,
-			fmt.Sprintf(`A # starts a comment, so crawlers read this as "%s: %s".`, l.key, clip(l.value)),
-			"If this is a comment, put a space before the #. A fragment never reaches the server, so otherwise "+deletion(l.file, l.number))
-	case regexSyntax.MatchString(l.value):
-		return found("regex-in-rule", Warning, "Rules are not regular expressions: backslashes, brackets and bars match only themselves.",
-			plainPattern)
-	case strings.Contains(strings.TrimSuffix(l.value, "$"), "$"):
-		return found("regex-in-rule", Note, "A $ means the end of the URL only at the end of a rule. This one matches a dollar sign.",
-			plainPattern)
-	}
-	return nil
+	return found("rule-before-agent", Error, "This rule comes before any User-agent line, so it binds nobody.", fix)
 }
 
 var (

@@ -108,6 +108,8 @@ func (f *file) fixForName(name string, bots []string) string {
 	fix := fmt.Sprintf("Give %s a group with these rules, and with those that bind them now.", series(bots))
 	switch {
 	case err != nil || unmet != nil || len(rules) > mostRules:
+	case advice != "" && searchRisk(bots) != "" && slices.ContainsFunc(rules, closes):
+		fix = searchRisk(bots) + " If that is meant, " + advice
 	case advice != "":
 		fix = capital(advice)
 	default:
@@ -117,26 +119,54 @@ func (f *file) fixForName(name string, bots []string) string {
 	return fix
 }
 
+func closes(rule robotstxt.Line) bool { return rule.Key == robotstxt.Disallow && rule.Value != "" }
+
+// searchRisk returns a sentence if a search engine's crawler is among some bots, or else "".
+func searchRisk(bots []string) string {
+	if i := slices.IndexFunc(bots, func(name string) bool { return knownAgent(name).Purpose == "search" }); i >= 0 {
+		return fmt.Sprintf("What is closed to %s drops out of its search engine.", bots[i])
+	}
+	return ""
+}
+
+func knownAs(text string) (name string, ok bool) {
+	i := slices.IndexFunc(wellKnown(), func(name string) bool { return bareName(name) == bareName(text) })
+	if i < 0 {
+		return "", false
+	}
+	return wellKnown()[i], true
+}
+
 func badAgentName(l line) *Finding {
 	token := robotstxt.Token(l.value, robotstxt.RFC)
+	const id, oneToken = "bad-agent-name", "Give one bare name a line, such as User-agent: Googlebot, or * for all."
+	if l.key == userAgent && strings.EqualFold(l.value, "all") {
+		return found(id, Warning, "No crawler is called all.", "If the group is for every bot, search engines too, write:\nUser-agent: *")
+	}
 	if l.key != userAgent || token != "" && token == l.value {
 		return nil
 	}
-	const id, oneToken = "bad-agent-name", "Give one bare name a line, such as User-agent: Googlebot, or * for all."
 	effect := fmt.Sprintf(`Google and most others read only "%s".`, clip(token))
 	if token == "" {
 		effect = "It names no crawler."
 	}
+	words := strings.Fields(l.value)
+	spaced, isSpaced := knownAs(l.value)
+	isKnown := func(word string) bool { _, ok := knownAs(word); return ok }
 	switch {
 	case l.value == "":
 		return found(id, Warning, "The name is empty, so the line names no crawler.", oneToken)
 	case strings.EqualFold(token, "Mozilla") && strings.Contains(l.value, "/") || strings.Contains(l.value, "("):
 		return found(id, Warning, "This is a whole User-Agent header, not a bot's name. "+effect, oneToken)
-	case strings.Contains(l.value, ","):
+	case isSpaced:
+		return found(id, Warning, "A name ends at a space. "+effect, "Write:\nUser-agent: "+spaced)
+	case strings.Contains(l.value, ",") || len(words) > 1 && slices.ContainsFunc(words[1:], isKnown):
+		if strings.Contains(l.value, ",") {
+			words = strings.Split(l.value, ",")
+		}
 		var lines []string
-		for name := range strings.SplitSeq(l.value, ",") {
-			name = strings.TrimSpace(name)
-			if name != "" {
+		for _, name := range words {
+			if name = strings.TrimSpace(name); name != "" {
 				lines = append(lines, "User-agent: "+name)
 			}
 		}

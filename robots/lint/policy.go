@@ -77,7 +77,11 @@ func refuseWrongNames(all *goals, f *file) error {
 	for _, agent := range all.agents {
 		meant := botsMeantBy(agent.Name)
 		if meant != nil && !isRetired(agent.Name) && f.readBy(agent).groups[tokensOf(agent)[0]] == nil {
-			return fmt.Errorf("no bot answers to %s: name %s instead", agent.Name, strings.Join(meant, ","))
+			advice := "name " + strings.Join(meant, ",") + " instead"
+			if risk := searchRisk(meant); risk != "" {
+				advice += ". " + strings.TrimSuffix(risk, ".")
+			}
+			return fmt.Errorf("no bot answers to %s: %s", agent.Name, advice)
 		}
 	}
 	return nil

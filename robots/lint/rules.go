@@ -47,6 +47,8 @@ func (s *search) shadowedRules(f *file) []Finding {
 		case needed[line]:
 		case sh.by.Allows() != sh.pattern.Allows():
 			findings = append(findings, sh.overruled(f))
+		case !sh.by.Allows() && isWholeSite(sh.by.Rule.Value) && !isWholeSite(sh.pattern.Rule.Value):
+			// It is needed again on the day that the site is opened.
 		default:
 			spare = append(spare, sh)
 		}

@@ -3,6 +3,7 @@ package lint
 import (
 	"fmt"
 	"iter"
+	"regexp"
 	"strings"
 
 	"github.com/mannerbot/mannerbot/internal/robotstxt"
@@ -192,11 +193,14 @@ func (set *ruleSet) opposing(p *robotstxt.Pattern) []*robotstxt.Pattern {
 	return set.byKey[robotstxt.Allow]
 }
 
-// closed reports whether the rules leave nothing to fetch but robots.txt.
+// opensNoPage matches the end of a rule that is for a site's own files, such as /ads.txt or /*.css$.
+var opensNoPage = regexp.MustCompile(`(?i)(?:\.(?:txt|xml|json|css|js|ico|png|jpe?g|gif|svg|webp|woff2?)|^/\.well-known/.*)[*?$]*$`)
+
+// closed reports whether the rules leave no page to fetch.
 func (set *ruleSet) closed() bool {
 	open := func(path string) bool { return path != "/robots.txt" && set.allows(path) }
 	for _, p := range append([]*robotstxt.Pattern{anything}, set.byKey[robotstxt.Allow]...) {
-		if set.search.find(p, anything, open) != "" {
+		if (p == anything || !opensNoPage.MatchString(p.Rule.Value)) && set.search.find(p, anything, open) != "" {
 			return false
 		}
 	}

@@ -3,6 +3,7 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -109,6 +110,15 @@ func (f File) Remark() string {
 	return ""
 }
 
+// Validate returns [lint.ErrNotRobotsTxt] for a local file that is no robots.txt.
+// What a site serves counts, whatever it is, since crawlers read it.
+func (f File) Validate() error {
+	if f.Reply == nil && !lint.IsRobotsTxt(f.Body) {
+		return fmt.Errorf("%s is %w", f.Name, lint.ErrNotRobotsTxt)
+	}
+	return nil
+}
+
 // Lint returns the findings of the file, of how it was served, and of some expectations.
 func (f File) Lint(want []lint.Expectation) ([]lint.Finding, error) {
 	unmet, err := lint.Expect(f.Body, want)
@@ -119,7 +129,11 @@ func (f File) Lint(want []lint.Expectation) ([]lint.Finding, error) {
 	if f.Reply != nil {
 		served = lint.CheckReply(f.Name, f.Reply)
 	}
-	return slices.Concat(served, lint.Check(f.Name, f.Body), unmet), nil
+	findings := slices.Concat(served, lint.Check(f.Name, f.Body), unmet)
+	if !slices.ContainsFunc(findings, func(f lint.Finding) bool { return f.Level != lint.Note }) {
+		err = f.Validate() // Notes alone would pass the wrong file.
+	}
+	return findings, err
 }
 
 // Fixed returns the file with its plain mistakes mended.
@@ -147,13 +161,10 @@ func (f File) WritePolicy(wishes []lint.Wish) (lint.Policy, error) {
 	return lint.WritePolicy(f.Body, wishes)
 }
 
-// Diff is [lint.Diff], except that a local file which is no robots.txt is [lint.ErrNotRobotsTxt].
-// What a site serves counts, whatever it is, since crawlers read it.
+// Diff is [lint.Diff] for files that pass [File.Validate].
 func Diff(before, after File) (lint.Difference, error) {
-	for _, f := range []File{before, after} {
-		if f.Reply == nil && !lint.IsRobotsTxt(f.Body) {
-			return lint.Difference{}, fmt.Errorf("%s is %w", f.Name, lint.ErrNotRobotsTxt)
-		}
+	if err := cmp.Or(before.Validate(), after.Validate()); err != nil {
+		return lint.Difference{}, err
 	}
 	return lint.Diff(before.Body, after.Body)
 }

@@ -90,6 +90,7 @@ var descriptions = map[string]string{
 	"rule-case-mismatch":         "A rule matches no URL of the site, only because of letter case.",
 	"rule-catches-neighbours":    "A rule for a folder lacks its final slash, and closes other URLs too.",
 	"several-paths-in-rule":      "A rule lists several paths, which crawlers take for one.",
+	"stray-character":            "A rule has a space or punctuation that is no part of its path.",
 	"shadowed-rule":              "A rule never decides a URL, because another always does.",
 	"sitemap-unreadable":         "A sitemap is closed, fails, is too large or is no sitemap.",
 	"soft-404":                   "A page answers 200, but says that it was not found.",
