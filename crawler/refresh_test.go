@@ -144,6 +144,54 @@ func TestAnOutageDestroysNothing(t *testing.T) {
 	})
 }
 
+func TestAnOutageBelowAnUnharmedSeed(t *testing.T) {
+	nights := badNights()
+	nights["cut short"] = func(r *http.Request) answer { return html("<title>Bed " + r.URL.Path + "</title><main>S")(r) }
+	for name, fault := range nights {
+		virtual(t, name, func(t *testing.T) {
+			g := newGarden(t)
+			g.set(bed("home", "/list"), "/")
+			g.set(bed("/list", beds...), "/list")
+			g.night()
+			g.set(fault, append(beds, "/list")...)
+			g.keeps(g.night(), 11, 1)
+		})
+	}
+}
+
+func TestANoticesDateDoesNotHideThePagesReturn(t *testing.T) {
+	virtual(t, "", func(t *testing.T) {
+		g := newGarden(t)
+		g.night()
+		g.set(html("<title>Maintenance</title>Back soon", "Last-Modified", "Sat, 01 Jan 2000 00:00:00 GMT"), beds[0])
+		g.keeps(g.night(), 9, 0)
+		g.set(func(r *http.Request) answer {
+			if r.Header.Get("If-Modified-Since") != "" {
+				return answer{status: http.StatusNotModified}
+			}
+			return bed(beds[0])(r)
+		}, beds[0])
+		g.keeps(g.night(), 10, 0)
+	})
+}
+
+func TestANoticeDoesNotReplaceAnAsset(t *testing.T) {
+	virtual(t, "", func(t *testing.T) {
+		g := newGarden(t)
+		g.Assets = true
+		g.set(html("<link rel=stylesheet href=/a.css><main>"+prose), "/")
+		sheet := typed("text/css", "/* KEPT */")
+		for _, reply := range []route{sheet, html("<title>Maintenance</title>Back soon"), sheet} {
+			g.set(reply, "/a.css")
+			r := g.night()
+			g.keeps(r, 1, 0)
+			if !r.records["/a.css"].Asset {
+				t.Errorf("it is no asset: %+v", r.records["/a.css"])
+			}
+		}
+	})
+}
+
 func TestAnOrdinaryNightIsNoOutage(t *testing.T) {
 	for name, fault := range badNights() {
 		virtual(t, "two pages: "+name, func(t *testing.T) {

@@ -102,7 +102,7 @@ func concludeOutput(report *export.Report, notice func(string), err error) error
 	for _, sentence := range outputWarnings(report) {
 		notice(sentence)
 	}
-	if report.Unwritable.Count > 0 || report.NotKept && report.LeftOut.Count > 0 {
+	if report.Unwritable.Count > 0 || report.NotKept && report.LeftOut.Count > 0 || report.Hidden > 0 && report.OlderFile != "" {
 		err = cmp.Or(err, error(exitIncomplete))
 	}
 	if report.Loss == nil {

@@ -91,6 +91,8 @@ func whyNoPage(ctx context.Context, pass *process.Pass, earlier *process.Visit) 
 	switch {
 	case !last.HasContent() || !pass.IsRead || !now.HasContent():
 		return ""
+	case last.Asset && !scan.IsHTML(last.ContentType) && scan.IsHTML(now.ContentType):
+		return "a web page now stands in the file's place"
 	case last.Text != "" && now.TextError != "":
 		return "its text could not be made: " + now.TextError
 	case last.Text != "" && now.Hash != "" && strings.TrimSpace(now.Text) == "":

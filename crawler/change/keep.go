@@ -140,7 +140,7 @@ func (d *Detector) keep(ctx context.Context, pass *process.Pass) error {
 func (d *Detector) protect(pass *process.Pass, last *process.Visit, old facts, f *facts) error {
 	fate, isNews := d.fateOf(pass, last, old.Links), false
 	if last.Record.HasContent() {
-		isPage := !pass.Record.Asset && !last.Record.Sitemap
+		isPage := !pass.Record.Asset && !last.Record.Asset && !last.Record.Sitemap
 		f.IsExcused = old.IsExcused && fate == outage.Refused
 		f.Night.Fate, f.Night.Counts = fate, isPage && !f.IsExcused
 	} else {
@@ -212,7 +212,7 @@ func restore(visit, earlier *process.Visit, isUnanswered bool) {
 	now.SetContent(last)
 	now.ContentType, now.Bytes, now.Rendered, now.Captured = last.ContentType, last.Bytes, last.Rendered, last.ContentTime()
 	now.NoIndex, now.NoFollow, now.Usage, now.Withheld = last.NoIndex, last.NoFollow, last.Usage, last.Withheld
-	now.Sitemap, now.Diff = last.Sitemap, ""
+	now.Sitemap, now.Asset, now.Diff = last.Sitemap, last.Asset, ""
 	now.LastChange, now.ChangedAt = last.LatestChange()
 	if isUnanswered {
 		visit.Facts = earlier.Facts

@@ -25,22 +25,35 @@ func (d *Detector) Outages() []Outage { return d.outages }
 
 // A host is how one host's good pages have fared.
 type host struct {
-	// linked counts the pages that something still leads to. all counts the others too, and holds if a seed has fared as badly.
+	// linked counts the pages that something still leads to. all counts the others too, and holds if a way to them has fared as badly.
 	linked, all outage.Tally
-	seeds       []outage.Page
-	example     Outage
+	// ways are the seeds that are not intact, and the linked pages that are replaced, whose old links are then gone.
+	ways []way
+	// origins are the pages on which those without a link were first found.
+	origins map[id]bool
+	example Outage
 }
 
-func (h *host) count(visit *process.Visit, n night, isLinked bool) {
+type way struct {
+	outage.Page
+	id id
+	// isDeadEnd is set if it now has no link at all, as no ordinary list of pages does.
+	isSeed, isDeadEnd bool
+}
+
+func (h *host) count(visit *process.Visit, f facts, isLinked bool) {
+	n := f.Night
 	h.all.Add(n.Page)
 	if isLinked {
 		h.linked.Add(n.Page)
+	} else {
+		h.origins[idOf(visit.Record.From)] = true
 	}
 	if n.Fate == outage.Intact || n.Fate == outage.Unreached {
 		return
 	}
-	if n.IsSeed && isLinked {
-		h.seeds = append(h.seeds, n.Page)
+	if isReplaced := n.Fate == outage.Replaced; isLinked && (n.IsSeed || isReplaced) {
+		h.ways = append(h.ways, way{n.Page, idOf(visit.Record.URL), n.IsSeed, isReplaced && len(f.Links) == 0})
 	}
 	if h.example.URL == "" {
 		h.example.URL, h.example.Why = visit.Record.URL, explain(&visit.Record)
@@ -49,9 +62,11 @@ func (h *host) count(visit *process.Visit, n night, isLinked bool) {
 
 // judgeHost returns the tally that holds, and whether it is an outage.
 func (d *Detector) judgeHost(h *host) (tally *outage.Tally, isOutage bool) {
-	// Behind a login, a seed with quite other content may be the welcome for those who are logged out.
-	hasFaredBadly := func(seed outage.Page) bool { return d.HasLogin || h.all.IsHarmed(seed) }
-	if !slices.ContainsFunc(h.seeds, hasFaredBadly) {
+	hasFaredBadly := func(w way) bool {
+		// Behind a login, a seed with quite other content may be the welcome for those who are logged out.
+		return w.isSeed && (d.HasLogin || h.all.IsHarmed(w.Page)) || h.origins[w.id] && (w.isDeadEnd || h.all.IsHarmed(w.Page))
+	}
+	if !slices.ContainsFunc(h.ways, hasFaredBadly) {
 		return &h.linked, h.linked.IsOutage()
 	}
 	// A partial refresh may visit too few pages for an outage, and would then lose some each night.
@@ -69,6 +84,7 @@ func explain(r *process.Record) string {
 
 // A verdict is what the end of a refresh has found.
 type verdict struct {
+	hosts   map[string]*host
 	outages map[string]bool
 	// needed is what the pages lead to that keep older content.
 	needed linkSet
@@ -136,16 +152,19 @@ func (d *Detector) each(ctx context.Context, state process.State, onlyProvisiona
 }
 
 func (d *Detector) judge(ctx context.Context, state process.State) (*verdict, error) {
-	v, hosts := &verdict{outages: map[string]bool{}, knowsAllLinks: len(d.linked.unread) == 0}, map[string]*host{}
+	hosts := map[string]*host{}
+	v := &verdict{hosts: hosts, outages: map[string]bool{}, knowsAllLinks: len(d.linked.unread) == 0}
 	err := d.each(ctx, state, false, func(visit *process.Visit, f facts) error {
 		r := &visit.Record
 		if d.HasAssets && (f.Night.Fate == outage.Refused || f.Night.Fate == outage.Unreached || r.Asset && v.needed.has(r)) {
 			v.needed.add(idOf(r.URL), f.Links)
 		}
 		if name := hostOf(visit); f.Night.Counts {
-			hosts[name] = cmp.Or(hosts[name], &host{})
+			if hosts[name] == nil {
+				hosts[name] = &host{origins: map[id]bool{}}
+			}
 			// A site takes the links to its private pages away from those who are logged out.
-			hosts[name].count(visit, f.Night, f.Night.IsLinked || d.linked.has(r) || d.HasLogin && f.Night.Fate == outage.Refused)
+			hosts[name].count(visit, f, f.Night.IsLinked || d.linked.has(r) || d.HasLogin && f.Night.Fate == outage.Refused)
 		}
 		return nil
 	})
@@ -184,6 +203,11 @@ func (d *Detector) apply(visit *process.Visit, v *verdict) error {
 		}
 		if f, err = factsOf(held); err != nil {
 			return err
+		}
+		h := v.hosts[hostOf(visit)]
+		if f.Night.Fate == outage.Replaced && (outage.IsShrunk(r.Bytes, held.Record.Bytes) || h != nil && h.all.IsHarmed(f.Night.Page)) {
+			// It may be a notice. That is newer than the page, which would then seem unmodified when it is back.
+			held.Facts.Modified = ""
 		}
 		*visit = *held
 		// Whoever asks what is new since some time must not miss a change that was held back then.

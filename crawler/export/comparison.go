@@ -12,46 +12,12 @@ import (
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/inspect"
+	"github.com/mannerbot/mannerbot/internal/login"
 	"github.com/mannerbot/mannerbot/internal/outage"
 	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
 )
-
-// A digest stands for a page's content in one format.
-type digest uint64
-
-const (
-	// noPage is the digest of a URL that the format has no page for, and emptyPage that of a page without content.
-	noPage digest = iota
-	emptyPage
-	// assetFile is the digest of a file in an archive that is no page.
-	assetFile
-)
-
-// asDigest keeps a hash apart from the digests that have a meaning.
-func asDigest(hash uint64) digest { return max(digest(hash), assetFile+1) }
-
-func digestOf(text string) digest { return asDigest(xxhash.Sum64String(text)) }
-
-func bytesDigest(data []byte) digest {
-	if len(data) == 0 {
-		return emptyPage
-	}
-	return asDigest(xxhash.Sum64(data))
-}
-
-// unlessUndrawn counts a page as empty if a script or its data failed, and next to nothing was drawn.
-func unlessUndrawn(r *crawler.Record, d digest) digest {
-	const maxNotice = 200
-	if d == noPage || !r.Rendered || r.Reason == "" || isKept(r) {
-		return d
-	}
-	if r.Hash != "" && len(r.Text) < maxNotice || r.DOM != nil && inspect.NeedsScripts(r.DOM) {
-		return emptyPage
-	}
-	return d
-}
 
 type purposes []robots.Purpose
 
@@ -85,6 +51,10 @@ type comparison struct {
 	answered int
 	// doubtful is set once there is a visit that is not excused.
 	doubtful bool
+	// lostSitemap is set if one could not be read, and sitemapFailed if that was not for being gone or closed.
+	lostSitemap, sitemapFailed bool
+	// metLogin is set if a link has led to a login.
+	metLogin bool
 	// assets says for each asset's key whether the site now gives something else in its place.
 	assets map[uint64]bool
 	hosts  map[string]*hostComparison
@@ -97,6 +67,7 @@ type visit struct {
 	seed, excused bool
 	// isBrief is set if the page has no more to say than a notice has.
 	isBrief bool
+	isFault bool
 }
 
 type hostComparison struct {
@@ -111,6 +82,8 @@ type hostComparison struct {
 	spared   bool
 	// anyNotice is set if a page has become a notice. Like one that is lost, it may have been the only way to others.
 	anyNotice bool
+	// anyFault is set if one of them could not be fetched.
+	anyFault bool
 
 	tally, assets outage.Tally
 	isOutage      bool
@@ -144,16 +117,21 @@ func (c *comparison) note(r *crawler.Record, d digest) {
 		harmed := (isPage || !r.HasContent()) && !isSettled(r) && !c.purposes.areRefusedBy(r)
 		c.assets[keyOf(r.URL)], c.doubtful = harmed, c.doubtful || harmed
 	}
+	isUnread := r.Outcome == crawler.Failed || r.Outcome == crawler.Blocked || r.Reason != ""
+	if r.Sitemap && !isSettled(r) && (isFault(r) || isUnread && !c.onlyFaults) {
+		c.lostSitemap, c.sitemapFailed, c.doubtful = true, c.sitemapFailed || isFault(r), true
+	}
 	if r.Asset || r.Sitemap || r.Method != "" {
 		return
 	}
+	c.metLogin = c.metLogin || login.IsLoginURL(r.URL)
 	h := c.host(r.URL)
 	v := visit{key: keyOf(r.URL), digest: d, seed: r.Depth == 0}
 	v.excused = isSettled(r) || c.purposes.areRefusedBy(r) || c.onlyFaults && !isFault(r)
 	if v.excused && !v.seed {
 		c.excused = append(c.excused, v.key)
 	} else {
-		v.isBrief = isBrief(r)
+		v.isBrief, v.isFault = isBrief(r), isFault(r)
 		c.visits, c.doubtful = append(c.visits, v), c.doubtful || !v.excused
 	}
 	if d != noPage {
@@ -197,6 +175,8 @@ type verdict struct {
 	// before and now count the pages of the older copy and of the crawl.
 	// unvisited counts the former that have no record, and stranded those of them whose host is parked.
 	before, now, unvisited, stranded int
+	// hidden counts the unvisited pages to which a page or a sitemap that failed may have led.
+	hidden int
 	// answered counts the URLs that the site answered, whether or not with a page.
 	answered int
 	// isDown is set if no seed led to a page.
@@ -207,7 +187,7 @@ type verdict struct {
 func (c *comparison) judge(end ending, oldPages func(yield func(oldPage))) (v verdict) {
 	slices.SortFunc(c.visits, func(a, b visit) int { return cmp.Compare(a.key, b.key) })
 	slices.Sort(c.excused)
-	oldPages(c.compare)
+	oldPages(func(old oldPage) { c.compare(old, end.hasCredentials && c.metLogin) })
 	v.answered = c.answered
 
 	goodSeeds, badSeeds := 0, len(end.parked)
@@ -222,6 +202,9 @@ func (c *comparison) judge(end ending, oldPages func(yield func(oldPage))) (v ve
 		if parked {
 			v.stranded += h.unvisited
 		}
+		if h.anyFault || c.sitemapFailed {
+			v.hidden += h.unvisited
+		}
 		// A page without a record counts only if what kept the crawl from it is the site's doing.
 		switch {
 		case end.isSelection:
@@ -229,7 +212,8 @@ func (c *comparison) judge(end ending, oldPages func(yield func(oldPage))) (v ve
 			h.harm(h.unvisited)
 		case end.cutShort, end.limit != "", 2*h.pages >= h.before-h.unlinked:
 			// New pages have taken their place, or might have.
-		case h.tally.HasLosses(), h.anyNotice, !end.narrowed && (h.seedsLeadNowhere() || end.hasCredentials && h.tally.HasChanges()):
+		case h.tally.HasLosses(), h.anyNotice, c.lostSitemap,
+			!end.narrowed && (h.seedsLeadNowhere() || end.hasCredentials && h.tally.HasChanges()):
 			// When a login ends, the pages that are public stay, and no longer link to the others.
 			h.harm(h.unvisited - h.unlinked)
 		}
@@ -244,7 +228,8 @@ func (c *comparison) judge(end ending, oldPages func(yield func(oldPage))) (v ve
 	return v
 }
 
-func (c *comparison) compare(old oldPage) {
+// compare counts an old page. Where a login may have ended, one that is now brief is taken for its teaser.
+func (c *comparison) compare(old oldPage, mayBeLoggedOut bool) {
 	if _, err := weburl.Parse(old.url); err != nil {
 		return // The file is not one of ours, or has been edited.
 	}
@@ -267,6 +252,10 @@ func (c *comparison) compare(old oldPage) {
 		return
 	}
 	page := now.beside(old.digest)
+	if page.Fate == outage.Replaced && mayBeLoggedOut && now.isBrief {
+		page = outage.Page{Fate: outage.Refused}
+	}
+	h.anyFault = h.anyFault || now.isFault
 	if page.Fate == outage.Lost && old.refused {
 		return
 	}

@@ -2,6 +2,7 @@ package export
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"net/http"
@@ -78,9 +79,11 @@ func copyIn(t *testing.T, o Output) map[string]string {
 
 func TestABadNightDestroysNothing(t *testing.T) {
 	moved := crawler.Record{URL: "https://a.test/0", Outcome: crawler.Redirect, Status: 302, Location: "https://a.test/enter"}
+	failedSitemap := crawler.Record{URL: "https://a.test/s.xml", Sitemap: true, Outcome: crawler.Failed, Status: 503}
 	for name, night := range map[string]struct {
 		records []crawler.Record
 		end     ending
+		private bool
 	}{
 		"the seed is gone":         {records: garden(0, answers(404))[:1]},
 		"the pages are gone":       {records: garden(3, answers(404))},
@@ -93,6 +96,8 @@ func TestABadNightDestroysNothing(t *testing.T) {
 		"a hub is refused":         {records: garden(1, answers(403))[:2]},
 		"a hub fails":              {records: garden(2, answers(503))[:3]},
 		"a hub is a notice":        {records: garden(2, says("Back soon"))[:3]},
+		"the sitemap fails":        {records: append(garden(1, nil), failedSitemap)},
+		"teasers":                  {records: append(garden(1, says("Members only: URL")), withText("/login", "", withheld)), private: true},
 		"the host is parked":       {end: ending{parked: []string{"a.test"}}},
 		"it is down until the end": {records: garden(0, answers(503))[:1], end: ending{limit: crawler.StoppedByMaxTime}},
 	} {
@@ -100,7 +105,9 @@ func TestABadNightDestroysNothing(t *testing.T) {
 			everyOutput(t, func(t *testing.T, o Output, _ string) {
 				before := copyIn(t, o)
 				for range 2 {
-					loss := finish(t, begin(t, o, night.records...), night.end)
+					p := begin(t, o, night.records...)
+					p.layout.crawl.Private = night.private
+					loss := finish(t, p, night.end)
 					if loss == nil || len(loss.Outages) != 1 || loss.Outages[0].Pages != 10 || !maps.Equal(before, copyIn(t, o)) {
 						t.Fatalf("the loss is %+v, and the copy is %q", loss, copyIn(t, o))
 					}
@@ -222,6 +229,30 @@ func TestChangesReplaceOnlyOlderChanges(t *testing.T) {
 		}
 		if report := night(2, ending{}); report.Loss != nil || report.OlderFile != "" || maps.Equal(first, copyIn(t, o)) {
 			t.Errorf("over older changes, the report is %+v", report)
+		}
+	})
+}
+
+func TestPagesBehindAFaultAreKeptBesideTheNewFile(t *testing.T) {
+	everyOutput(t, func(t *testing.T, o Output, _ string) {
+		before, p := copyIn(t, o), begin(t, o, garden(6, answers(503))[:7]...)
+		if loss := finish(t, p, ending{}); loss != nil {
+			t.Fatal(loss)
+		}
+		if older := cmp.Or(p.report.OlderFile, o.Path); !maps.Equal(before, copyIn(t, Output{Path: older, Format: o.Format})) {
+			t.Errorf("the report is %+v", p.report)
+		}
+	})
+}
+
+func TestAMoveNeedsToBeAcceptedOnlyOnce(t *testing.T) {
+	everyOutput(t, func(t *testing.T, o Output, _ string) {
+		moved := crawler.Record{URL: "https://a.test/0", Outcome: crawler.Redirect, Status: 301, Location: "https://b.test/"}
+		for night, accept := range []bool{false, true, false} {
+			o.AcceptLosses = accept
+			if loss := finish(t, begin(t, o, moved, withText(moved.Location, "Moved")), ending{}); (loss != nil) != (night == 0) {
+				t.Errorf("on night %d, the loss is %v", night, loss)
+			}
 		}
 	})
 }

@@ -273,7 +273,7 @@ func (f *pageFiles) markUnlinked(end ending) {
 	}
 	for _, page := range f.old {
 		h := f.comparison.host(page.url)
-		if _, visited := f.comparison.find(page.url); !visited && h.pages > 0 && (!h.isOutage || end.acceptLosses) {
+		if _, visited := f.comparison.find(page.url); !visited && (h.pages > 0 || h.seedMoved) && (!h.isOutage || end.acceptLosses) {
 			f.folder.Mark(page.url, page.refused, true)
 		}
 	}

@@ -16,8 +16,10 @@ const maxListed = 5
 type Report struct {
 	// Loss is set if an older copy has stayed in place of this output.
 	Loss *Loss
-	// OlderFile is the new name of an older file that held most of the crawl, and whose place a selection of changes has taken.
+	// OlderFile is the new name of an older file that has much which this one lacks.
+	// Either this is a selection of changes, or Hidden counts the older pages that a fault has kept the crawl from.
 	OlderFile string
+	Hidden    int
 	// IsPurposeLate is set if pages were stored before a purpose was named, and so without a look at tdmrep.json and licences.
 	IsPurposeLate bool
 

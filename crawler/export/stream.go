@@ -77,6 +77,9 @@ func (s *stream) finish(end ending) (loss *Loss, err error) {
 	loss = cmp.Or(s.loss(v, end), s.gapInList(end))
 	// Changes are meant to replace the last ones, but not a copy of the whole crawl.
 	keepsOlder := end.isSelection && v.unvisited >= outage.MinPages && 2*v.unvisited > s.report.pages
+	if !end.isSelection && !end.acceptLosses && end.limit == "" && v.hidden >= outage.MinPages {
+		keepsOlder, s.report.Hidden = true, v.hidden
+	}
 	if s.file == nil {
 		return loss, nil
 	}
