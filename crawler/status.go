@@ -33,6 +33,8 @@ func (r *requester) checkStatus(ctx context.Context, v *visit) error {
 	case v.kind.read == nil:
 		// Only the status was wanted.
 		v.ending = recorded
+	case httpstatus.IsPart(status, v.reply.Header) && !v.asksForPart():
+		v.failForNow("the server sends only a part of the file, though none was asked for")
 	case status/100 == 2:
 	case status == http.StatusNotModified && v.isConditional:
 		return r.keepUnmodified(ctx, v)
@@ -46,6 +48,10 @@ func (r *requester) checkStatus(ctx context.Context, v *visit) error {
 		v.end(Failed, describeStatus(status))
 	}
 	return nil
+}
+
+func (v *visit) asksForPart() bool {
+	return v.agent.Header.Get("Range") != "" || v.task.Request != nil && v.task.Request.Header.Get("Range") != ""
 }
 
 func describeStatus(status int) string {

@@ -8,8 +8,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"path"
 	"strings"
+
+	"github.com/PuerkitoBio/goquery"
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/crawler/extract"
@@ -18,6 +21,7 @@ import (
 	"github.com/mannerbot/mannerbot/internal/document"
 	"github.com/mannerbot/mannerbot/internal/inspect"
 	"github.com/mannerbot/mannerbot/internal/login"
+	"github.com/mannerbot/mannerbot/internal/scan"
 	"github.com/mannerbot/mannerbot/internal/weburl"
 	"github.com/mannerbot/mannerbot/robots"
 )
@@ -131,15 +135,28 @@ func (p *page) leadsTo() weburl.URL {
 	if p.Document == nil || len(p.made.Text) > maxStubText || p.agent.Directives(p.Tags).NoFollow {
 		return ""
 	}
-	ref := p.Document.Refresh
-	if p.drawn.ran {
-		ref = p.drawn.navigation
+	ref := p.drawn.navigation
+	if !p.drawn.ran && p.Document.Refresh != "" && (p.made.Text == "" || refreshesSoon(p.made.DOM)) {
+		ref = p.Document.Refresh
 	}
 	target, err := p.Document.BaseURL(p.url, p.Charset).Resolve(ref, p.Charset)
 	if ref == "" || err != nil || target == p.url {
 		return ""
 	}
 	return target
+}
+
+// refreshesSoon tells a redirect from a session's timeout, and from a refresh for browsers without scripts.
+func refreshesSoon(page []byte) bool {
+	const longestWait = 10 // seconds
+	root, err := scan.Parse(page)
+	if err != nil {
+		return false
+	}
+	// To the parser, what is in noscript is text.
+	wait := math.MaxInt
+	_, _ = fmt.Sscanf(goquery.NewDocumentFromNode(root).Find("meta[http-equiv=refresh i]").AttrOr("content", ""), "%d", &wait)
+	return wait <= longestWait
 }
 
 func (p *page) record(ctx context.Context) (crawler.Record, error) {

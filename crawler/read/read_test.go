@@ -66,6 +66,24 @@ func redirect(to string, header ...string) http.HandlerFunc {
 	return answer(http.StatusFound, "", append(header, "Location", to)...)
 }
 
+func TestReadGivesThePageThatWasAskedForOrNone(t *testing.T) {
+	s := &site{routes: routes{
+		"/timeout":  html(`<meta http-equiv=refresh content="900; url=/other"><p>Closed on Monday.`),
+		"/noscript": html(`<noscript><meta http-equiv=refresh content="0; url=/other"></noscript><p>Closed on Monday.`),
+		"/moved":    html(`<meta http-equiv=Refresh content="5; url=/timeout"><p>This page has moved.`),
+		"/part":     answer(http.StatusPartialContent, "<p>Closed", "Content-Range", "bytes 0-8/20"),
+		"/other":    html("<p>Your session has ended."),
+	}}
+	for _, path := range []string{"/timeout", "/noscript", "/moved"} {
+		if record, err := s.reader().Read(t.Context(), "a.test"+path); record.Text != "Closed on Monday." {
+			t.Errorf("%s: %q, %v", path, record.Text, err)
+		}
+	}
+	if record, err := s.reader().Read(t.Context(), "a.test/part"); err == nil {
+		t.Errorf("a part gives %q", record.Text)
+	}
+}
+
 func TestReadFollowsRedirectsAndNoLinks(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := &site{routes: routes{

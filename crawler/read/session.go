@@ -15,6 +15,7 @@ import (
 	"github.com/mannerbot/mannerbot/fetch"
 	"github.com/mannerbot/mannerbot/internal/cookies"
 	"github.com/mannerbot/mannerbot/internal/fault"
+	"github.com/mannerbot/mannerbot/internal/httpstatus"
 	"github.com/mannerbot/mannerbot/internal/login"
 	"github.com/mannerbot/mannerbot/internal/rendering"
 	"github.com/mannerbot/mannerbot/internal/scan"
@@ -82,7 +83,7 @@ func (s *session) get(ctx context.Context, url, from weburl.URL, limit int64) (*
 		switch {
 		case answer.status/100 == 2 && turnedAway != "":
 			return nil, fmt.Errorf("%w at %s", ErrNeedsLogin, url)
-		case answer.status/100 == 2:
+		case answer.status/100 == 2 && !httpstatus.IsPart(answer.status, answer.header):
 			now := time.Now().UTC().Truncate(time.Millisecond)
 			return &reply{url, now, answer, scan.ReadReply(answer.header, answer.body)}, nil
 		}

@@ -63,17 +63,18 @@ func spareBySiblings(siblings []*box, page *measures, spared map[*box]bool) {
 	// A server may stream its page as hidden fragments, which a script puts in place.
 	isStreamed := fragments.links >= manyLinks && isWholePage(&fragments, page)
 	hasSpokenCopy := slices.ContainsFunc(siblings, isForScreenReaders)
-	afterButton := false
+	afterButton, afterQuestion := false, false
 	for _, b := range siblings {
 		class := b.firstClass()
 		isSlide := class != "" && shown[class] > 0 && hidden[class] > 1 && b.tag != atom.P
-		isPanel := afterButton && b.prose > 0
+		isPanel := afterButton && (b.prose > 0 || afterQuestion && b.linkShare() < 0.5)
 		isCopyForEyes := hasSpokenCopy && b.ariaHidden && !b.hidden && isShort(b)
 		if isCopyForEyes || isBlock(b.tag) && (isSlide || isPanel || isStreamed && b.links > 0) {
 			spared[b] = true
 		}
 		if b.text > 0 {
 			afterButton = isShort(b) && b.find(isExpander) != nil
+			afterQuestion = afterButton && isQuestion(b)
 		}
 	}
 }
@@ -83,6 +84,8 @@ func isForScreenReaders(b *box) bool {
 }
 
 func isExpander(b *box) bool { return b.has("aria-expanded") }
+
+func isQuestion(b *box) bool { return strings.ContainsAny(b.shortText(), "?？؟") }
 
 // hasHidingClass knows the classes of common stylesheets, unless another class shows the element on some screens.
 func hasHidingClass(b *box) (hides bool) {

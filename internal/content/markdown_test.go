@@ -32,7 +32,7 @@ func TestMarkdown(t *testing.T) {
 			"| a | b | c |\n|---|---|---|\n| No | Yes | Soon |"},
 		{"a footer first, and a span to the end", `<table><tfoot><tr><td>Total<tbody><tr><th>a<th>b<tr><td ` +
 			`rowspan=0>c<td>d<tr><td>e</table>`,
-			"| a | b |\n|---|---|\n| c | d |\n|  | e |\n|  | Total |"},
+			"| a | b |\n|---|---|\n| c | d |\n|  | e |\n| Total |"},
 		{"other names for a language", `<pre lang=ruby>a</pre><pre><code class="hljs rust">b</code></pre><pre lang=en>c</pre>`,
 			"```ruby\na\n```\n\n```rust\nb\n```\n\n```\nc\n```"},
 		{"definitions", `<dl><dt>Leek</dt><dd>Tall</dd><dt>Onion</dt><dd>Round</dd></dl>`, "**Leek**\n\nTall\n\n**Onion**\n\nRound"},
@@ -51,6 +51,8 @@ func TestMarkdown(t *testing.T) {
 			"Yield\n\n| Crop | kg\\|m |\n|---|---|\n| Leek Onion | 12 34 |"},
 		{"spans", `<table><tr><td rowspan=2>a<td colspan=2>b<td>c<tr><td>d<td>e</table>`,
 			"|  |  |  |  |\n|---|---|---|---|\n| a | b |  | c |\n|  | d | e |"},
+		{"a span past its section", `<table><thead><tr><th rowspan=2>a<th>b<tbody><tr><td>c<td>d</table>`, "| a | b |\n|---|---|\n| c | d |"},
+		{"side by side", `<div style="display:flex"><span>12</span><span>5</span></div>`, "12 5"},
 		{"blocks in a cell", `<table><tr><th>Call<tr><td>dig<pre>x</pre><table><tr><th>In</table><tr><td>sow</table>`,
 			"| Call |\n|---|\n| dig |\n\n```\nx\n```\n\n| In |\n|---|\n\n|  |\n|---|\n| sow |"},
 		{"a layout table", `<table><tr><td><h2>Sow</h2>now<td><table><tr><th>a<th>b</table></table>`,

@@ -84,7 +84,7 @@ func (r *reader) readFormula(b *box) bool {
 	return true
 }
 
-var mathElement = element(atom.Math)
+var mathElement, spaceNode = element(atom.Math), textNode(" ")
 
 func (b *box) readAttributes(styles stylesheet) {
 	var style string
@@ -124,6 +124,9 @@ func (r *reader) readChildren(b *box, node *html.Node) {
 	b.children, r.room = r.room[:0:n], r.room[n:]
 	for child := node.FirstChild; child != nil && r.used <= maxBoxes; child = child.NextSibling {
 		if r.matters(child) {
+			if b.setsApart && !r.inCode && len(b.children) > 0 && !isBlock(child.DataAtom) {
+				b.children = append(b.children, r.read(spaceNode, b))
+			}
 			b.children = append(b.children, r.read(child, b))
 		} else if child.DataAtom == atom.Template && r.depth < maxStreamDepth {
 			r.readStreamed(b, r.streamed.take(child))

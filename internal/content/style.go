@@ -20,6 +20,8 @@ type appearance struct {
 	struck bool
 	// keepsLines and joinsLines say whether line ends in its text are shown. With neither, it does as its parent does.
 	keepsLines, joinsLines bool
+	// setsApart says that it lays its children out side by side, so that their words do not join.
+	setsApart bool
 }
 
 // An inlineStyle is the declarations of a style attribute, in lower case and without spaces.
@@ -66,6 +68,7 @@ func (b *box) readUtilityClasses() {
 func (b *box) readStyle(style inlineStyle) {
 	b.hidden = b.hidden || style.hides() || isAtMost(style.get("opacity"), 0) && !fadesIn(b, style)
 	b.disguised = slices.ContainsFunc(style, style.disguises)
+	b.setsApart = slices.Contains([]string{"flex", "inline-flex", "grid", "inline-grid"}, style.get("display"))
 	b.tiny = isAtMost(style.get("font-size"), 1)
 	b.struck = b.struck || strings.Contains(style.get("text-decoration", "text-decoration-line"), "line-through")
 	switch style.get("white-space", "white-space-collapse") {

@@ -151,6 +151,7 @@ type grid struct {
 	// takenUntil is, for each column, the first row that no cell above reaches.
 	takenUntil []int
 	row        int
+	section    *box
 	// padding is how many more empty cells may be added. When it runs out, spans are ignored.
 	padding int
 }
@@ -165,6 +166,10 @@ func newGrid(rows []*box) *grid {
 
 // spread returns the next row's cells, with nil where another cell spans.
 func (g *grid) spread(row *box) (columns []*box) {
+	if row.parent != g.section {
+		g.section = row.parent
+		clear(g.takenUntil) // A span ends with its head, body or foot.
+	}
 	for _, cell := range cellsOf(row) {
 		for g.padding > 0 && len(columns) < len(g.takenUntil) && g.takenUntil[len(columns)] > g.row {
 			columns = append(columns, nil)

@@ -15,6 +15,7 @@ func TestEachKindOfFile(t *testing.T) {
 		err                   error
 	}{
 		{"/a", "text/html", "<p>One <b>two</b>", "", "One **two**", nil},
+		{"/a", "application/xhtml+xml", "<script>//<![CDATA[\n</script><pre><![CDATA[a<b]]></pre>", "", "```\na<b\n```", nil},
 		{"/a", "text/markdown", "\uFEFF```\r\n# no\r\n```\r\n# Leeks\r\n", "Leeks", "```\n# no\n```\n# Leeks", nil},
 		{"/A.MD?raw=1", "text/plain", "# Leeks", "Leeks", "# Leeks", nil},
 		{"/a.md", "application/octet-stream", "# Leeks", "Leeks", "# Leeks", nil},

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -119,7 +121,8 @@ func (s *server) list(ctx context.Context, site string, match *regexp.Regexp) (l
 		if l.cutShort = l.seen == mostSeen || len(l.urls) == mostListed || l.bytes > listingBytes; l.cutShort {
 			break
 		}
-		if l.seen++; !match.MatchString(link.URL) && !match.MatchString(link.Title) {
+		readable, _ := url.PathUnescape(link.URL)
+		if l.seen++; !slices.ContainsFunc([]string{link.URL, readable, link.Title}, match.MatchString) {
 			continue
 		}
 		url := siteURL{URL: link.URL, Source: string(link.Source), Allowed: link.Allowed, Title: clip(link.Title, longestLine/2)}

@@ -2,7 +2,10 @@ package scan
 
 import (
 	"bytes"
+	"html"
 	"net/http"
+	"regexp"
+	"strings"
 
 	"golang.org/x/net/html/atom"
 	"golang.org/x/text/encoding"
@@ -13,9 +16,26 @@ import (
 func Page(header http.Header, body []byte) (text []byte, enc encoding.Encoding) {
 	text, enc = Text(header, body)
 	if mediaType, _ := contentType(header["Content-Type"]); mediaType == XHTML {
-		text = WithEndTags(text)
+		text = withoutCDATA(WithEndTags(text))
 	}
 	return text, enc
+}
+
+// cdataOrCode matches a CDATA section, or a part of the page in which one is no text.
+var cdataOrCode = regexp.MustCompile(`(?s)<!\[CDATA\[.*?(?:]]>|$)|<(?:script|style)\b.*?(?:</(?:script|style)|$)|<!--.*?(?:-->|$)`)
+
+// withoutCDATA spells such sections as text, since a reader of HTML takes them for comments.
+func withoutCDATA(page []byte) []byte {
+	start := []byte("<![CDATA[")
+	if !bytes.Contains(page, start) {
+		return page
+	}
+	return cdataOrCode.ReplaceAllFunc(page, func(part []byte) []byte {
+		if text, isCDATA := bytes.CutPrefix(part, start); isCDATA {
+			return []byte(html.EscapeString(strings.TrimSuffix(string(text), "]]>")))
+		}
+		return part
+	})
 }
 
 // WithEndTags makes XHTML or SVG fit for a reader of HTML.
