@@ -159,6 +159,15 @@ func TestAnOutageBelowAnUnharmedSeed(t *testing.T) {
 	}
 }
 
+func TestAPartOfAPageDoesNotReplaceIt(t *testing.T) {
+	virtual(t, "", func(t *testing.T) {
+		g := newGarden(t)
+		g.night()
+		g.set(answer{status: 206, header: http.Header{"Content-Range": {"bytes 0-9/500"}}, body: "<title>Bed"}.route(), beds[0])
+		g.keeps(g.night(), 10, 0)
+	})
+}
+
 func TestANoticesDateDoesNotHideThePagesReturn(t *testing.T) {
 	virtual(t, "", func(t *testing.T) {
 		g := newGarden(t)
@@ -399,6 +408,18 @@ func TestAssetsLastAsLongAsAPageNeedsThem(t *testing.T) {
 			t.Errorf("the kept page's picture is %+v, and the other's %+v", r.records["/a.png"], r.records["/b.png"])
 		}
 	})
+	virtual(t, "and if most are lost at once", func(t *testing.T) {
+		g := newGarden(t)
+		g.Assets = true
+		pictures := series("/%d.png", 3)
+		for i, path := range pictures {
+			g.set(showing(path), beds[i])
+		}
+		g.set(picture, pictures...)
+		g.night()
+		g.set(status(404), pictures...)
+		g.keeps(g.night(), 13, 0)
+	})
 	virtual(t, "and no longer", func(t *testing.T) {
 		g := newGarden(t)
 		g.Assets = true
@@ -490,6 +511,26 @@ func TestAPartialRefresh(t *testing.T) {
 		if got := g.night().records["/1"].Change; got != crawler.Changed {
 			t.Errorf("a night after it was refused, it is %q", got)
 		}
+	})
+	virtual(t, "loses nothing on the later nights of an outage", func(t *testing.T) {
+		g := newGarden(t)
+		g.set(bed("home", "/list"), "/")
+		g.set(bed("/list", beds...), "/list")
+		g.night()
+		g.Revisit = 4
+		g.set(badNights()["a notice"], append(beds, "/list")...)
+		for range 3 {
+			g.keeps(g.night(), 11, 1)
+		}
+	})
+	virtual(t, "takes the end of old pages for no outage while new ones come", func(t *testing.T) {
+		g := newGarden(t)
+		g.night()
+		g.Revisit = 4
+		g.set(bed("home", append(beds, "/new")...), "/")
+		g.set(bed("new"), "/new")
+		g.set(status(404), beds...)
+		g.keeps(g.night(), 7, 0)
 	})
 	virtual(t, "loses nothing to an outage, however few pages it visits", func(t *testing.T) {
 		g := newGarden(t)

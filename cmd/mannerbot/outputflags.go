@@ -102,7 +102,7 @@ func concludeOutput(report *export.Report, notice func(string), err error) error
 	for _, sentence := range outputWarnings(report) {
 		notice(sentence)
 	}
-	if report.Unwritable.Count > 0 || report.NotKept && report.LeftOut.Count > 0 || report.Hidden > 0 && report.OlderFile != "" {
+	if report.Unwritable.Count > 0 || report.NotKept && report.LeftOut.Count > 0 || report.IsFaultToBlame {
 		err = cmp.Or(err, error(exitIncomplete))
 	}
 	if report.Loss == nil {

@@ -50,9 +50,9 @@ func outputWarnings(r *export.Report) (s sentences) {
 	s.addIf(r.Textless.Count > 0, "In all, the text of %s could not be made.", plain.Counted(r.Textless.Count, "page"))
 	s.addIf(r.IsPurposeLate, "The output may hold pages that refuse this purpose: they were crawled without one, "+
 		"so tdmrep.json and licences were not read. To read them, crawl with --refresh and --purpose.")
-	s.addIf(r.OlderFile != "" && r.Hidden > 0, "A page or a sitemap failed, and the crawl did not reach %s of the older file. That file is now %s.",
-		plain.Counted(r.Hidden, "page"), r.OlderFile)
-	s.addIf(r.OlderFile != "" && r.Hidden == 0, "The output holds only changes. The older file had most of the crawl, and is now %s.", r.OlderFile)
+	s.addIf(r.IsFaultToBlame, "A page or a sitemap failed, and may have led to more.")
+	s.addIf(r.Unreached > 0, "The crawl did not reach %s of the older file, which is now %s.", plain.Counted(r.Unreached, "page"), r.OlderFile)
+	s.addIf(r.OlderFile != "" && r.Unreached == 0, "The output holds only changes. The older file had most of the crawl, and is now %s.", r.OlderFile)
 	s.addIf(r.NotKept, "To fetch the pages again that were not kept, crawl with --refresh.")
 	s.addIf(r.Outdated > 0, "The text of %s was made under the crawl's earlier settings. --refresh makes it anew.",
 		plain.Counted(r.Outdated, "page"))

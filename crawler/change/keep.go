@@ -75,6 +75,8 @@ type heldVisit struct {
 	Body          []byte `json:"body,omitempty"`
 	IsProvisional bool   `json:"provisional,omitempty"`
 	NeedsRetry    bool   `json:"retry,omitempty"`
+	// OldLinks are those of the older content. The facts have a replaced page's new ones until it is known which content stays.
+	OldLinks links `json:"old_links,omitzero"`
 }
 
 func (h *heldVisit) decode() (*process.Visit, error) {
@@ -113,6 +115,9 @@ func (d *Detector) keep(ctx context.Context, pass *process.Pass) error {
 	old, err := factsOf(last)
 	if err != nil {
 		return err
+	}
+	if old.Held != nil && old.Night.Fate == outage.Replaced {
+		old.Links = old.Held.OldLinks
 	}
 	f := facts{Links: d.linksOf(pass, old), Dates: old.Dates, Since: old.Since, Changes: old.Changes}
 	if pass.IsRead {
@@ -179,6 +184,9 @@ func (d *Detector) protect(pass *process.Pass, last *process.Visit, old facts, f
 			return err
 		}
 		f.Held = &heldVisit{Record: raw.Data, Facts: raw.Facts, Body: raw.Body, IsProvisional: pass.IsProvisional, NeedsRetry: pass.NeedsRetry}
+		if fate == outage.Replaced {
+			f.Held.OldLinks = old.Links
+		}
 		// If this run is cut short, the next may come after the site is back. It asks once more.
 		pass.NeedsRetry = pass.NeedsRetry || !old.Night.Refreshed.Equal(d.Refreshed)
 	}

@@ -228,14 +228,16 @@ func (c *comparison) judge(end ending, oldPages func(yield func(oldPage))) (v ve
 	return v
 }
 
-// compare counts an old page. Where a login may have ended, one that is now brief is taken for its teaser.
+// compare counts an old page. One that is now brief is taken for an error or a teaser, if it was far longer or a login may have ended.
 func (c *comparison) compare(old oldPage, mayBeLoggedOut bool) {
 	if _, err := weburl.Parse(old.url); err != nil {
 		return // The file is not one of ours, or has been edited.
 	}
 	h := c.host(old.url)
 	if harmed, isAsset := c.assets[keyOf(old.url)]; isAsset || old.digest == assetFile {
-		if harmed && old.digest == assetFile {
+		// A web page in an asset's place has a page's record.
+		now, _ := c.find(old.url)
+		if (harmed || !isAsset && now.digest > assetFile && !now.excused) && old.digest == assetFile {
 			h.assets.Add(outage.Page{Fate: outage.Lost})
 		} else if isAsset {
 			h.assets.Add(outage.Page{Fate: outage.Intact})
@@ -252,7 +254,7 @@ func (c *comparison) compare(old oldPage, mayBeLoggedOut bool) {
 		return
 	}
 	page := now.beside(old.digest)
-	if page.Fate == outage.Replaced && mayBeLoggedOut && now.isBrief {
+	if page.Fate == outage.Replaced && now.isBrief && (mayBeLoggedOut || now.digest.isRemnantOf(old.digest)) {
 		page = outage.Page{Fate: outage.Refused}
 	}
 	h.anyFault = h.anyFault || now.isFault

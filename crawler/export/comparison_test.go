@@ -126,18 +126,19 @@ func TestAnOrdinaryNightReplacesTheCopy(t *testing.T) {
 	for name, night := range map[string]struct {
 		records []crawler.Record
 		end     ending
-		accept  bool
+		// shrinks is set if the older file is kept beside the new one.
+		accept, shrinks bool
 		// kept is how many of the old files a folder still has.
 		kept int
 	}{
 		"a few are gone":         {records: garden(6, answers(404)), kept: 6},
 		"all have a new price":   {records: garden(0, says("Price at URL"))},
-		"listings have expired":  {records: append(garden(2, nil)[1:], bed(0, "Today")), kept: 9},
+		"listings have expired":  {records: append(garden(2, nil)[1:], bed(0, "Today")), kept: 9, shrinks: true},
 		"all refuse the purpose": {records: garden(0, refuses)},
 		"the state has judged":   {records: garden(2, settled), kept: 2},
 		"the user accepts it":    {records: garden(1, answers(403)), accept: true, kept: 1},
 		"the seed alone":         {records: []crawler.Record{bed(0, "Today")}, end: ending{narrowed: true}, kept: 9},
-		"another site":           {records: []crawler.Record{withText("https://b.test/", "Other")}, kept: 10},
+		"another site":           {records: []crawler.Record{withText("https://b.test/", "Other")}, kept: 10, shrinks: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			everyOutput(t, func(t *testing.T, o Output, dir string) {
@@ -150,7 +151,8 @@ func TestAnOrdinaryNightReplacesTheCopy(t *testing.T) {
 				if kept := strings.Count(fmt.Sprint(after), "\nKEPT") + strings.Count(fmt.Sprint(after), ":KEPT"); o.isFolder() && kept != night.kept {
 					t.Errorf("%d old files are left: %q", kept, after)
 				}
-				if maps.Equal(before, after) || len(must(os.ReadDir(dir))) != 1 {
+				company := must(filepath.Glob(dir + "/*.replaced.*"))
+				if maps.Equal(before, after) || len(must(os.ReadDir(dir))) != 1+len(company) || (company != nil) != (night.shrinks && !o.isFolder()) {
 					t.Errorf("the copy is as before, or has company: %v", must(os.ReadDir(dir)))
 				}
 			})
@@ -245,6 +247,19 @@ func TestPagesBehindAFaultAreKeptBesideTheNewFile(t *testing.T) {
 	})
 }
 
+func TestErrorsInThePlaceOfLongPagesAreAnOutage(t *testing.T) {
+	everyOutput(t, func(t *testing.T, o Output, _ string) {
+		if strings.HasSuffix(o.Path, ".txt") {
+			return // Titles do not show it.
+		}
+		run(t, o, garden(0, says("URL "+strings.Repeat("Leeks grow here. ", 40)))...)
+		before := copyIn(t, o)
+		if loss := finish(t, begin(t, o, garden(0, says("Error in URL"))...), ending{}); loss == nil || !maps.Equal(before, copyIn(t, o)) {
+			t.Errorf("the loss is %v", loss)
+		}
+	})
+}
+
 func TestAMoveNeedsToBeAcceptedOnlyOnce(t *testing.T) {
 	everyOutput(t, func(t *testing.T, o Output, _ string) {
 		moved := crawler.Record{URL: "https://a.test/0", Outcome: crawler.Redirect, Status: 301, Location: "https://b.test/"}
@@ -316,7 +331,7 @@ func TestAssetsOutlastARefusal(t *testing.T) {
 		}
 		return records
 	}
-	for _, bad := range []func(*crawler.Record){answers(403), says("<html>Log in")} {
+	for _, bad := range []func(*crawler.Record){answers(403), answers(404), says("<html>Log in")} {
 		for _, o := range []Output{{Path: "a.wacz"}, {Path: "a.warc"}, {Path: "site/", Format: Mirror}} {
 			o.Path = t.TempDir() + "/" + o.Path
 			run(t, o, night(func(*crawler.Record) {})...)

@@ -1,6 +1,8 @@
 package export
 
 import (
+	"math/bits"
+
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/mannerbot/mannerbot/crawler"
@@ -18,8 +20,21 @@ const (
 	assetFile
 )
 
+// sizeBits is the part of a digest that has the content's size, as a power of two. It is zero where that is not known.
+const sizeBits = 1<<6 - 1
+
 // asDigest keeps a hash apart from the digests that have a meaning.
-func asDigest(hash uint64) digest { return max(digest(hash), assetFile+1) }
+func asDigest(hash uint64) digest { return digest(hash|1<<63) &^ sizeBits }
+
+func (d digest) withSize(bytes int) digest {
+	if d <= assetFile {
+		return d
+	}
+	return d | digest(bits.Len(uint(bytes)))
+}
+
+// isRemnantOf is true of content under a quarter of the size that it had, and never of content over half of it.
+func (d digest) isRemnantOf(old digest) bool { return d&sizeBits != 0 && d&sizeBits+2 <= old&sizeBits }
 
 func digestOf(text string) digest { return asDigest(xxhash.Sum64String(text)) }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/mannerbot/mannerbot/crawler"
 	"github.com/mannerbot/mannerbot/crawler/extract"
+	"github.com/mannerbot/mannerbot/crawler/process"
 	"github.com/mannerbot/mannerbot/frontier"
 	"github.com/mannerbot/mannerbot/internal/stored"
 	"github.com/mannerbot/mannerbot/robots"
@@ -64,7 +65,7 @@ func (o Output) Check() error {
 
 // Attach has the crawler's next run write the output, with the records that stand from earlier runs.
 // It has the crawler keep the bodies or make the text that the format needs, and adds to the callbacks that it has.
-// So call it last, when the crawler's other fields are set.
+// So call it last, when the crawler's other fields are set. For another run, attach it to a fresh crawler or an earlier copy.
 //
 // The report is filled in by the time that Run returns. A fault in writing ends the run with a [*WriteError].
 func (o Output) Attach(ctx context.Context, c *crawler.Crawler) (*Report, error) {
@@ -130,8 +131,14 @@ func inherited(kept *stored.Settings, unset []string) *stored.Settings {
 
 // hook adds the pipeline to the crawler's callbacks.
 func (p *pipeline) hook(c *crawler.Crawler) {
-	// A list needs the facts, which only the store has. It is written from there at the end.
-	if !p.format.needs.facts {
+	// A list needs the facts, which only the store has, and a table needs all the fields that a bot will set.
+	// They are written from the store at the end.
+	isOwn := func(processor *process.Processor) bool {
+		_, isSelection := processor.Settings.(*extract.Selection)
+		return !isSelection
+	}
+	isBot := c.OnPage != nil || c.OnWithheld != nil || c.Collector != nil || c.Requests != nil || slices.ContainsFunc(c.Processors, isOwn)
+	if p.waitsForEnd = p.format.needs.facts || p.format.needs.columns && isBot; !p.waitsForEnd {
 		c.OnRecord, c.OnRecap = both(p.write, c.OnRecord), both(p.write, c.OnRecap)
 	}
 	// The first call comes when the crawl has been accepted, and before any request.

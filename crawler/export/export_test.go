@@ -1,6 +1,7 @@
 package export
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -44,6 +45,32 @@ func (p *plot) crawl(t *testing.T, bot crawler.Crawler, o Output) (*Report, erro
 	report := must(o.Attach(t.Context(), &bot))
 	_, err := bot.Run(t.Context(), "a.test")
 	return report, err
+}
+
+func TestABotsTableHasTheFieldsOfItsLastPage(t *testing.T) {
+	var out strings.Builder
+	bot := crawler.Crawler{OnPage: func(_ context.Context, page *crawler.Page) error {
+		if strings.HasSuffix(page.URL, "/5") {
+			page.Set("price", "12p")
+		}
+		return nil
+	}}
+	must((&plot{}).crawl(t, bot, Output{Writer: &out, Format: CSV}))
+	if table := out.String(); !strings.Contains(table, ",price\n") || !strings.Contains(table, ",12p\n") || strings.Count(table, "\n") != 7 {
+		t.Errorf("got %s", table)
+	}
+}
+
+func TestAnOutputOutlastsALateCallbackAndASecondRun(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.jsonl")
+	bot := crawler.Crawler{Delay: -1, Transport: crawlertest.Serve(&plot{})}
+	must(Output{Path: path}.Attach(t.Context(), &bot))
+	bot.OnRecord = func(context.Context, crawler.Record) error { return nil }
+	must(bot.Run(t.Context(), "a.test"))
+	bot.Refresh = true
+	if _, err := bot.Run(t.Context(), "a.test"); !errors.Is(err, errUsedUp) || len(changesIn(t, string(must(os.ReadFile(path))))) != 6 {
+		t.Errorf("the second run gives %v, and the file has %s", err, must(os.ReadFile(path)))
+	}
 }
 
 func changesIn(t *testing.T, jsonl string) (changes []string) {

@@ -55,9 +55,9 @@ func recordDigest(r *crawler.Record) digest {
 	case r.Bytes == 0:
 		return emptyPage
 	case r.Hash != "":
-		return digestOf(r.Hash)
+		return digestOf(r.Hash).withSize(len(r.Text))
 	}
-	return digestOf(r.Title + strconv.Itoa(r.Bytes))
+	return digestOf(r.Title + strconv.Itoa(r.Bytes)).withSize(r.Bytes)
 }
 
 func yieldRecord(r *crawler.Record, yield func(string, digest)) {
@@ -91,7 +91,7 @@ func readCSV(r io.Reader, yield func(string, digest)) {
 		}
 		record := crawler.Record{
 			URL: cell("url"), Outcome: crawler.Outcome(cell("outcome")), Change: crawler.Change(cell("change")),
-			Method: cell("method"), Title: cell("title"), Hash: cell("hash"),
+			Method: cell("method"), Title: cell("title"), Hash: cell("hash"), Text: cell("text"),
 			Withheld: cell("withheld") != "", Asset: cell("asset") != "", Sitemap: cell("sitemap") != "",
 		}
 		record.Bytes, _ = strconv.Atoi(cell("bytes"))
@@ -122,7 +122,7 @@ func textDigest(text string) digest {
 	if text = strings.TrimSpace(plain.Printable(text)); text == "" {
 		return emptyPage
 	}
-	return digestOf(text)
+	return digestOf(text).withSize(len(text))
 }
 
 func markdownDigest(r *crawler.Record) digest {
@@ -170,10 +170,10 @@ func archiveDigest(r *crawler.Record) digest {
 	if !isPage(r) || r.Header == nil {
 		return noPage
 	}
-	return payloadDigest(payloadSum(r.Body))
+	return payloadDigest(payloadSum(r.Body)).withSize(len(r.Body))
 }
 
-// readWARC reads only the headers. The WARC library would copy each body to check its digest.
+// readWARC does without the WARC library, which would copy each body to check its digest.
 func readWARC(r io.Reader, yield func(string, digest)) {
 	file := bufio.NewReader(r)
 	if start, _ := file.Peek(len(gzipMagic)); string(start) == gzipMagic {
@@ -207,16 +207,14 @@ func yieldResponse(header textproto.MIMEHeader, block io.Reader, yield func(stri
 	}
 	defer response.Body.Close()
 	mediaType, _, _ := strings.Cut(strings.ToLower(response.Header.Get("Content-Type")), ";")
-	if response.StatusCode/100 == 2 {
-		yield(header.Get("WARC-Target-URI"), archivedDigest(strings.TrimSpace(mediaType), header.Get("WARC-Payload-Digest")))
+	switch url := header.Get("WARC-Target-URI"); {
+	case response.StatusCode/100 != 2:
+	case scan.IsHTML(strings.TrimSpace(mediaType)):
+		size, _ := io.Copy(io.Discard, response.Body)
+		yield(url, payloadDigest(header.Get("WARC-Payload-Digest")).withSize(int(size)))
+	default:
+		yield(url, assetFile)
 	}
-}
-
-func archivedDigest(mediaType, sum string) digest {
-	if !scan.IsHTML(mediaType) {
-		return assetFile
-	}
-	return payloadDigest(sum)
 }
 
 func readWACZ(path string, yield func(string, digest)) {
@@ -225,15 +223,7 @@ func readWACZ(path string, yield func(string, digest)) {
 		return
 	}
 	defer archive.Close()
-	index, err := archive.Open(indexName)
-	if err != nil {
-		return
-	}
-	for line := range lines(index) {
-		var entry indexEntry
-		_, object, _ := strings.Cut(line, " {")
-		if json.Unmarshal([]byte("{"+object), &entry) == nil && entry.Status/100 == 2 && entry.Method == "" {
-			yield(entry.URL, archivedDigest(entry.Mime, entry.Digest))
-		}
+	if warc, err := archive.Open("archive/" + warcName); err == nil {
+		readWARC(warc, yield)
 	}
 }

@@ -82,7 +82,7 @@ func (f *pageFiles) put(key string, r *crawler.Record, made file) (err error) {
 	made.digest = unlessUndrawn(r, made.digest)
 	state, likeness := f.folder.State(key), made.digest
 	if name := f.folder.Name(key); state != folder.Absent && state != folder.Edited {
-		if r.Asset && kindOf(made.extension).isPage() && !kindOf(filepath.Ext(name)).isPage() {
+		if !isSettled(r) && kindOf(made.extension).isPage() && !kindOf(filepath.Ext(name)).isPage() {
 			// A login or a notice stands in the place of a picture or a style sheet.
 			f.pending = append(f.pending, pendingFile{key: key, fate: outage.Refused, asset: true})
 			return nil
@@ -201,13 +201,19 @@ func (f *pageFiles) finish(end ending) (loss *Loss, err error) {
 // settle removes the files that go, names those that are to be written, and returns the latter.
 func (f *pageFiles) settle(end ending, isOutage bool) (writes []pendingFile, err error) {
 	keepsPages := isOutage || end.cutShort
+	lostAssets := 0
 	for _, change := range f.pending {
 		keepsPages = keepsPages || !change.asset && f.stays(change, end)
+		if change.asset && change.fate == outage.Lost {
+			lostAssets++
+		}
 	}
+	// Pages still name these files, and a site does not lose most of them on purpose.
+	keepsAssets := keepsPages || !end.acceptLosses && lostAssets >= outage.MinPages && 2*lostAssets > len(f.comparison.assets)
 	for _, change := range f.pending {
 		switch {
 		case change.settled:
-		case change.asset && (isOutage || keepsPages && change.fate != outage.Intact):
+		case change.asset && (isOutage || keepsAssets && change.fate != outage.Intact):
 			// A page that stays may need it.
 			continue
 		case f.stays(change, end):

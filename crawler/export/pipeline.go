@@ -39,6 +39,8 @@ type pipeline struct {
 	stale    []string
 
 	lacksColumns bool
+	// waitsForEnd is set if a crawl's output is written from its store, and hasRecords once one has come.
+	waitsForEnd, hasRecords bool
 
 	report *Report
 	queue  *textQueue
@@ -177,6 +179,7 @@ func (p *pipeline) writeStored(ctx context.Context, end ending) (err error) {
 }
 
 func (p *pipeline) write(ctx context.Context, r crawler.Record) error {
+	p.hasRecords = true
 	for _, purpose := range p.purposes {
 		r.Withhold(purpose)
 	}
@@ -261,18 +264,23 @@ func (p *pipeline) finishCrawl(ctx context.Context, summary *crawler.Summary, er
 	if p.sawNewText {
 		p.text.NoteUnmatched(summary.UnmatchedSelectors)
 	}
-	if err == nil {
+	// The output has been written by this run, or never will be.
+	defer func() { p.fault = cmp.Or(p.fault, errUsedUp) }()
+	if err == nil || p.lacksColumns && summary.Fetched > 0 {
 		_ = p.flush(ctx) // This begins an output without records. The pipeline keeps any fault.
 	}
-	if p.format.needs.facts && p.out != nil {
-		return p.writeStored(ctx, crawlEnding(summary, err))
+	// No record has come either if the user has set OnRecord since.
+	if p.out != nil && (p.waitsForEnd || !p.hasRecords && summary.Fetched > 0) {
+		return p.writeStored(context.WithoutCancel(ctx), crawlEnding(summary, err))
 	}
 	return p.finish(ctx, crawlEnding(summary, err))
 }
 
+var errUsedUp = errors.New("it was attached for one run, which has ended: attach it to a fresh Crawler")
+
 // finish ends an output that has begun.
 func (p *pipeline) finish(ctx context.Context, end ending) error {
-	if p.out == nil {
+	if p.out == nil || errors.Is(p.fault, errUsedUp) {
 		return writeError(p.fault)
 	}
 	if err := p.flush(ctx); err != nil {

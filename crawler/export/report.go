@@ -17,9 +17,11 @@ type Report struct {
 	// Loss is set if an older copy has stayed in place of this output.
 	Loss *Loss
 	// OlderFile is the new name of an older file that has much which this one lacks.
-	// Either this is a selection of changes, or Hidden counts the older pages that a fault has kept the crawl from.
 	OlderFile string
-	Hidden    int
+	// Unreached counts the pages of that file which the crawl did not come to, unless this is a selection of changes.
+	// IsFaultToBlame is set if a page or a sitemap has failed that may have led to them.
+	Unreached      int
+	IsFaultToBlame bool
 	// IsPurposeLate is set if pages were stored before a purpose was named, and so without a look at tdmrep.json and licences.
 	IsPurposeLate bool
 

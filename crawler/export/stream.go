@@ -77,8 +77,13 @@ func (s *stream) finish(end ending) (loss *Loss, err error) {
 	loss = cmp.Or(s.loss(v, end), s.gapInList(end))
 	// Changes are meant to replace the last ones, but not a copy of the whole crawl.
 	keepsOlder := end.isSelection && v.unvisited >= outage.MinPages && 2*v.unvisited > s.report.pages
-	if !end.isSelection && !end.acceptLosses && end.limit == "" && v.hidden >= outage.MinPages {
-		keepsOlder, s.report.Hidden = true, v.hidden
+	if !end.isSelection && !end.acceptLosses && end.limit == "" && loss == nil && v.unvisited >= outage.MinPages {
+		// Without a state, nothing has asked whether those pages are gone.
+		s.report.IsFaultToBlame = v.hidden >= outage.MinPages
+		hasShrunk := outage.IsShrunk(v.before, v.now) && 4*v.unvisited > v.before && !end.narrowed && !s.comparison.onlyFaults
+		if keepsOlder = s.report.IsFaultToBlame || hasShrunk; keepsOlder {
+			s.report.Unreached = v.unvisited
+		}
 	}
 	if s.file == nil {
 		return loss, nil
