@@ -176,7 +176,7 @@ func isControl(b *box) bool {
 	case atom.Label:
 		return b.place&inText == 0 && b.text < sentence && !isCollapsible(b) && !isTaskLabel(b)
 	case atom.Button:
-		namesFold := isExpander(b) && (b.text >= sentence/3 || isQuestion(b)) || b.role == "tab" || isInAccordion(b)
+		namesFold := isExpander(b) && (b.text >= sentence/3 || isQuestion(b) || titlesPanel(b)) || b.role == "tab" || isInAccordion(b)
 		return (b.place&inText == 0 || b.place&inCode != 0) && b.headings == 0 && !namesFold && b.text < sentence
 	}
 	return false

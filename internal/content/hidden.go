@@ -85,6 +85,14 @@ func isForScreenReaders(b *box) bool {
 
 func isExpander(b *box) bool { return b.has("aria-expanded") }
 
+// titlesPanel reports whether a button and the text that it shows make up an item of an accordion.
+func titlesPanel(b *box) bool {
+	const mostParts = 5 // with the space between them
+	isPanel := func(c *box) bool { return c.id != "" && c.id == controlledID(b) && c.text > 0 && c.linkShare() < 0.5 }
+	return len(b.parent.children) <= mostParts && slices.ContainsFunc(b.siblingsAfter(), isPanel) &&
+		!slices.ContainsFunc(b.siblingsBefore(), func(c *box) bool { return c.text > 0 })
+}
+
 func isQuestion(b *box) bool { return strings.ContainsAny(b.shortText(), "?？؟") }
 
 // hasHidingClass knows the classes of common stylesheets, unless another class shows the element on some screens.

@@ -40,7 +40,7 @@ func TestWhatAReaderCanSeeOrOpenStays(t *testing.T) {
 	for name, part := range map[string]string{
 		"found by search":  `<div hidden="until-found">KEEP</div>`,
 		"a tab":            `<a role="tab" aria-controls="t2" href="#t2">KEEP</a><div id="t2" aria-hidden="true" hidden>KEEP</div>`,
-		"a short question": `<div><button aria-expanded=false aria-controls=a>KEEP?</button><div id=a hidden>KEEP</div></div>`,
+		"a short title":    `<div><button aria-expanded=false aria-controls=a>KEEP</button><div id=a hidden>KEEP</div></div>`,
 		"a short answer":   `<div><h3><button aria-expanded=false>KEEP?</button></h3><div hidden>KEEP</div></div>`,
 		"after its button": `<div><h3><button aria-expanded="false">KEEP</button></h3><div hidden>KEEP` + prose + `</div></div>`,
 		"a closed drawer":  `<div class="accordion"><div style="max-height:0;overflow:hidden">KEEP</div></div>`,
