@@ -168,10 +168,14 @@ func (s *site) hasOwnTitle() func(*node) bool {
 const fewestToHome = 3
 
 func (a *auditor) checkRedirectsToHome() {
-	homes, hasOwnTitle, arrivals := a.homePages(), a.hasOwnTitle(), map[*node]int{}
+	homes := a.homePages()
 	sent := a.idsWhere(func(n *node) bool {
 		return (n.seed || n.listed || n.inlinks != nil) && n.redirectsToHome(homes) && !n.isAdmin()
 	})
+	if len(sent) < fewestToHome {
+		return
+	}
+	hasOwnTitle, arrivals := a.hasOwnTitle(), map[*node]int{}
 	for _, i := range sent {
 		arrivals[a.nodes[i].end()]++
 	}

@@ -64,9 +64,19 @@ func Expect(body []byte, want []Expectation) ([]Finding, error) {
 			finding.Message = unmet(finding.Agents, c.url, verdict)
 		}
 	}
-	allFailed := slices.Concat(failed...)
+	allFailed, cures := slices.Concat(failed...), map[string]string{}
 	for i := range findings {
-		findings[i].Fix = cure(body, failed[i], allFailed, claims)
+		switch first, agents := failed[i][0], fmt.Sprint(findings[i].Agents); {
+		case first.agent.IgnoresRobots:
+			findings[i].Fix = "No rule can stop this bot: refuse it at the server."
+		case first.goal.path == "":
+			findings[i].Fix = cureByHand
+		default:
+			if cures[agents] == "" {
+				cures[agents] = cure(body, findings[i].Agents, allFailed, claims)
+			}
+			findings[i].Fix = cures[agents]
+		}
 	}
 	quoteLines(findings, body)
 	return findings, nil
@@ -134,25 +144,18 @@ func unmet(agents []string, url string, v robots.Verdict) string {
 	return fmt.Sprintf("%s %s %s, but %s.", subject, wish, url, reason)
 }
 
-// cure returns the fix of some claims that fail alike. It keeps to what else is expected of their bots below that path.
-// It cures their other failures too: a fix copies rules, so two for one bot would undo each other.
-func cure(body []byte, failed, allFailed, claims []claim) string {
-	const byHand = "Give this bot a group of its own, in which the longest rule that matches this path says so."
-	first := failed[0]
-	switch {
-	case first.agent.IgnoresRobots:
-		return "No rule can stop this bot: refuse it at the server."
-	case first.goal.path == "":
-		return byHand
-	}
+const cureByHand = "Give this bot a group of its own, in which the longest rule that matches this path says so."
+
+// cure returns one fix for all the failed claims of some bots: a fix copies rules, so two for one bot would undo each other.
+// It keeps to what else is expected of them below those paths.
+func cure(body []byte, agents []string, failed, claims []claim) string {
 	var all goals
 	for _, c := range claims {
-		ofFailed := slices.ContainsFunc(failed, func(f claim) bool { return f.agent.Name == c.agent.Name })
 		bearsOn := func(f claim) bool {
 			isException := c.goal.allow != f.goal.allow && strings.HasPrefix(c.goal.path, f.goal.path)
 			return f.agent.Name == c.agent.Name && f.goal.path != "" && (c.url == f.url || isException)
 		}
-		if !ofFailed || !slices.ContainsFunc(allFailed, bearsOn) {
+		if !slices.Contains(agents, c.agent.Name) || !slices.ContainsFunc(failed, bearsOn) {
 			continue
 		}
 		if err := all.add(c.goal, c.agent); err != nil {
@@ -162,5 +165,5 @@ func cure(body []byte, failed, allFailed, claims []claim) string {
 	if advice, _ := advise(body, &all); advice != "" {
 		return capital(advice)
 	}
-	return byHand
+	return cureByHand
 }

@@ -115,6 +115,7 @@ func (s *search) groupsRunTogether(f *file) []Finding {
 		}
 	}
 	var findings []Finding
+	copies := f.wildcardCopies()
 	for _, group := range f.views[robotstxt.RFC].Groups {
 		var runs [][]robotstxt.Line
 		for i, line := range group.Agents {
@@ -124,14 +125,14 @@ func (s *search) groupsRunTogether(f *file) []Finding {
 			runs[len(runs)-1] = append(runs[len(runs)-1], line)
 		}
 		if len(runs) > 1 && len(group.Rules) > 0 {
-			findings = append(findings, s.inheritedRules(f, runs, group.Rules)...)
+			findings = append(findings, s.inheritedRules(f, runs, group.Rules, copies)...)
 		}
 	}
 	return findings
 }
 
 // inheritedRules reports the runs of User-agent lines that are blocked by rules written for the last run.
-func (s *search) inheritedRules(f *file, runs [][]robotstxt.Line, rules []robotstxt.Line) []Finding {
+func (s *search) inheritedRules(f *file, runs [][]robotstxt.Line, rules []robotstxt.Line, copies []string) []Finding {
 	var findings []Finding
 	last := runs[len(runs)-1]
 	meant := map[string]bool{}
@@ -156,32 +157,37 @@ func (s *search) inheritedRules(f *file, runs [][]robotstxt.Line, rules []robots
 		if finding.Agents != nil {
 			finding.Message = fmt.Sprintf("Only Allow or Disallow ends a group, so the rules for %s (line %d) also close %s to %s.",
 				clip(last[0].Value), last[0].Number, finding.URLs[0], list(finding.Agents))
-			finding.Fix = f.endingOf(run, runs[i+1][0].Number)
+			finding.Fix = f.endingOf(run, runs[i+1][0].Number, copies)
 			findings = append(findings, finding)
 		}
 	}
 	return findings
 }
 
-// endingOf words the edit that ends a run's group. Its bots would then read no rule for "*", so they get copies.
-func (f *file) endingOf(run []robotstxt.Line, next int) string {
+// wildcardCopies spells the rules for "*", less those for the whole site.
+func (f *file) wildcardCopies() (copies []string) {
 	r := f.views[robotstxt.RFC]
-	var rules []string
 	for _, i := range r.groups["*"] {
 		for _, rule := range r.Groups[i].Rules {
 			if !isWholeSite(rule.Value) {
-				rules = append(rules, ruleText(&rule))
+				copies = append(copies, ruleText(&rule))
 			}
 		}
 	}
+	return copies
+}
+
+// endingOf words the edit that ends a run's group. Its bots would then read no rule for "*", so they get the copies.
+func (f *file) endingOf(run []robotstxt.Line, next int, copies []string) string {
+	r := f.views[robotstxt.RFC]
 	needsNoCopy := func(line robotstxt.Line) bool {
 		agent, _ := agentOf(line)
 		return tokenOf(line) == "*" || agent.IgnoresWildcard || len(r.groups[tokenOf(line)]) > 1
 	}
-	if rules == nil || slices.ContainsFunc(run, needsNoCopy) {
+	if copies == nil || slices.ContainsFunc(run, needsNoCopy) {
 		return offer(fmt.Sprintf("End this group with an empty rule above line %d", next), []string{emptyRule})
 	}
-	return offer(fmt.Sprintf("End this group with those rules for * that should bind it too, above line %d", next), rules)
+	return offer(fmt.Sprintf("End this group with those rules for * that should bind it too, above line %d", next), copies)
 }
 
 // blockedBetween returns a path that a rule within some lines blocks, or nil.

@@ -129,13 +129,16 @@ func searchRisk(bots []string) string {
 	return ""
 }
 
-func knownAs(text string) (name string, ok bool) {
-	i := slices.IndexFunc(wellKnown(), func(name string) bool { return bareName(name) == bareName(text) })
-	if i < 0 {
-		return "", false
+// wellKnownByBareName has the first spelling of each of [wellKnown].
+var wellKnownByBareName = sync.OnceValue(func() map[string]string {
+	names := map[string]string{}
+	for _, name := range slices.Backward(wellKnown()) {
+		names[bareName(name)] = name
 	}
-	return wellKnown()[i], true
-}
+	return names
+})
+
+func isWellKnown(text string) bool { return wellKnownByBareName()[bareName(text)] != "" }
 
 func badAgentName(l line) *Finding {
 	token := robotstxt.Token(l.value, robotstxt.RFC)
@@ -151,16 +154,14 @@ func badAgentName(l line) *Finding {
 		effect = "It names no crawler."
 	}
 	words := strings.Fields(l.value)
-	spaced, isSpaced := knownAs(l.value)
-	isKnown := func(word string) bool { _, ok := knownAs(word); return ok }
 	switch {
 	case l.value == "":
 		return found(id, Warning, "The name is empty, so the line names no crawler.", oneToken)
 	case strings.EqualFold(token, "Mozilla") && strings.Contains(l.value, "/") || strings.Contains(l.value, "("):
 		return found(id, Warning, "This is a whole User-Agent header, not a bot's name. "+effect, oneToken)
-	case isSpaced:
-		return found(id, Warning, "A name ends at a space. "+effect, "Write:\nUser-agent: "+spaced)
-	case strings.Contains(l.value, ",") || len(words) > 1 && slices.ContainsFunc(words[1:], isKnown):
+	case isWellKnown(l.value):
+		return found(id, Warning, "A name ends at a space. "+effect, "Write:\nUser-agent: "+wellKnownByBareName()[bareName(l.value)])
+	case strings.Contains(l.value, ",") || len(words) > 1 && slices.ContainsFunc(words[1:], isWellKnown):
 		if strings.Contains(l.value, ",") {
 			words = strings.Split(l.value, ",")
 		}
