@@ -156,11 +156,8 @@ func (c *checker) readAgents(cmd *cobra.Command) error {
 		c.names = []string{gate.DefaultAgent}
 	}
 	for _, name := range c.names {
-		bots := robots.AgentsFor(name)
-		if strings.EqualFold(name, "all") {
-			bots = robots.Agents()
-		}
-		if c.Agents = append(c.Agents, bots...); len(bots) > 0 {
+		if bots := check.AgentsCalled(name); len(bots) > 0 {
+			c.Agents = append(c.Agents, bots...)
 			continue
 		}
 		agent, err := namedAgent(cmd, name)

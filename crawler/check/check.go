@@ -60,6 +60,14 @@ type Verdict struct {
 // ErrPageNeedsLiveRules is the error for a [Checker] with both a File and Page.
 var ErrPageNeedsLiveRules = errors.New("only the site's live robots.txt can allow a request for a page")
 
+// AgentsCalled returns the known bots that "all" or a purpose stands for. Any other word gives none.
+func AgentsCalled(word string) []robots.Agent {
+	if strings.EqualFold(word, "all") {
+		return robots.Agents()
+	}
+	return robots.AgentsFor(word)
+}
+
 // AgentToAskAs returns the name for the Gate of a check. A server may have a file for each bot, so one bot alone asks
 // under its own name, if it is one that fetches. Otherwise the name is empty, which is a Gate's default.
 func AgentToAskAs(agents []robots.Agent) string {

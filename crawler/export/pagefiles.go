@@ -209,7 +209,7 @@ func (f *pageFiles) settle(end ending, isOutage bool) (writes []pendingFile, err
 		}
 	}
 	// Pages still name these files, and a site does not lose most of them on purpose.
-	keepsAssets := keepsPages || !end.acceptLosses && lostAssets >= outage.MinPages && 2*lostAssets > len(f.comparison.assets)
+	keepsAssets := keepsPages || !end.acceptLosses && outage.IsMost(lostAssets, len(f.comparison.assets))
 	for _, change := range f.pending {
 		switch {
 		case change.settled:

@@ -75,16 +75,7 @@ func (s *stream) finish(end ending) (loss *Loss, err error) {
 	}
 	v := s.judge(end)
 	loss = cmp.Or(s.loss(v, end), s.gapInList(end))
-	// Changes are meant to replace the last ones, but not a copy of the whole crawl.
-	keepsOlder := end.isSelection && v.unvisited >= outage.MinPages && 2*v.unvisited > s.report.pages
-	if !end.isSelection && !end.acceptLosses && end.limit == "" && loss == nil && v.unvisited >= outage.MinPages {
-		// Without a state, nothing has asked whether those pages are gone.
-		s.report.IsFaultToBlame = v.hidden >= outage.MinPages
-		hasShrunk := outage.IsShrunk(v.before, v.now) && 4*v.unvisited > v.before && !end.narrowed && !s.comparison.onlyFaults
-		if keepsOlder = s.report.IsFaultToBlame || hasShrunk; keepsOlder {
-			s.report.Unreached = v.unvisited
-		}
-	}
+	keepsOlder := loss == nil && s.keepsOlder(v, end)
 	if s.file == nil {
 		return loss, nil
 	}
@@ -92,7 +83,7 @@ func (s *stream) finish(end ending) (loss *Loss, err error) {
 		switch {
 		case err != nil:
 			file.Discard()
-		case loss == nil && keepsOlder && file == s.file:
+		case keepsOlder && file == s.file:
 			s.report.OlderFile, err = file.CommitKeepingOlder()
 		case loss == nil, !s.file.Replaces:
 			err = file.Commit()
@@ -101,6 +92,24 @@ func (s *stream) finish(end ending) (loss *Loss, err error) {
 		}
 	}
 	return loss, err
+}
+
+// keepsOlder reports whether the file that this one replaces is to stay beside it, and tells the report why.
+func (s *stream) keepsOlder(v verdict, end ending) bool {
+	switch {
+	case end.isSelection:
+		// Changes are meant to replace the last ones, but not a copy of the whole crawl.
+		return outage.IsMost(v.unvisited, s.report.pages)
+	case end.acceptLosses, end.limit != "", v.unvisited < outage.MinPages:
+		return false
+	}
+	// Without a state, nothing has asked whether those pages are gone.
+	s.report.IsFaultToBlame = v.hidden >= outage.MinPages
+	hasShrunk := outage.IsShrunk(v.before, v.now) && 4*v.unvisited > v.before && !end.narrowed && !s.comparison.onlyFaults
+	if s.report.IsFaultToBlame || hasShrunk {
+		s.report.Unreached = v.unvisited
+	}
+	return s.report.Unreached > 0
 }
 
 // judge compares the output with the older file. The verdict is empty if that need not be read.

@@ -86,10 +86,7 @@ func (s *server) checkURL(ctx context.Context, c call, in checkArguments) (check
 
 func agentsNamed(names []string) (agents []robots.Agent, err error) {
 	for _, name := range names {
-		more := robots.AgentsFor(name)
-		if strings.EqualFold(name, "all") {
-			more = robots.Agents()
-		}
+		more := check.AgentsCalled(name)
 		if len(more) == 0 {
 			agent, err := robots.NewAgent(cut(name, mostNames))
 			if err != nil {

@@ -72,7 +72,9 @@ func (t *Tally) Count() (harmed, pages int) {
 }
 
 // IsOutage reports whether more than half of the pages, and at least three, are harmed.
-func (t *Tally) IsOutage() bool {
-	harmed, pages := t.Count()
+func (t *Tally) IsOutage() bool { return IsMost(t.Count()) }
+
+// IsMost is [Tally.IsOutage] for counts that are at hand.
+func IsMost(harmed, pages int) bool {
 	return harmed >= MinPages && 2*harmed > pages
 }
