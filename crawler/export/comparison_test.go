@@ -260,6 +260,17 @@ func TestErrorsInThePlaceOfLongPagesAreAnOutage(t *testing.T) {
 	})
 }
 
+func TestTheRepliesToFormsAreNoPagesOfAnOlderArchive(t *testing.T) {
+	for _, name := range []string{"a.wacz", "a.warc"} {
+		o := Output{Path: filepath.Join(t.TempDir(), name)}
+		records := garden(1, func(r *crawler.Record) { r.Method = http.MethodPost })
+		run(t, o, records...)
+		if report := run(t, o, records...); report.Loss != nil || report.OlderFile != "" {
+			t.Errorf("the same crawl again into %s gives %+v", name, report)
+		}
+	}
+}
+
 func TestAMoveNeedsToBeAcceptedOnlyOnce(t *testing.T) {
 	everyOutput(t, func(t *testing.T, o Output, _ string) {
 		moved := crawler.Record{URL: "https://a.test/0", Outcome: crawler.Redirect, Status: 301, Location: "https://b.test/"}

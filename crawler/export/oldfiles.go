@@ -183,6 +183,14 @@ func readWARC(r io.Reader, yield func(string, digest)) {
 		}
 		file = bufio.NewReader(unpacked)
 	}
+	// A response is held until the request after it has had the chance to say that it answers a form.
+	url, held := "", noPage
+	release := func() {
+		if held != noPage {
+			yield(url, held)
+		}
+	}
+	defer release()
 	records := textproto.NewReader(file)
 	for line, err := records.ReadLine(); err == nil && (line == "" || strings.HasPrefix(line, "WARC/")); line, err = records.ReadLine() {
 		if line == "" {
@@ -191,8 +199,14 @@ func readWARC(r io.Reader, yield func(string, digest)) {
 		header, _ := records.ReadMIMEHeader()
 		length, _ := strconv.ParseInt(header.Get("Content-Length"), 10, 64)
 		block := io.LimitReader(file, length)
-		if header.Get("WARC-Type") == "response" {
-			yieldResponse(header, block, yield)
+		switch target := header.Get("WARC-Target-URI"); header.Get("WARC-Type") {
+		case "response":
+			release()
+			url, held = target, responseDigest(header, block)
+		case "request":
+			if request, err := http.ReadRequest(bufio.NewReader(block)); err == nil && target == url && request.Method != http.MethodGet {
+				held = noPage
+			}
 		}
 		_, _ = io.Copy(io.Discard, block) // The next read meets any fault again.
 	}
@@ -200,21 +214,21 @@ func readWARC(r io.Reader, yield func(string, digest)) {
 
 const gzipMagic = "\x1f\x8b"
 
-func yieldResponse(header textproto.MIMEHeader, block io.Reader, yield func(string, digest)) {
+func responseDigest(header textproto.MIMEHeader, block io.Reader) digest {
 	response, err := http.ReadResponse(bufio.NewReader(block), nil)
 	if err != nil {
-		return
+		return noPage
 	}
 	defer response.Body.Close()
 	mediaType, _, _ := strings.Cut(strings.ToLower(response.Header.Get("Content-Type")), ";")
-	switch url := header.Get("WARC-Target-URI"); {
+	switch {
 	case response.StatusCode/100 != 2:
-	case scan.IsHTML(strings.TrimSpace(mediaType)):
-		size, _ := io.Copy(io.Discard, response.Body)
-		yield(url, payloadDigest(header.Get("WARC-Payload-Digest")).withSize(int(size)))
-	default:
-		yield(url, assetFile)
+		return noPage
+	case !scan.IsHTML(strings.TrimSpace(mediaType)):
+		return assetFile
 	}
+	size, _ := io.Copy(io.Discard, response.Body)
+	return payloadDigest(header.Get("WARC-Payload-Digest")).withSize(int(size))
 }
 
 func readWACZ(path string, yield func(string, digest)) {
